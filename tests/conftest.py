@@ -1,0 +1,17 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    """Every test has an empty workspace, and none of the site's or the scheduler's settings."""
+    for name in list(os.environ):
+        if name.startswith(("WVTUI_", "SLURM_")) and name != "WVTUI_TEST_DATA":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("WVTUI_HOME", str(tmp_path / "workspace"))
+    return tmp_path / "workspace"

@@ -1,0 +1,3 @@
+from wvtui.cli.main import main
+
+main()

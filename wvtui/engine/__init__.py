@@ -1,0 +1,1 @@
+"""Everything that computes or stores. It knows nothing of the screen."""

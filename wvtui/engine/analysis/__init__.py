@@ -1,0 +1,1 @@
+"""Questions about a whole model, such as its benchmark scores."""

@@ -1,0 +1,1 @@
+"""From text files to a cached stream of token ids, and its statistics."""

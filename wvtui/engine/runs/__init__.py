@@ -1,0 +1,1 @@
+"""Work in other processes: training runs, their folders, and short jobs."""

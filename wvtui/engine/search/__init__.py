@@ -1,0 +1,1 @@
+"""Queries, and the words nearest to them."""

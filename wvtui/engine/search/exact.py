@@ -1,0 +1,86 @@
+"""Exact search: one pass over all vectors."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from wvtui.engine.search.answers import Answer, compose_answer
+from wvtui.engine.search.query import Query
+from wvtui.engine.vectors.model import Model
+
+
+class Method(StrEnum):
+    ADD = "add"
+    """3CosAdd: the cosine with the sum."""
+    MUL = "mul"
+    """3CosMul (Levy and Goldberg 2014): no single large similarity can dominate."""
+
+
+MUL_EPSILON = 1e-6
+"""Keeps 3CosMul from dividing by zero; gensim's value."""
+
+
+@dataclass(frozen=True)
+class Similarity:
+    similarity: float
+    distance: float
+    dot: float
+    """Of two words, the product of their stored vectors; of a sum, that of the sum."""
+
+
+def nearest(
+    model: Model,
+    query: Query,
+    k: int = 10,
+    *,
+    method: Method = Method.ADD,
+    keep_inputs: bool = False,
+) -> Answer:
+    multiplied = _multiplied(model, query) if method == Method.MUL else None
+    scores = cosines(model, query.direction) if multiplied is None else multiplied
+    ranked = best_rows(scores, k + len(query.rows))
+    return compose_answer(
+        model, query, ranked, k, exact=True, keep_inputs=keep_inputs, scores=multiplied
+    )
+
+
+def similarity(first: Query, second: Query) -> Similarity:
+    cosine = float(np.clip(first.direction @ second.direction, -1, 1))
+    return Similarity(cosine, 1 - cosine, float(_unscaled(first) @ _unscaled(second)))
+
+
+def cosines(model: Model, directions: np.ndarray) -> np.ndarray:
+    """Every word's cosine with a unit vector, or with each column of a matrix. NaN if zero."""
+    dots = np.empty((len(model), *directions.shape[1:]), np.float32)
+    for rows in model.blocks():
+        np.matmul(model.vectors[rows].astype(np.float32, copy=False), directions, out=dots[rows])
+    with np.errstate(invalid="ignore", divide="ignore"):
+        np.divide(dots.T, model.norms, out=dots.T)
+    return dots
+
+
+def best_rows(scores: np.ndarray, most: int) -> list[int]:
+    """The rows of the highest finite scores, best first; in a tie, the earlier row."""
+    # Any sample's `most`-th best is a floor for the winners, and spares sorting the rest.
+    sample = scores[:: max(1, len(scores) // (1000 * most))]
+    sample = sample[np.isfinite(sample)]
+    floor = np.partition(sample, -most)[-most] if len(sample) >= most else -np.inf
+    rows = np.flatnonzero(scores >= floor)
+    rows = rows[np.isfinite(scores[rows])]
+    best: list[int] = rows[np.argsort(-scores[rows], kind="stable")[:most]].tolist()
+    return best
+
+
+def _multiplied(model: Model, query: Query) -> np.ndarray:
+    """Π added / (Π subtracted + ε), of cosines moved into 0..1; weights act as powers."""
+    added, subtracted = np.ones(len(model)), np.ones(len(model))
+    for term in query.terms:
+        product = added if term.weight > 0 else subtracted
+        product *= np.clip((1 + cosines(model, term.unit)) / 2, 0, 1) ** abs(term.weight)
+    return added / (subtracted + MUL_EPSILON)
+
+
+def _unscaled(query: Query) -> np.ndarray:
+    first, *others = query.terms
+    return query.vector if others else first.weight * first.found.vector

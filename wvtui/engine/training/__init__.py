@@ -1,0 +1,1 @@
+"""From a stream of token ids to vectors, in the calling process."""

@@ -1,0 +1,1 @@
+"""Training kernels for the CPU, compiled by numba."""

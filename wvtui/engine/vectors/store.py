@@ -1,0 +1,103 @@
+"""A model on disk: numbered snapshots that never change, behind one `current` pointer."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from wvtui.engine.vectors.model import Model, row_norms
+from wvtui.engine.workspace.arrays import ArrayWriter, map_array, save_array
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.records import Record, read_record, write_record
+from wvtui.engine.workspace.words import WordTable
+from wvtui.engine.workspace.writing import building, replacing
+
+_KEPT_SNAPSHOTS = 2
+"""The one before the current stays, for a reader on another host that has just opened it."""
+
+
+def current_snapshot(folder: Path) -> Path | None:
+    try:
+        number = int((folder / "current").read_text())
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except ValueError as error:
+        raise WvtuiError(f"{folder / 'current'} is damaged: it should hold a number.") from error
+    return folder / "snapshots" / f"{number:06}"
+
+
+def open_store(folder: Path, name: str | None = None) -> Model:
+    """Map the current snapshot of a model's folder."""
+    name = name or folder.name
+    while snapshot := current_snapshot(folder):
+        try:
+            return _open_snapshot(snapshot, name)
+        except FileNotFoundError as error:
+            if current_snapshot(folder) == snapshot:  # else training has just moved on
+                raise WvtuiError(f"{name} is damaged: {error.filename} is missing.") from error
+    raise WvtuiError(f"{name} has no vectors yet. `wvtui status {name}` shows how far it is.")
+
+
+def refreshed(model: Model) -> Model:
+    """The same model or, if its run has gone on since, the latest snapshot."""
+    if model.folder is None or current_snapshot(model.folder.parents[1]) in (model.folder, None):
+        return model
+    return open_store(model.folder.parents[1], model.name)
+
+
+def _open_snapshot(snapshot: Path, name: str) -> Model:
+    about = read_record(snapshot / "model.json")
+    words = WordTable.open(snapshot)
+    vectors, norms = map_array(snapshot / "vectors.npy"), map_array(snapshot / "norms.npy")
+    counts = map_array(snapshot / "counts.npy") if about["has_counts"] else None
+    if not len(words) == len(vectors) == len(norms):
+        raise WvtuiError(f"{name} is damaged: it has {len(words)} words, {len(vectors)} vectors.")
+    return Model(name, words, vectors, norms, counts, about, snapshot)
+
+
+@contextmanager
+def new_snapshot(folder: Path) -> Iterator[Path]:
+    """An empty folder to fill with `write_vectors` and `describe`, which then becomes current."""
+    number = 1 + max((int(path.name) for path in _snapshots(folder)), default=0)
+    with building(folder / "snapshots" / f"{number:06}") as scratch:
+        yield scratch
+    with replacing(folder / "current") as pointer:
+        pointer.write(f"{number}\n".encode())
+    prune_snapshots(folder, keep=_KEPT_SNAPSHOTS)
+
+
+def write_vectors(
+    snapshot: Path, blocks: Iterable[np.ndarray], dim: int, dtype: DTypeLike = np.float32
+) -> None:
+    """Write rows and their norms, holding only one block in memory."""
+    with (
+        ArrayWriter(snapshot / "vectors.npy", dtype, (dim,)) as vectors,
+        ArrayWriter(snapshot / "norms.npy", np.float32) as norms,
+    ):
+        for block in blocks:
+            stored = np.ascontiguousarray(block, dtype)
+            vectors.append(stored)
+            norms.append(row_norms(stored))
+
+
+def describe(snapshot: Path, words: WordTable, counts: np.ndarray | None, about: Record) -> None:
+    words.save(snapshot)
+    if counts is not None:
+        save_array(snapshot / "counts.npy", counts)
+    own = {"fingerprint": os.urandom(16).hex(), "has_counts": counts is not None}
+    write_record(snapshot / "model.json", about | own, durable=False)
+
+
+def prune_snapshots(folder: Path, *, keep: int) -> None:
+    """Delete all but the last snapshots. Only the folder's one writer may call this."""
+    for old in (*_snapshots(folder)[:-keep], *(folder / "snapshots").glob(".*.partial")):
+        if old != current_snapshot(folder):
+            shutil.rmtree(old, ignore_errors=True)
+
+
+def _snapshots(folder: Path) -> list[Path]:
+    return sorted((folder / "snapshots").glob("[0-9]*"), key=lambda path: int(path.name))

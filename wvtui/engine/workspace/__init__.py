@@ -1,0 +1,1 @@
+"""Folders, names, files and limits: what every other layer stands on."""

@@ -1,0 +1,42 @@
+"""Short names for content, under which caches are kept."""
+
+import hashlib
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from wvtui.engine.workspace.home import find_cache, own_cache
+from wvtui.engine.workspace.progress import Progress, silent
+from wvtui.engine.workspace.writing import replacing
+
+_WORTH_REMEMBERING_BYTES = 16 << 20
+
+
+def digest(*parts: object) -> str:
+    """A name for some JSON values."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def file_stamp(path: Path) -> str:
+    """A name that changes whenever the file does, found without reading it."""
+    status = path.stat()
+    return digest(str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def file_digest(path: Path, progress: Progress = silent) -> str:
+    """The SHA-256 of a file. That of a large file is remembered until the file changes."""
+    stamp, size = file_stamp(path), path.stat().st_size
+    if size >= _WORTH_REMEMBERING_BYTES and (memo := find_cache("digests", stamp)):
+        return memo.read_text()
+    content = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(4 << 20):
+            content.update(block)
+            progress("checking", min(1.0, file.tell() / max(size, 1)))
+    if size >= _WORTH_REMEMBERING_BYTES:
+        with suppress(OSError):  # a read-only workspace only costs the shortcut
+            memo = own_cache("digests", stamp)
+            memo.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(memo) as written:
+                written.write(content.hexdigest().encode())
+    return content.hexdigest()

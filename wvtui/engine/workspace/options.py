@@ -1,0 +1,74 @@
+"""Settings that are declared once. Command options, the form and stored records follow from it."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from wvtui.engine.workspace.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    kind: type
+    default: Any
+    """None stands for a value that is chosen for the corpus or machine, or for none at all."""
+    help: str
+    minimum: float | None = None
+    maximum: float | None = None
+    choices: tuple[str, ...] = ()
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    def parse(self, given: Any) -> Any:
+        """The value, from itself or from its text, if it is allowed."""
+        try:
+            value = self.kind(given)
+        except (TypeError, ValueError, OverflowError):
+            value = None
+        if value is None or (not isinstance(given, str) and value != given):
+            wanted = {int: "a whole number", float: "a number"}.get(self.kind, self.kind.__name__)
+            raise UsageError(f"{self.flag} takes {wanted}, not '{given}'.")
+        if self.choices and value not in self.choices:
+            raise UsageError(f"{self.flag} takes one of {', '.join(self.choices)}; not '{given}'.")
+        if isinstance(value, float) and not math.isfinite(value):
+            raise UsageError(f"{self.flag} takes a finite number, not {given}.")
+        if self.minimum is not None and value < self.minimum:
+            raise UsageError(f"{self.flag} must be at least {self.minimum:,}, not {given}.")
+        if self.maximum is not None and value > self.maximum:
+            raise UsageError(f"{self.flag} must be at most {self.maximum:,}, not {given}.")
+        return value
+
+
+def option(kind: type, default: Any, help: str, **allowed: Any) -> Any:
+    """Declare a field of an `Options` dataclass."""
+    declared = {"kind": kind, "default": default, "help": help, **allowed}
+    return dataclasses.field(default=default, metadata=declared)
+
+
+@dataclass(frozen=True)
+class Options:
+    """A group of settings. Every instance holds only allowed values."""
+
+    def __post_init__(self) -> None:
+        for declared in self.declared():
+            given = getattr(self, declared.name)
+            value = declared.default if given in (None, "") else declared.parse(given)
+            object.__setattr__(self, declared.name, value)
+
+    @classmethod
+    def declared(cls) -> list[Option]:
+        return [Option(field.name, **field.metadata) for field in dataclasses.fields(cls)]
+
+    @classmethod
+    def among(cls, values: Mapping[str, Any]) -> Self:
+        """This group's settings, picked out of a larger set of values."""
+        names = {field.name for field in dataclasses.fields(cls)}
+        return cls(**{name: value for name, value in values.items() if name in names})
+
+    def values(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)

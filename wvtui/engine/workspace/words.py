@@ -1,0 +1,97 @@
+"""A list of words on disk, which answers exact, caseless and prefix lookups without loading."""
+
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from wvtui.engine.workspace.arrays import map_array, save_array
+
+_FILES = ("words.npy", "word-offsets.npy", "word-order.npy")
+
+
+def fold(word: str) -> str:
+    """The form under which spellings count as one word. Unlike `casefold`, it keeps ß from ss."""
+    if word.isascii():
+        return word.lower()
+    return unicodedata.normalize("NFC", word.lower().replace("’", "'"))
+
+
+def to_bytes(word: str) -> bytes:
+    """Keys need not be valid UTF-8: word2vec's C tool cuts long ones inside a character."""
+    return word.encode("utf-8", "surrogateescape")
+
+
+def from_bytes(key: bytes) -> str:
+    return key.decode("utf-8", "surrogateescape")
+
+
+class WordTable:
+    """Words by row, as bytes and offsets, with the rows' order by folded spelling."""
+
+    def __init__(self, data: np.ndarray, offsets: np.ndarray, order: np.ndarray) -> None:
+        self._data, self._offsets, self._order = data, offsets, order
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> Self:
+        data = np.frombuffer(b"".join(map(to_bytes, words)), np.uint8)
+        offsets = np.zeros(len(words) + 1, np.uint32 if len(data) < 2**32 else np.uint64)
+        np.cumsum(np.fromiter(map(len, map(to_bytes, words)), offsets.dtype), out=offsets[1:])
+        folded = [word if (plain := fold(word)) == word else plain for word in words]
+        order = np.array(sorted(range(len(words)), key=folded.__getitem__), np.uint32)
+        return cls(data, offsets, order)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        return cls(*(map_array(folder / name) for name in _FILES))
+
+    def save(self, folder: Path) -> None:
+        for name, array in zip(_FILES, (self._data, self._offsets, self._order), strict=True):
+            save_array(folder / name, array)
+
+    def head(self, count: int) -> "WordTable":
+        """The table of the first `count` rows."""
+        offsets = self._offsets[: count + 1]
+        return WordTable(self._data[: offsets[-1]], offsets, self._order[self._order < count])
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def __getitem__(self, row: int) -> str:
+        return from_bytes(self._data[self._offsets[row] : self._offsets[row + 1]].tobytes())
+
+    def between(self, start: int, stop: int) -> list[str]:
+        """The words of these rows; much faster than asking for each."""
+        offsets = self._offsets[start : stop + 1]
+        if len(offsets) < 2:
+            return []
+        data, ends = self._data[offsets[0] : offsets[-1]].tobytes(), (offsets - offsets[0]).tolist()
+        return [from_bytes(data[ends[i] : ends[i + 1]]) for i in range(len(ends) - 1)]
+
+    def row(self, word: str) -> int | None:
+        """The row of exactly this key."""
+        return next((row for row in self.rows_like(word) if self[row] == word), None)
+
+    def rows_like(self, word: str) -> list[int]:
+        """The rows that spell this word in any letter case, the first (most frequent) first."""
+        folded, rows = fold(word), []
+        for place in range(self._place(folded), len(self)):
+            row = int(self._order[place])
+            if fold(self[row]) != folded:
+                break
+            rows.append(row)
+        return rows
+
+    def rows_starting(self, prefix: str, most: int) -> list[int]:
+        """The first `most` rows whose words begin with `prefix`, in any letter case."""
+        folded = fold(prefix)
+        rows = self._order[self._place(folded) : self._place(folded + "\U0010ffff")]
+        if len(rows) > most:
+            rows = np.partition(rows, most)[:most]
+        return sorted(rows.tolist())
+
+    def _place(self, folded: str) -> int:
+        return bisect_left(self._order, folded, key=lambda row: fold(self[int(row)]))
