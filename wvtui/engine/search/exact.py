@@ -7,7 +7,7 @@ import numpy as np
 
 from wvtui.engine.search.answers import Answer, compose_answer
 from wvtui.engine.search.query import Query
-from wvtui.engine.vectors.model import Model
+from wvtui.engine.vectors.model import Model, row_blocks
 
 
 class Method(StrEnum):
@@ -53,7 +53,7 @@ def similarity(first: Query, second: Query) -> Similarity:
 def cosines(model: Model, directions: np.ndarray) -> np.ndarray:
     """Every word's cosine with a unit vector, or with each column of a matrix. NaN if zero."""
     dots = np.empty((len(model), *directions.shape[1:]), np.float32)
-    for rows in model.blocks():
+    for rows in row_blocks(model.vectors):
         np.matmul(model.vectors[rows].astype(np.float32, copy=False), directions, out=dots[rows])
     with np.errstate(invalid="ignore", divide="ignore"):
         np.divide(dots.T, model.norms, out=dots.T)

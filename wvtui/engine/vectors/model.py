@@ -9,7 +9,7 @@ import numpy as np
 from wvtui.engine.workspace.records import Record
 from wvtui.engine.workspace.words import WordTable
 
-_BLOCK_VALUES = 1 << 22
+_BLOCK_VALUES = 1 << 19
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +61,11 @@ class Model:
         unit: np.ndarray = self.vectors[rows] / np.where(norms > 0, norms, 1)[:, None]
         return unit
 
-    def blocks(self) -> Iterator[slice]:
-        """Slices that cover all rows, each small enough to copy."""
-        rows = max(1, _BLOCK_VALUES // self.dim)
-        return (slice(start, min(start + rows, len(self))) for start in range(0, len(self), rows))
+
+def row_blocks(table: np.ndarray) -> Iterator[slice]:
+    """Slices that cover all rows, each small enough to copy within the CPU's cache."""
+    rows = max(1, _BLOCK_VALUES // max(1, table[:1].size))
+    return (slice(start, min(start + rows, len(table))) for start in range(0, len(table), rows))
 
 
 def row_norms(vectors: np.ndarray) -> np.ndarray:

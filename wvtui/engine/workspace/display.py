@@ -45,3 +45,9 @@ def duration(seconds: float) -> str:
     if not hours:
         return f"{minute}:{second:02}"
     return f"{f'{days} d ' if days else ''}{hour}:{minute:02}:{second:02}"
+
+
+def bar(share: float, width: int) -> str:
+    """A bar of up to `width` cells, drawn in eighths of a cell."""
+    full, eighths = divmod(round(min(max(share, 0), 1) * width * 8), 8)
+    return "█" * full + " ▏▎▍▌▋▊▉"[eighths].strip()

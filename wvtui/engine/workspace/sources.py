@@ -14,7 +14,13 @@ from xopen import isal_zlib, xopen
 
 from wvtui.engine.workspace.errors import WvtuiError
 
-_DAMAGE: tuple[type[Exception], ...] = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_DAMAGE: tuple[type[Exception], ...] = (
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+)
 if isal_zlib:
     _DAMAGE += (isal_zlib.error,)
 
@@ -92,7 +98,7 @@ class _Counted(io.RawIOBase):
 def _naming_damage(source: Source) -> Iterator[None]:
     try:
         yield
-    except (OSError, *_DAMAGE) as error:
+    except _DAMAGE as error:
         # gzip and bz2 report bad data as an OSError without a number.
         if isinstance(error, OSError) and error.errno is not None:
             raise

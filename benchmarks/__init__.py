@@ -1,0 +1,1 @@
+"""Measurements beside peers. docs/performance.md gives the commands and the current figures."""

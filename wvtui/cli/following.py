@@ -1,0 +1,49 @@
+"""Shows a run from its folder until it ends: a bar on a terminal, plain lines elsewhere."""
+
+import sys
+import time
+from collections.abc import Callable
+
+from wvtui.cli.printing import notify, progress_bar
+from wvtui.engine.runs.run import Run
+from wvtui.engine.runs.status import State, Status
+from wvtui.engine.workspace.display import amount, duration
+
+_POLL_SECONDS = 0.1
+_LINE_SECONDS = 60
+
+
+def follow(run: Run, write: Callable[[str], None] = notify) -> Status:
+    """Lines come with each new state or tenth of the run, and at least once a minute."""
+    told: set[str] = set()
+    last_line, last_news = 0.0, None
+    with progress_bar() as bar:
+        while (status := run.status()).state.is_alive:
+            for notice in _notices(run, status):
+                if notice not in told:
+                    told.add(notice)
+                    notify(notice)
+            news = (status.state, status.phase, int(status.progress * 10))
+            if sys.stderr.isatty() and write is notify:
+                bar(summary(status), status.phase_done if status.phase else status.progress)
+            elif news != last_news or time.monotonic() - last_line >= _LINE_SECONDS:
+                write(f"{run.name}  {status.progress:4.0%}  {summary(status)}")
+                last_line, last_news = time.monotonic(), news
+            time.sleep(_POLL_SECONDS)
+    notify(*(notice for notice in _notices(run, status) if notice not in told))
+    return status
+
+
+def summary(status: Status) -> str:
+    if status.state != State.TRAINING or status.phase or status.loss is None:
+        return status.phase if status.phase and status.state != State.PAUSED else status.state
+    parts = [f"loss {status.loss:.3f}", f"{amount(status.words_per_second or 0)} words/s"]
+    if status.seconds_left is not None:
+        parts.append(f"{duration(status.seconds_left)} left")
+    return "  ".join(parts)
+
+
+def _notices(run: Run, status: Status) -> list[str]:
+    if not status.device or status.state in (State.QUEUED, State.PREPARING):
+        return []
+    return [*status.notices, f"{run.name} trains on {status.device}."]

@@ -1,0 +1,64 @@
+"""Commands that look at a run or hold it up."""
+
+import time
+
+from wvtui.cli.arguments import AsJson, Name
+from wvtui.cli.printing import print_fields, print_json
+from wvtui.engine.runs.control import ask
+from wvtui.engine.runs.run import Request, Run, find_run
+from wvtui.engine.runs.status import State
+from wvtui.engine.workspace.display import amount, duration, size
+
+
+def status(name: Name, as_json: AsJson = False) -> None:
+    """Show how far a run is, and how it is doing."""
+    print_run(find_run(name), as_json)
+
+
+def pause(name: Name, as_json: AsJson = False) -> None:
+    """Hold a run. It keeps its memory, and `resume` goes on at once."""
+    run = find_run(name)
+    ask(run, Request.PAUSE)
+    while (state := run.status().state).is_alive and state != State.PAUSED:
+        time.sleep(0.1)
+    print_run(run, as_json)
+
+
+def stop(name: Name, as_json: AsJson = False) -> None:
+    """End a run at a checkpoint, from which `resume` continues."""
+    run = find_run(name)
+    if run.status().state != State.STOPPED:
+        ask(run, Request.STOP)
+    while run.status().state.is_alive:
+        time.sleep(0.1)
+    print_run(run, as_json)
+
+
+def print_run(run: Run, as_json: bool) -> None:
+    if as_json:
+        print_json(run.report())
+        return
+    report, now = run.report(), run.status()
+    chosen = ("algorithm", "dim", "window", "min_count", "negative", "sample", "lr", "epochs")
+    settings = {name: report["settings"][name] for name in chosen}
+    fields: dict[str, object] = {
+        "name": run.name,
+        "state": f"{now.state} ({now.phase})" if now.phase else now.state,
+        "progress": f"{int(now.progress * 100)}%",
+        "error": now.error,
+        "settings": ", ".join(f"{k} {v}" for k, v in settings.items() if v is not None),
+        "device": now.device,
+        "time": f"{duration(now.train_seconds)}, after {duration(now.prepare_seconds)} to prepare",
+        "loss": None if now.loss is None else f"{now.loss:.4f}",
+        **{benchmark: f"{score:.3f}" for benchmark, score in now.scores.items()},
+    }
+    if now.state.is_alive:
+        usage = report["usage"]
+        fields |= {
+            "speed": now.words_per_second and f"{amount(now.words_per_second)} words/s",
+            "learning rate": now.lr,
+            "time left": now.seconds_left and duration(now.seconds_left),
+            "process": f"{now.process.pid} on {now.process.host}",
+            "usage": usage and f"{usage['cpu']:.1f} cores, {size(usage['memory'])}",
+        }
+    print_fields(fields)

@@ -1,0 +1,150 @@
+"""Commands that get a run going and follow it."""
+
+import signal
+import threading
+from contextlib import suppress
+from typing import Annotated, Any
+
+import typer
+
+from wvtui.cli.arguments import AsJson, Corpus, Name, given, opened, with_options
+from wvtui.cli.following import follow
+from wvtui.cli.printing import notify
+from wvtui.cli.runs import print_run
+from wvtui.engine.runs import control
+from wvtui.engine.runs.logout import logout_warning
+from wvtui.engine.runs.orders import SIGNALS
+from wvtui.engine.runs.run import Run, find_run
+from wvtui.engine.runs.scheduler import is_scheduled
+from wvtui.engine.runs.status import State
+from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings, recipe_of
+from wvtui.engine.workspace.errors import UsageError, WvtuiError
+
+Detach = Annotated[bool, typer.Option("--detach", help="Return at once; the run goes on.")]
+Foreground = Annotated[
+    bool | None,
+    typer.Option(
+        "--foreground/--background",
+        help="Train in this very process. It is the default under SLURM and torchrun.",
+        show_default=False,
+    ),
+]
+
+
+@with_options(Settings.declared())
+def train(
+    corpus: Corpus,
+    name: Annotated[str, typer.Option(help="What to call the run and its model.")],
+    like: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Start from that model's settings.")
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="If this command has run before, continue that run.")
+    ] = False,
+    detach: Detach = False,
+    foreground: Foreground = None,
+    as_json: AsJson = False,
+    **values: Any,
+) -> None:
+    """Train a model. Ctrl+C stops at a checkpoint; closing the terminal leaves it running."""
+    here = _trains_here(detach, foreground)
+    inherited = recipe_of(opened(like)) if like else {}
+    settings = Settings.among(inherited | given(values))
+    if resume and (run := control.same_run(name, corpus, settings)):
+        _continue(run, here, detach, {name: values[name] for name in MACHINE_SETTINGS})
+    else:
+        run = control.create_run(name, corpus, settings)
+        _start(run, here, detach)
+    _conclude(run, detach, as_json)
+
+
+@with_options([option for option in Settings.declared() if option.name in MACHINE_SETTINGS])
+def resume(
+    name: Name,
+    detach: Detach = False,
+    foreground: Foreground = None,
+    as_json: AsJson = False,
+    **values: Any,
+) -> None:
+    """Continue a paused, stopped or interrupted run, and follow it."""
+    run = find_run(name)
+    _continue(run, _trains_here(detach, foreground), detach, values)
+    _conclude(run, detach, as_json)
+
+
+def _trains_here(detach: bool, foreground: bool | None) -> bool:
+    if detach and foreground:
+        raise UsageError("--detach and --foreground exclude each other.")
+    return is_scheduled() and not detach if foreground is None else foreground
+
+
+def _start(run: Run, here: bool, detach: bool) -> None:
+    if here:
+        _execute(run, {})
+    else:
+        control.launch(run)
+        _accompany(run, detach)
+    status = run.status()
+    if status.state == State.FAILED and not status.device:  # refused before it could train
+        control.remove(run.name)
+        raise WvtuiError(status.error)
+
+
+def _continue(run: Run, here: bool, detach: bool, machine_settings: dict[str, Any]) -> None:
+    state = control.settled_state(run)
+    if here and not state.is_alive and state != State.FINISHED:
+        _execute(run, machine_settings)
+    else:
+        control.resume(run, **machine_settings)
+        _accompany(run, detach)
+
+
+def _accompany(run: Run, detach: bool) -> None:
+    """Follow a run in another process, and pass signals on to it."""
+    notify(logout_warning())
+    if detach:
+        return
+
+    def pass_on(number: int, _: object) -> None:
+        with suppress(WvtuiError):
+            control.ask(run, SIGNALS[signal.Signals(number)])
+
+    for number in SIGNALS:
+        signal.signal(number, pass_on)
+    follow(run)
+
+
+def _execute(run: Run, machine_settings: dict[str, Any]) -> None:
+    from wvtui.engine.runs.runner import execute
+
+    ended = threading.Event()
+
+    def show() -> None:
+        while not run.status().state.is_alive and not ended.wait(0.05):
+            pass
+        with suppress(OSError):  # the terminal may be gone; training goes on
+            follow(run)
+
+    display = threading.Thread(target=show, daemon=True)
+    display.start()
+    execute(run, **machine_settings)
+    ended.set()
+    display.join()
+
+
+def _conclude(run: Run, detach: bool, as_json: bool) -> None:
+    """Only a finished run counts as success, so that a dependent job never gets half a model."""
+    status = run.status()
+    if as_json or detach or status.state == State.FINISHED:
+        print_run(run, as_json)
+    if status.state == State.FINISHED:
+        notify(f"Next: `wvtui open {run.name}`, or `wvtui nearest {run.name} WORD`.")
+    elif status.state == State.FAILED:
+        raise WvtuiError(f"{run.name} failed. {status.error}")
+    elif detach:
+        notify(f"`wvtui watch {run.name}` follows it.")
+    else:
+        raise WvtuiError(
+            f"{run.name} was {status.state} at {int(status.progress * 100)}%. "
+            f"`wvtui resume {run.name}` continues it."
+        )

@@ -1,0 +1,58 @@
+"""A corpus that has been read: its words by frequency, and the text as their ids."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from wvtui.engine.workspace.arrays import map_array
+from wvtui.engine.workspace.home import find_cache
+from wvtui.engine.workspace.records import Record, read_record
+from wvtui.engine.workspace.words import WordTable
+
+BREAK = 2**32 - 1
+"""Stands in the stream behind each line, paragraph or file. Windows never cross it."""
+
+CACHE = "corpora"
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    ids: np.ndarray
+    """An id is the word's rank by frequency, so a min-count keeps the ids below some number."""
+    words: WordTable
+    counts: np.ndarray
+    about: Record
+    folder: Path
+
+    @property
+    def key(self) -> str:
+        """Stands for the text's content, the tokeniser's version and its options."""
+        return self.folder.name
+
+    @property
+    def tokens(self) -> int:
+        return int(self.about["tokens"])
+
+    @property
+    def lines(self) -> int:
+        """The lines (or paragraphs, or files) that hold at least one token."""
+        return int(self.about["lines"])
+
+    @property
+    def notices(self) -> list[str]:
+        return list(self.about["notices"])
+
+    def words_kept(self, min_count: int) -> int:
+        return len(self.counts) - int(np.searchsorted(self.counts[::-1], min_count))
+
+
+def find_stream(key: str) -> Stream | None:
+    folder = find_cache(CACHE, key)
+    return open_stream(folder) if folder else None
+
+
+def open_stream(folder: Path) -> Stream:
+    about = read_record(folder / "stream.json")
+    ids, counts = map_array(folder / "ids.npy"), map_array(folder / "counts.npy")
+    return Stream(ids, WordTable.open(folder), counts, about, folder)

@@ -1,0 +1,184 @@
+"""Creating, starting, pausing, stopping and removing runs."""
+
+import os
+import subprocess
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from wvtui.engine.corpus.files import files_in, locate, save_pipes
+from wvtui.engine.runs.processes import Process, spawn
+from wvtui.engine.runs.run import Recipe, Request, Run, find_run, is_run
+from wvtui.engine.runs.status import State, Status, write_status
+from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import find_folder, own_folder
+from wvtui.engine.workspace.writing import building, remove_folder
+
+
+def create_run(name: str, corpus: Sequence[str | Path], settings: Settings) -> Run:
+    """A new run, queued in this process's name until it is launched or executed."""
+    run = Run(own_folder(name))
+    taken = WvtuiError(
+        f"The name '{name}' is in use. Choose another, continue that run with --resume, "
+        f"or free the name with `wvtui remove {name}`."
+    )
+    if run.folder.exists():
+        raise taken
+    try:
+        with building(run.folder) as scratch:
+            draft = Run(scratch)
+            paths = save_pipes(corpus, draft.inputs)
+            files_in(paths)
+            final = [run.inputs / p.name if p.parent == draft.inputs else p for p in paths]
+            draft.write_recipe(Recipe(list(map(str, final)), settings, time.time()))
+            write_status(scratch, Status(State.QUEUED, Process.of(os.getpid())))
+    except FileExistsError as error:
+        raise taken from error
+    return run
+
+
+def same_run(name: str, corpus: Sequence[str], settings: Settings) -> Run | None:
+    """The run that this very command line made earlier, or None if the name is free."""
+    if not own_folder(name).exists():
+        return None
+    run = find_run(name)
+    recipe = run.recipe()
+    before = recipe.asked.values()
+    changed = [
+        option.flag
+        for option in settings.declared()
+        if option.name not in MACHINE_SETTINGS
+        and getattr(settings, option.name) != before[option.name]
+    ]
+    piped = any(Path(path).parent == run.inputs for path in recipe.corpus)
+    if not piped and _real(locate(corpus)) != _real(recipe.corpus):
+        changed.append("corpus")
+    if changed:
+        raise WvtuiError(
+            f"{name} was started with another {', '.join(changed)}. "
+            f"Continue it as it was with `wvtui resume {name}`, or choose a new name."
+        )
+    return run
+
+
+def launch(run: Run, **machine_settings: object) -> None:
+    """Start or continue the run in a process of its own, which outlives this one."""
+    with claimed(run, **machine_settings), (run.folder / "log.txt").open("ab") as log:
+        child = spawn(
+            "wvtui.engine.runs.runner",
+            str(run.folder),
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+        )
+        queued = replace(run.status(), state=State.QUEUED, process=Process.of(child.pid))
+        write_status(run.folder, replace(queued, error=None))
+    assert child.stdin
+    child.stdin.close()  # tells the child that the run is now its own
+    threading.Thread(target=child.wait, daemon=True).start()
+
+
+def resume(run: Run, **machine_settings: object) -> None:
+    """Get the run going, whatever held it up."""
+    state = run.status().state
+    if state.is_alive:
+        _require_own(run)
+        run.request_file(Request.PAUSE).unlink(missing_ok=True)
+    elif state != State.FINISHED:
+        launch(run, **machine_settings)
+
+
+def settled_state(run: Run) -> State:
+    """The state, after waiting to see whether a trainer out of sight still has a heartbeat.
+
+    A requeued job may start on a new host seconds after it was killed on the old one.
+    """
+    first = status = run.status()
+    while status.state.is_alive and not status.process.is_visible:
+        if status.heartbeat != first.heartbeat:
+            break
+        time.sleep(0.2)
+        status = run.status()
+    return status.state
+
+
+def ask(run: Run, request: Request) -> None:
+    """Leave a request for the trainer, and return at once."""
+    _require_own(run)
+    if not (state := run.status().state).is_alive:
+        raise WvtuiError(f"{run.name} is not running: it is {state}.")
+    run.request_file(request).touch()
+
+
+def remove(name: str) -> None:
+    """Delete one of the user's own models or runs."""
+    folder = find_folder(name)
+    if folder is None:
+        raise WvtuiError(f"There is no model or run named '{name}'. `wvtui list` shows them all.")
+    _require_own(Run(folder))
+    if folder.is_symlink() or not is_run(folder):
+        remove_folder(folder)
+        return
+    with _locked(Run(folder)):
+        remove_folder(folder)
+
+
+@contextmanager
+def claimed(run: Run, **machine_settings: object) -> Iterator[None]:
+    """Be the run's only writer while the block lasts."""
+    _require_own(run)
+    with _locked(run):
+        status = run.status()
+        if status.state != State.QUEUED:  # else the requests are meant for this very start
+            for request in Request:
+                run.request_file(request).unlink(missing_ok=True)
+        if changes := {key: value for key, value in machine_settings.items() if value is not None}:
+            recipe = run.recipe()
+            run.write_recipe(replace(recipe, asked=Settings.among(recipe.asked.values() | changes)))
+        yield
+
+
+@contextmanager
+def _locked(run: Run) -> Iterator[None]:
+    """The heartbeat backs the lock up, since some cluster file systems lock per host only."""
+    _refuse_if_busy(run)
+    try:
+        with FileLock(run.folder / "lock", timeout=30):
+            _refuse_if_busy(run)
+            yield
+    except Timeout as error:
+        raise WvtuiError(f"Another process is working on {run.name}. Try again later.") from error
+
+
+def _refuse_if_busy(run: Run) -> None:
+    try:
+        status = run.status()
+    except WvtuiError:  # a damaged run has no trainer, and must stay removable
+        return
+    process = status.process
+    waits_for_us = (
+        status.state == State.QUEUED and process.is_visible and process.pid == os.getpid()
+    )
+    if status.state.is_alive and not waits_for_us:
+        raise WvtuiError(
+            f"{run.name} is {status.state} on {process.host} (process {process.pid}). "
+            f"Stop it first with `wvtui stop {run.name}`."
+        )
+
+
+def _require_own(run: Run) -> None:
+    if not run.is_own:
+        raise WvtuiError(
+            f"{run.name} lies in {run.folder.parents[1]}, which WVTUI_PATH only lets you read. "
+            "Ask its owner."
+        )
+
+
+def _real(paths: Sequence[str | Path]) -> list[Path]:
+    return [Path(path).resolve() for path in paths]

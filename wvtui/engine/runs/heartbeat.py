@@ -1,0 +1,67 @@
+"""The trainer's voice: it writes the status once a second, whatever else is going on."""
+
+import threading
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from wvtui.engine.runs.events import Log, append_event
+from wvtui.engine.runs.status import Status, write_status
+from wvtui.engine.workspace.records import Record
+
+_BEAT_SECONDS = 1.0
+_NEWS_SECONDS = 0.2
+_SLOWEST_USAGE_SECONDS = 5.0
+
+
+class Heartbeat:
+    def __init__(self, folder: Path, status: Status) -> None:
+        self.status = status
+        self._folder = folder
+        self._writing, self._ended = threading.Lock(), threading.Event()
+        self._written = 0.0
+        self._process = psutil.Process()
+        self._write()
+        self._thread = threading.Thread(target=self._beat, daemon=True)
+        self._thread.start()
+
+    def update(self, **changes: Any) -> None:
+        """Change the status. A new state or phase is written at once, new figures soon."""
+        before, self.status = self.status, replace(self.status, **changes)
+        is_news = (before.state, before.phase) != (self.status.state, self.status.phase)
+        if is_news or time.monotonic() - self._written >= _NEWS_SECONDS:
+            self._write()
+
+    def end(self, **changes: Any) -> None:
+        self._ended.set()
+        self._thread.join()
+        self.status = replace(self.status, phase="", phase_done=None, seconds_left=None, **changes)
+        self._write()
+
+    def _write(self) -> None:
+        with self._writing:
+            write_status(self._folder, self.status)
+            self._written = time.monotonic()
+
+    def _beat(self) -> None:
+        self._process.cpu_percent()
+        began = measured = time.monotonic()
+        while not self._ended.wait(_BEAT_SECONDS):
+            now = time.monotonic()
+            with suppress(OSError):  # a full disk is for the training thread to report
+                if now - self._written >= _BEAT_SECONDS / 2:
+                    self._write()
+                if now - measured >= min((now - began) / 120, _SLOWEST_USAGE_SECONDS):
+                    measured = now
+                    append_event(self._folder, Log.USAGE, self._usage())
+
+    def _usage(self) -> Record:
+        return {
+            "time": round(time.time(), 1),
+            "cpu": round(self._process.cpu_percent() / 100, 2),
+            "memory": self._process.memory_info().rss,
+        }

@@ -1,0 +1,108 @@
+"""A run's folder, which is the only interface between its trainer and everyone else."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from wvtui.engine.runs.events import Log, latest_events, read_events
+from wvtui.engine.runs.status import Status, read_status
+from wvtui.engine.training.settings import Settings
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import find_folder, home, named_folders
+from wvtui.engine.workspace.records import Record, read_record, write_record
+
+
+class Request(StrEnum):
+    """A file of this name asks the trainer, from any host. A pause lasts while its file does."""
+
+    PAUSE = "pause"
+    STOP = "stop"
+    CHECKPOINT = "checkpoint"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    corpus: list[str]
+    asked: Settings
+    """As the user gave them, with the open choices still open."""
+    created: float
+    resolved: Settings | None = None
+    stream: str | None = None
+    """The stream's key. Like `resolved`, it is known once the corpus has been read."""
+
+    @property
+    def settings(self) -> Settings:
+        return self.resolved or self.asked
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def is_own(self) -> bool:
+        """Runs in the workspaces of WVTUI_PATH can only be watched."""
+        return self.folder.parent == home() / "models"
+
+    @property
+    def inputs(self) -> Path:
+        """Holds piped text until it has been read."""
+        return self.folder / "inputs"
+
+    def status(self) -> Status:
+        try:
+            return read_status(self.folder)
+        except FileNotFoundError as error:
+            raise WvtuiError(f"The run {self.name} has been removed.") from error
+
+    def recipe(self) -> Recipe:
+        record = read_record(self.folder / "run.json")
+        resolved = Settings.among(record["resolved"]) if record["resolved"] else None
+        asked = Settings.among(record["asked"])
+        return Recipe(record["corpus"], asked, record["created"], resolved, record["stream"])
+
+    def write_recipe(self, recipe: Recipe) -> None:
+        write_record(self.folder / "run.json", asdict(recipe))
+
+    def request_file(self, request: Request) -> Path:
+        return self.folder / f"{request}.request"
+
+    def report(self) -> Record:
+        """All about the run, as `status --json` prints it."""
+        status, recipe = self.status(), self.recipe()
+        report = asdict(status)
+        process = report.pop("process")
+        seconds = {phase: report.pop(f"{phase}_seconds") for phase in ("prepare", "train")}
+        return {
+            "name": self.name,
+            **report,
+            "host": process["host"],
+            "pid": process["pid"],
+            "seconds": seconds,
+            "corpus": recipe.corpus,
+            "settings": recipe.settings.values(),
+            "usage": next(iter(latest_events(self.folder, Log.USAGE, 1)), None),
+            "history": read_events(self.folder, Log.HISTORY),
+            "score_history": read_events(self.folder, Log.SCORES),
+        }
+
+
+def is_run(folder: Path) -> bool:
+    return (folder / "run.json").exists()
+
+
+def find_run(name: str) -> Run:
+    folder = find_folder(name)
+    if folder is None:
+        raise WvtuiError(f"There is no run named '{name}'. `wvtui list` shows them all.")
+    if not is_run(folder):
+        raise WvtuiError(f"{name} was not trained here, so it has no run. Try `wvtui info {name}`.")
+    return Run(folder)
+
+
+def all_runs() -> list[Run]:
+    return [Run(folder) for folder in named_folders().values() if is_run(folder)]

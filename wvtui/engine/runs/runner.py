@@ -1,0 +1,129 @@
+"""The life of a run, inside the process that trains it."""
+
+import os
+import shutil
+import sys
+import time
+import traceback
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.corpus.stream import Stream, find_stream
+from wvtui.engine.runs.control import claimed
+from wvtui.engine.runs.events import rewind_logs
+from wvtui.engine.runs.heartbeat import Heartbeat
+from wvtui.engine.runs.orders import Orders, listening
+from wvtui.engine.runs.processes import Process
+from wvtui.engine.runs.recording import Recorder
+from wvtui.engine.runs.run import Recipe, Request, Run
+from wvtui.engine.runs.status import State
+from wvtui.engine.training.fitting import Fitting
+from wvtui.engine.training.planning import plan
+from wvtui.engine.training.settings import MACHINE_SETTINGS
+from wvtui.engine.vectors.store import current_snapshot, open_store, prune_snapshots
+from wvtui.engine.workspace.errors import WvtuiError, explained
+
+
+class _Stopped(Exception):
+    pass
+
+
+def execute(run: Run, **machine_settings: object) -> None:
+    """Start or continue the run in this process. Its status then tells how it ended."""
+    with listening(run) as orders, claimed(run, **machine_settings):
+        status = replace(run.status(), process=Process.of(os.getpid()), error=None)
+        heartbeat = Heartbeat(run.folder, replace(status, state=State.PREPARING))
+        try:
+            with explained():
+                _Runner(run, heartbeat, orders).work()
+        except _Stopped:
+            heartbeat.end(state=State.STOPPED)
+        except WvtuiError as error:
+            heartbeat.end(state=State.FAILED, error=str(error))
+        except Exception as error:  # noqa: BLE001 (whatever it is, watchers must learn of it)
+            log = run.folder / "log.txt"
+            heartbeat.end(state=State.FAILED, error=f"{error!r}. The details are in {log}.")
+            with log.open("a") as file:
+                traceback.print_exc(file=file)
+        else:
+            heartbeat.end(state=State.FINISHED, progress=1.0)
+
+
+class _Runner:
+    def __init__(self, run: Run, heartbeat: Heartbeat, orders: Orders) -> None:
+        self._run, self._heartbeat, self._orders = run, heartbeat, orders
+
+    def work(self) -> None:
+        began = time.monotonic()
+        fitting, tokens = self._prepare()
+        self._heartbeat.update(
+            state=State.TRAINING,
+            phase="",
+            phase_done=None,
+            progress=fitting.progress,
+            device=fitting.device,
+            prepare_seconds=self._heartbeat.status.prepare_seconds + time.monotonic() - began,
+        )
+        recorder = Recorder(self._run, fitting, self._heartbeat, tokens)
+        while fitting.progress < 1:
+            self._obey(recorder)
+            recorder.record(fitting.advance())
+        prune_snapshots(self._run.folder, keep=1)
+
+    def _prepare(self) -> tuple[Fitting, int]:
+        folder, recipe = self._run.folder, self._run.recipe()
+        checkpoint = open_store(folder) if current_snapshot(folder) else None
+        stream = self._stream(recipe, must_match=checkpoint is not None)
+        machine = {name: getattr(recipe.asked, name) for name in MACHINE_SETTINGS}
+        chosen = plan(stream, replace(recipe.settings, **machine) if checkpoint else recipe.asked)
+        self._run.write_recipe(replace(recipe, resolved=chosen.settings, stream=stream.key))
+        shutil.rmtree(self._run.inputs, ignore_errors=True)
+
+        reached = checkpoint.about["run"] if checkpoint else {}
+        rewind_logs(folder, reached.get("logs", {}))
+        self._heartbeat.update(notices=stream.notices, train_seconds=reached.get("seconds", 0))
+        self._report("loading kernels", None)
+        return Fitting(stream, chosen, checkpoint), stream.tokens * (chosen.settings.epochs or 1)
+
+    def _stream(self, recipe: Recipe, *, must_match: bool) -> Stream:
+        """A run keeps the stream that it began with, whatever becomes of the files."""
+        if recipe.stream and (stream := find_stream(recipe.stream)):
+            return stream
+        stream = prepare_stream(recipe.corpus, recipe.asked, self._report)
+        if must_match and stream.key != recipe.stream:
+            raise WvtuiError(
+                f"The corpus of {self._run.name} has changed, and the cached copy is gone. "
+                "Put the original text back, or start a new run."
+            )
+        return stream
+
+    def _report(self, phase: str, done: float | None) -> None:
+        self._heartbeat.update(phase=phase, phase_done=done)
+        self._obey(None)
+
+    def _obey(self, recorder: Recorder | None) -> None:
+        orders = self._orders
+        if not any(map(orders.stand, Request)):
+            return
+        orders.take(Request.CHECKPOINT)
+        if recorder:
+            recorder.checkpoint()
+        if orders.stand(Request.PAUSE):
+            self._wait(recorder.clock_stopped() if recorder else nullcontext())
+        if orders.take(Request.STOP):
+            raise _Stopped
+
+    def _wait(self, idling: AbstractContextManager[None]) -> None:
+        state = self._heartbeat.status.state
+        self._heartbeat.update(state=State.PAUSED)
+        with idling:
+            while self._orders.stand(Request.PAUSE) and not self._orders.stand(Request.STOP):
+                time.sleep(0.1)
+        self._heartbeat.update(state=state)
+
+
+if __name__ == "__main__":
+    sys.stdin.read()  # closes once the launcher has handed the run over
+    execute(Run(Path(sys.argv[1])))

@@ -1,0 +1,79 @@
+"""What a run is doing, as its trainer writes it down and anyone reads it."""
+
+import time
+from dataclasses import asdict, dataclass, field, fields, replace
+from enum import StrEnum
+from pathlib import Path
+
+from wvtui.engine.runs.processes import Process
+from wvtui.engine.workspace.records import read_record, write_record
+
+SILENCE_SECONDS = 60
+"""A trainer out of sight that is silent for this long counts as dead. NFS caches delay news."""
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    PREPARING = "preparing"
+    TRAINING = "training"
+    PAUSED = "paused"
+    STOPPED = "stopped"
+    INTERRUPTED = "interrupted"
+    FAILED = "failed"
+    FINISHED = "finished"
+
+    @property
+    def is_alive(self) -> bool:
+        return self in (State.QUEUED, State.PREPARING, State.TRAINING, State.PAUSED)
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State
+    process: Process
+    heartbeat: float = 0.0
+    progress: float = 0.0
+    phase: str = ""
+    """What goes on while there is no loss to show, such as `reading`."""
+    phase_done: float | None = None
+    prepare_seconds: float = 0.0
+    train_seconds: float = 0.0
+    seconds_left: float | None = None
+    loss: float | None = None
+    lr: float | None = None
+    words_per_second: float | None = None
+    scores: dict[str, float] = field(default_factory=dict)
+    device: str = ""
+    notices: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
+def write_status(folder: Path, status: Status) -> None:
+    record = asdict(replace(status, heartbeat=time.time()))
+    write_record(folder / "status.json", record, durable=not status.state.is_alive)
+
+
+def read_status(folder: Path) -> Status:
+    """The status as written, or `interrupted` if the writer has died."""
+    status = _read(folder)
+    if not status.state.is_alive or _lives(status):
+        return status
+    status = _read(folder)  # it may have ended in good order a moment ago
+    if not status.state.is_alive or _lives(status):
+        return status
+    return replace(status, state=State.INTERRUPTED, phase="", seconds_left=None)
+
+
+def _read(folder: Path) -> Status:
+    known = {entry.name for entry in fields(Status)}
+    record = {
+        key: value for key, value in read_record(folder / "status.json").items() if key in known
+    }
+    record |= {"state": State(record["state"]), "process": Process(**record["process"])}
+    return Status(**record)
+
+
+def _lives(status: Status) -> bool:
+    if status.process.is_visible:
+        return status.process.is_running
+    return time.time() - status.heartbeat < SILENCE_SECONDS

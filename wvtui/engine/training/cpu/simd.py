@@ -1,0 +1,259 @@
+"""Vector registers for numba.
+
+`Lanes` is one register of floats. A tile is a tuple of TILE of them, or of TILE addresses, and the
+operations here apply to each part of a tile as numpy would broadcast them. They emit LLVM's
+portable vector types, which LLVM maps onto whatever the CPU has.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, codegen, config
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+
+LANES = 16 if "+avx512f" in _FEATURES else 8
+BYTES = 4 * LANES
+TILE = 6
+"""Six rows and their six updates, with three more values, fill AVX2's 16 registers."""
+
+_FLOAT, _INT = ir.FloatType(), ir.IntType(32)
+_VECTOR = ir.VectorType(_FLOAT, LANES)
+
+
+class _LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+Lanes = _LanesType()
+Tile = types.UniTuple(Lanes, TILE)
+Emit = Callable[..., Any]
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+def _shuffle(builder: Any, first: Any, second: Any, order: Any) -> Any:
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT, LANES), order))
+
+
+def _splat(builder: Any, number: Any) -> Any:
+    single = builder.insert_element(_VECTOR(None), number, _INT(0))
+    return _shuffle(builder, single, single, [0] * LANES)
+
+
+def _llvm(builder: Any, name: str, *operands: Any) -> Any:
+    shape = ir.FunctionType(_VECTOR, [_VECTOR] * len(operands))
+    function = cgutils.get_or_insert_function(builder.module, shape, f"llvm.{name}.v{LANES}f32")
+    return builder.call(function, operands)
+
+
+def _pointer(builder: Any, address: Any, offset: Any, target: Any = _VECTOR) -> Any:
+    base = builder.inttoptr(address, ir.IntType(8).as_pointer())
+    return builder.bitcast(builder.gep(base, [offset]), target.as_pointer())
+
+
+def _parts(context: Any, builder: Any, kind: Any, value: Any) -> list[Any]:
+    """An argument as its LLVM values: a float fills all lanes, an integer is an address."""
+    if isinstance(kind, types.UniTuple):
+        return list(cgutils.unpack_tuple(builder, value))
+    if isinstance(kind, types.Float):
+        return [_splat(builder, context.cast(builder, value, kind, types.float32))]
+    return [value if kind == Lanes else context.cast(builder, value, kind, types.int64)]
+
+
+def _typed(result: Any, kinds: tuple[Any, ...], emit: Emit) -> tuple[Any, Emit]:
+    """An intrinsic whose `emit` takes a list of parts for each argument."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        parts = (_parts(context, builder, *pair) for pair in zip(kinds, values, strict=True))
+        made = emit(builder, *parts)
+        if isinstance(result, types.UniTuple):
+            return context.make_tuple(builder, result, made)
+        return context.get_dummy_value() if result == types.none else made
+
+    return result(*kinds), generate
+
+
+def _broadcast(result: Any, kinds: tuple[Any, ...], emit: Emit) -> tuple[Any, Emit]:
+    """An intrinsic whose `emit` handles one part, and is repeated if any argument is a tile."""
+    tiled = any(isinstance(kind, types.UniTuple) for kind in kinds)
+
+    def emit_each(builder: Any, *arguments: list[Any]) -> Any:
+        made = [
+            emit(builder, *(parts[n % len(parts)] for parts in arguments))
+            for n in range(TILE if tiled else 1)
+        ]
+        return made if tiled else made[0]
+
+    return _typed(Tile if tiled and result == Lanes else result, kinds, emit_each)
+
+
+def _define(function: Any, emit: Emit, *operand_lists: tuple[Any, ...]) -> None:
+    """Let a Python operator work on Lanes."""
+
+    def result(*kinds: Any) -> Any:
+        return Lanes if Lanes in kinds else None
+
+    unary = len(operand_lists[0]) == 1
+    type_callable(function)(lambda _: (lambda a: result(a)) if unary else lambda a, b: result(a, b))
+    for operands in operand_lists:
+        lower_builtin(function, *operands)(
+            lambda context, builder, signature, values: _broadcast(Lanes, signature.args, emit)[1](
+                context, builder, signature, values
+            )
+        )
+
+
+_PAIRS = ((Lanes, Lanes), (Lanes, types.Float), (types.Float, Lanes))
+_define(operator.add, ir.IRBuilder.fadd, *_PAIRS)
+_define(operator.sub, ir.IRBuilder.fsub, *_PAIRS)
+_define(operator.mul, ir.IRBuilder.fmul, *_PAIRS)
+_define(operator.truediv, ir.IRBuilder.fdiv, *_PAIRS)
+_define(abs, lambda builder, value: _llvm(builder, "fabs", value), (Lanes,))
+
+
+@intrinsic
+def splat(_: Any, number: Any) -> Any:
+    return _broadcast(Lanes, (number,), lambda builder, value: value)
+
+
+@intrinsic
+def zero_tile(_: Any) -> Any:
+    return _typed(Tile, (), lambda builder: [_VECTOR(None)] * TILE)
+
+
+@intrinsic
+def load(_: Any, address: Any, offset: Any) -> Any:
+    return _broadcast(Lanes, (address, offset), lambda b, *at: b.load(_pointer(b, *at), align=4))
+
+
+@intrinsic
+def store(_: Any, address: Any, offset: Any, value: Any) -> Any:
+    def emit(builder: Any, address: Any, offset: Any, value: Any) -> None:
+        builder.store(value, _pointer(builder, address, offset), align=4)
+
+    return _broadcast(types.none, (address, offset, value), emit)
+
+
+@intrinsic
+def add_to(_: Any, address: Any, offset: Any, value: Any) -> Any:
+    """One part after the other, so a row that stands twice in a tile gets both additions."""
+
+    def emit(builder: Any, address: Any, offset: Any, value: Any) -> None:
+        pointer = _pointer(builder, address, offset)
+        builder.store(builder.fadd(builder.load(pointer, align=4), value), pointer, align=4)
+
+    return _broadcast(types.none, (address, offset, value), emit)
+
+
+@intrinsic
+def prefetch(_: Any, address: Any, offset: Any) -> Any:
+    """Ask for a cache line that is about to be written."""
+
+    def emit(builder: Any, address: Any, offset: Any) -> None:
+        pointer = _pointer(builder, address, offset, ir.IntType(8))
+        shape = ir.FunctionType(ir.VoidType(), [pointer.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(function, [pointer, _INT(1), _INT(3), _INT(1)])
+
+    return _broadcast(types.none, (address, offset), emit)
+
+
+@intrinsic
+def address_tile(_: Any, address: Any) -> Any:
+    """The TILE addresses that are stored from `address` on."""
+    long = ir.IntType(64)
+
+    def emit(builder: Any, at: list[Any]) -> list[Any]:
+        return [builder.load(_pointer(builder, at[0], long(8 * n), long)) for n in range(TILE)]
+
+    return _typed(types.UniTuple(types.int64, TILE), (address,), emit)
+
+
+@intrinsic
+def spread(_: Any, address: Any) -> Any:
+    """A tile whose n-th part has, in all lanes, the n-th float from `address` on."""
+
+    def emit(builder: Any, at: list[Any]) -> list[Any]:
+        pointers = (_pointer(builder, at[0], _INT(4 * n), _FLOAT) for n in range(TILE))
+        return [_splat(builder, builder.load(pointer)) for pointer in pointers]
+
+    return _typed(Tile, (address,), emit)
+
+
+@intrinsic
+def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a · b + c"""
+    return _broadcast(Lanes, (a, b, c), lambda builder, *abc: _llvm(builder, "fmuladd", *abc))
+
+
+@intrinsic
+def weighted_sum(_: Any, weights: Any, tile: Any, start: Any) -> Any:
+    """start + Σ weights[n] · tile[n]"""
+
+    def emit(builder: Any, weights: list[Any], tile: list[Any], start: list[Any]) -> Any:
+        result = start[0]
+        for weight, part in zip(weights, tile, strict=True):
+            result = _llvm(builder, "fmuladd", weight, part, result)
+        return result
+
+    return _typed(Lanes, (weights, tile, start), emit)
+
+
+@intrinsic
+def copysign(_: Any, size: Any, sign: Any) -> Any:
+    return _broadcast(Lanes, (size, sign), lambda builder, *two: _llvm(builder, "copysign", *two))
+
+
+@intrinsic
+def at_most(_: Any, value: Any, limit: Any) -> Any:
+    def emit(builder: Any, value: Any, limit: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", value, limit), value, limit)
+
+    return _broadcast(Lanes, (value, limit), emit)
+
+
+@intrinsic
+def lane_sums(_: Any, tile: Any) -> Any:
+    """Lane n holds the sum over the lanes of the tile's n-th part. Spare lanes hold zero."""
+
+    def emit(builder: Any, parts: list[Any]) -> Any:
+        # Within groups of four lanes first, where shuffles are cheapest; then across the groups.
+        in_fours = [n // 4 * 4 + n % 2 * 2 + n % 4 // 2 * LANES for n in range(LANES)]
+        across = [n // 4 * 8 + n % 4 for n in range(LANES)]
+        for level in range(LANES.bit_length() - 1):
+            picks, gap = (in_fours, 1) if level < 2 else (across, 4)
+            parts += [_VECTOR(None)] * (len(parts) % 2)
+            parts = [
+                builder.fadd(
+                    _shuffle(builder, first, second, picks),
+                    _shuffle(builder, first, second, [pick + gap for pick in picks]),
+                )
+                for first, second in zip(parts[::2], parts[1::2], strict=True)
+            ]
+        return parts[0]
+
+    return _typed(Lanes, (tile,), emit)
+
+
+@intrinsic
+def total(_: Any, value: Any) -> Any:
+    """The sum of the lanes."""
+
+    def emit(builder: Any, parts: list[Any]) -> Any:
+        folded = parts[0]
+        for level in range(LANES.bit_length() - 1):
+            swapped = _shuffle(builder, folded, folded, [n ^ 1 << level for n in range(LANES)])
+            folded = builder.fadd(folded, swapped)
+        return builder.extract_element(folded, _INT(0))
+
+    return _typed(types.float32, (value,), emit)

@@ -1,0 +1,115 @@
+"""A model in training: advance it a little, look at it, save it."""
+
+import math
+import time
+from pathlib import Path
+
+import numpy as np
+
+from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.training.algorithms import ALGORITHMS
+from wvtui.engine.training.planning import Plan
+from wvtui.engine.training.trainer import Tables, Tally, Trainer
+from wvtui.engine.vectors.model import Model, row_blocks, row_norms
+from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
+from wvtui.engine.workspace.arrays import ArrayWriter, map_array
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.records import Record
+
+_ROUND_SECONDS = 0.25
+_FEWEST_ROUNDS = 50
+_EXPLODED_LOSS = 1e6
+
+
+class Fitting:
+    """Every snapshot that it saves is both a model to search and a checkpoint to go on from."""
+
+    def __init__(self, stream: Stream, plan: Plan, checkpoint: Model | None = None) -> None:
+        self._stream, self._settings = stream, plan.settings
+        self._words, self._counts = stream.words.head(plan.words), stream.counts[: plan.words]
+        reached = checkpoint.about["checkpoint"] if checkpoint else {}
+        self._step: int = reached.get("step", 0)
+        self._examples: int = reached.get("examples", 0)
+        self._trainer: Trainer = ALGORITHMS[plan.settings.algorithm].module.create_trainer(
+            stream, plan.settings, _tables_of(checkpoint) if checkpoint else None
+        )
+        self._fewest_steps = self._round_steps = plan.settings.threads or 1
+
+    @property
+    def device(self) -> str:
+        return self._trainer.device
+
+    @property
+    def progress(self) -> float:
+        return self._step / self._trainer.steps
+
+    @property
+    def learning_rate(self) -> float:
+        return self._trainer.learning_rate(self._step)
+
+    def advance(self) -> Tally:
+        """Train for about a quarter of a second. Between two calls, the tables stand still."""
+        trainer, began = self._trainer, time.perf_counter()
+        last = min(self._step + self._round_steps, trainer.steps)
+        tally = trainer.advance(self._step, last)
+        if not math.isfinite(tally.loss) or tally.loss > _EXPLODED_LOSS * max(tally.examples, 1):
+            raise self._diverged("the loss")
+        fitting = (last - self._step) * _ROUND_SECONDS / (time.perf_counter() - began)
+        most = min(fitting, 8 * self._round_steps, trainer.steps / _FEWEST_ROUNDS)
+        self._round_steps = max(int(most), self._fewest_steps)
+        self._step, self._examples = last, self._examples + tally.examples
+        if last == trainer.steps and not self._examples:
+            raise WvtuiError(
+                "No word ever had a neighbour, so nothing was learnt. "
+                "Lower --min-count, set --sample 0, or use more text."
+            )
+        return tally
+
+    def model(self, name: str) -> Model:
+        """The vectors as they are now. Valid until the next `advance`."""
+        vectors = self._trainer.tables()["vectors"]
+        return Model(name, self._words, vectors, row_norms(vectors), self._counts)
+
+    def save(self, folder: Path, about: Record) -> None:
+        """Write a snapshot. If a weight is not finite, the last good one stays current."""
+        tables = self._trainer.tables()
+        with new_snapshot(folder) as snapshot:
+            for name, table in tables.items():
+                blocks = map(self._finite, (table[rows] for rows in row_blocks(table)))
+                if name == "vectors":
+                    write_vectors(snapshot, blocks, table.shape[1])
+                    continue
+                with ArrayWriter(snapshot / f"{name}.npy", table.dtype, table.shape[1:]) as writer:
+                    for block in blocks:
+                        writer.append(block)
+            describe(snapshot, self._words, self._counts, self._about(about, list(tables)))
+
+    def _about(self, given: Record, tables: list[str]) -> Record:
+        stream = self._stream
+        corpus = {key: stream.about[key] for key in ("content", "tokens", "tokenizer_version")}
+        return given | {
+            "settings": self._settings.values(),
+            "device": self.device,
+            "progress": self.progress,
+            "corpus": given.get("corpus", {}) | corpus | {"stream": stream.key},
+            "checkpoint": {"step": self._step, "examples": self._examples, "tables": tables},
+        }
+
+    def _finite(self, block: np.ndarray) -> np.ndarray:
+        block = np.ascontiguousarray(block)
+        with np.errstate(all="ignore"):
+            if not np.isfinite(np.vdot(block, block)):
+                raise self._diverged("a vector")
+        return block
+
+    def _diverged(self, what: str) -> WvtuiError:
+        return WvtuiError(
+            f"Training diverged at {self.progress:.0%}: {what} is exploding or no longer finite. "
+            f"Start again with a lower --lr than {self._settings.lr:g}."
+        )
+
+
+def _tables_of(checkpoint: Model) -> Tables:
+    assert checkpoint.folder
+    names = checkpoint.about["checkpoint"]["tables"]
+    return {name: map_array(checkpoint.folder / f"{name}.npy") for name in names}

@@ -1,0 +1,44 @@
+"""Whether a run can work, found out before anything is allocated."""
+
+from dataclasses import dataclass
+
+from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.training.algorithms import ALGORITHMS
+from wvtui.engine.training.settings import Settings
+from wvtui.engine.workspace.display import size
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.resources import permitted_memory
+
+_PROCESS_BYTES = 250_000_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    """With every choice made."""
+    words: int
+    memory: int
+    """Bytes, without the mapped stream, which the system can drop at any time."""
+
+
+def plan(stream: Stream, settings: Settings) -> Plan:
+    """What these settings come to on this corpus and machine, or why they cannot work."""
+    settings = settings.resolved(stream.tokens)
+    words = stream.words_kept(settings.min_count)
+    if not words:
+        raise WvtuiError(
+            f"No word reaches --min-count {settings.min_count}: the highest count is "
+            f"{stream.counts[0]}. Lower --min-count, or use more text."
+        )
+    if stream.tokens == stream.lines:
+        raise WvtuiError(
+            f"Every {settings.unit} of the corpus holds a single word, so there are no "
+            "co-occurrences. If the text has one word a line, use --unit paragraph or --unit file."
+        )
+    memory = _PROCESS_BYTES + ALGORITHMS[settings.algorithm].module.memory_needed(words, settings)
+    if memory > (permitted := permitted_memory()):
+        raise WvtuiError(
+            f"{words:,} words × {settings.dim} dimensions need {size(memory)} of memory, and this "
+            f"process may use {size(permitted)}. Raise --min-count or lower --dim."
+        )
+    return Plan(settings, words, memory)

@@ -1,0 +1,69 @@
+"""What word2vec leaves to chance: the tokens kept, each window's reach, and the negatives.
+
+Every draw is a hash of (key, position), so all back ends see the same examples, however they
+split the work, and a resume needs no generator state. With draw = mix(key + position · STRIDE):
+
+    kept         (draw & 0x7FFFFFFF) < keep[word]
+    reach        1 + ((draw >> 32) · window >> 32)
+    negative n   from mix(draw + n · STRIDE), n = 1, 2, …: the high half picks a slot of the alias
+                 table, and the low half picks between the slot's own word and its alias
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+STRIDE = 0x9E3779B97F4A7C15
+MIXERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+SHIFTS = (30, 27, 31)
+"""The constants of SplitMix64 (Steele, Lea and Flood 2014; Stafford's mixer 13)."""
+
+ALWAYS = 2**31
+
+
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    window: int
+    negative: int
+    keep: np.ndarray
+    """Each word's chance to stay, out of ALWAYS. One more entry, 0, serves all rarer words."""
+    alias: np.ndarray
+    """A row per slot: the chance of its own word, out of 2³², and the word to take otherwise."""
+
+    @classmethod
+    def of(cls, counts: np.ndarray, *, window: int, negative: int, sample: float) -> Self:
+        keep = np.append(keep_chances(counts, sample) * ALWAYS, 0).astype(np.uint32)
+        return cls(window, negative, keep, alias_table(noise_chances(counts)))
+
+    @property
+    def words(self) -> int:
+        return len(self.alias)
+
+
+def keep_chances(counts: np.ndarray, sample: float) -> np.ndarray:
+    """√(t/f) + t/f for a word of frequency f, as word2vec's code has it (not its paper)."""
+    if not sample:
+        return np.ones(len(counts))
+    ratio = sample * counts.sum() / counts
+    return np.asarray(np.minimum(np.sqrt(ratio) + ratio, 1))
+
+
+def noise_chances(counts: np.ndarray) -> np.ndarray:
+    weights = counts**0.75
+    return np.asarray(weights / weights.sum())
+
+
+def alias_table(chances: np.ndarray) -> np.ndarray:
+    """Walker's alias method: exact draws in constant time, from a table the vocabulary's size."""
+    scaled = chances * len(chances)
+    small, large = np.flatnonzero(scaled < 1).tolist(), np.flatnonzero(scaled >= 1).tolist()
+    shares, aliases = scaled.tolist(), list(range(len(chances)))
+    while small and large:
+        needy, donor = small.pop(), large[-1]
+        aliases[needy] = donor
+        shares[donor] -= 1 - shares[needy]
+        if shares[donor] < 1:
+            small.append(large.pop())
+    thresholds = np.clip(np.array(shares) * 2**32, 0, 2**32 - 1)
+    return np.column_stack((thresholds, aliases)).astype(np.uint32)

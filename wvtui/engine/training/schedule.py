@@ -1,0 +1,67 @@
+"""Cuts a run into spans of the stream, each with its own learning rate and random key."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+SPAN = 8192
+"""Positions in a span. Stored checkpoints count spans, so this is part of their format."""
+
+_FINAL_RATE = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """Each span's positions are centre words. Their windows reach beyond the span."""
+
+    starts: np.ndarray
+    stops: np.ndarray
+    keys: np.ndarray
+    """With a position, the key decides every random draw there. It changes with the epoch."""
+    rates: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Every epoch visits each span once, in an order of its own.
+
+    Shuffling keeps the end of a sorted corpus (by author, by year) from having the last word.
+    """
+
+    length: int
+    epochs: int
+    lr: float
+    seed: int
+
+    @property
+    def per_epoch(self) -> int:
+        return -(-self.length // SPAN)
+
+    @property
+    def steps(self) -> int:
+        return self.epochs * self.per_epoch
+
+    def rates(self, steps: np.ndarray | int) -> np.ndarray:
+        return np.asarray(self.lr * np.maximum(1 - steps / self.steps, _FINAL_RATE))
+
+    def spans(self, first: int, last: int) -> Spans:
+        starts, keys = [], []
+        for epoch in range(first // self.per_epoch, (last - 1) // self.per_epoch + 1):
+            key, order = _epoch_plan(self.seed, epoch, self.per_epoch)
+            before = epoch * self.per_epoch
+            starts.append(order[max(first - before, 0) : last - before] * SPAN)
+            keys.append(np.full(len(starts[-1]), key, np.uint64))
+        begins = np.concatenate(starts)
+        rates = self.rates(np.arange(first, last)).astype(np.float32)
+        return Spans(begins, np.minimum(begins + SPAN, self.length), np.concatenate(keys), rates)
+
+
+@lru_cache(maxsize=1)
+def _epoch_plan(seed: int, epoch: int, spans: int) -> tuple[np.uint64, np.ndarray]:
+    # numpy keeps a bit generator's raw output stable across versions, but not `permutation`.
+    draws = np.random.PCG64([seed, epoch]).random_raw(spans + 1)
+    return draws[0], np.argsort(draws[1:], kind="stable")
