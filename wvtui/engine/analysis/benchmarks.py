@@ -1,0 +1,46 @@
+"""From what the user calls a benchmark to its items."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+from wvtui.engine.analysis.items import Benchmark
+from wvtui.engine.analysis.reading import parse_benchmark, read_benchmark
+from wvtui.engine.workspace.catalogue import downloaded, items
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import PACKAGE_DATA
+
+BUNDLED = ("ws353", "simlex999", "google-analogies")
+"""What a model is evaluated on by default."""
+SAMPLES = ("sample-en", "sample-de")
+"""The known answers of the sample corpora."""
+
+
+def benchmark_names() -> list[str]:
+    """Every benchmark that is at hand by name."""
+    fetched = [item.name for item in items().values() if item.kind == "benchmark" and item.local]
+    return list(dict.fromkeys([*BUNDLED, *fetched, *SAMPLES]))
+
+
+def load_benchmark(reference: str | Path) -> Benchmark:
+    """A bundled benchmark, a file, or a downloaded entry of the catalogue, in that order."""
+    if isinstance(reference, str) and reference in BUNDLED + SAMPLES:
+        return _bundled(reference)
+    path = Path(os.path.expanduser(reference))  # noqa: PTH111 (Path's version raises on `~typo`)
+    if os.path.isfile(path):  # noqa: PTH113 (Path's version raises on a long name)
+        return read_benchmark(path, path.name)
+    if fetched := downloaded(str(reference), "benchmark"):
+        return read_benchmark(fetched, str(reference))
+    raise WvtuiError(
+        f"There is no benchmark or file '{reference}'. At hand: {', '.join(benchmark_names())}. "
+        "`wvtui download` lists more."
+    )
+
+
+def bundled_lines(name: str) -> list[str]:
+    return (PACKAGE_DATA / "benchmarks" / f"{name}.txt").read_text("utf-8").splitlines()
+
+
+@cache
+def _bundled(name: str) -> Benchmark:
+    return parse_benchmark(bundled_lines(name), name)
