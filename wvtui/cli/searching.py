@@ -1,23 +1,26 @@
 """Commands that look words up."""
 
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated
 
 import typer
 
-from wvtui.cli.arguments import AsJson, ModelName, opened
-from wvtui.cli.printing import Column, notify, print_fields, print_json, print_table
+from wvtui.cli.answers import error_report, print_answer, print_line, remarks
+from wvtui.cli.arguments import AsJson, Limit, ModelName, Vectors, opened
+from wvtui.cli.printing import notify, print_fields, print_json, progress_bar
 from wvtui.engine.search import exact
-from wvtui.engine.search.answers import Answer, Neighbour
+from wvtui.engine.search.answers import Answer
 from wvtui.engine.search.exact import Method
 from wvtui.engine.search.lookup import find_word
-from wvtui.engine.search.query import analogy_query, parse_query
+from wvtui.engine.search.query import Query, analogy_query, parse_query
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.display import bar
+from wvtui.engine.workspace.errors import UsageError, WvtuiError
 
-QueryText = Annotated[
-    str, typer.Argument(metavar="QUERY", help='A word, or a sum such as "king - man + woman".')
-]
+_QUERY_HELP = 'A word, or a sum such as "king - man + woman".'
+QueryText = Annotated[str, typer.Argument(metavar="QUERY", help=_QUERY_HELP)]
 HowMany = Annotated[int, typer.Option("-k", min=1, help="How many answers.")]
 Raw = Annotated[bool, typer.Option("--raw", help="Add vectors as stored, not at unit length.")]
 KeepInputs = Annotated[
@@ -28,17 +31,39 @@ WhichMethod = Annotated[Method, typer.Option(help="3CosAdd or 3CosMul.")]
 
 def nearest(
     model: ModelName,
-    query: QueryText,
+    query: Annotated[
+        str, typer.Argument(help=f"{_QUERY_HELP} `-` reads one a line from standard input.")
+    ],
     k: HowMany = 10,
+    approximate: Annotated[
+        bool, typer.Option("--approximate", help="Use the Annoy index; builds it if need be.")
+    ] = False,
     method: WhichMethod = Method.ADD,
     raw: Raw = False,
     keep_inputs: KeepInputs = False,
+    limit: Limit = None,
+    vectors: Vectors = None,
     as_json: AsJson = False,
 ) -> None:
     """List the words nearest to a word or a sum."""
-    found = opened(model)
-    asked = parse_query(found, query, raw=raw)
-    _print(found, exact.nearest(found, asked, k, method=method, keep_inputs=keep_inputs), as_json)
+    if approximate and method == Method.MUL:
+        raise UsageError("3CosMul has no index. Leave out --approximate or --method mul.")
+    found = opened(model, limit, vectors)
+    if query != "-":
+        asked = _asked(query, partial(parse_query, found, query, raw=raw), as_json)
+        search = _searcher(found, approximate, method)
+        print_answer(found, search(asked, k, keep_inputs=keep_inputs), as_json)
+        return
+    search = _searcher(found, approximate, method)
+    notify(found.caveat)
+    for line in _input_lines():
+        outcome: Answer | WvtuiError
+        try:
+            outcome = search(parse_query(found, line, raw=raw), k, keep_inputs=keep_inputs)
+        except WvtuiError as error:
+            outcome = error
+        print_line(found, line, outcome, as_json)
+        sys.stdout.flush()  # the asker may be waiting for this answer before it asks again
 
 
 def analogy(
@@ -50,32 +75,47 @@ def analogy(
     method: WhichMethod = Method.ADD,
     raw: Raw = False,
     keep_inputs: KeepInputs = False,
+    limit: Limit = None,
+    vectors: Vectors = None,
     as_json: AsJson = False,
 ) -> None:
     """A is to B as C is to what?"""
-    found = opened(model)
-    asked = analogy_query(found, a, b, c, raw=raw)
-    _print(found, exact.nearest(found, asked, k, method=method, keep_inputs=keep_inputs), as_json)
+    found = opened(model, limit, vectors)
+    asked = _asked(f"{b} - {a} + {c}", partial(analogy_query, found, a, b, c, raw=raw), as_json)
+    answer = exact.nearest(found, asked, k, method=method, keep_inputs=keep_inputs)
+    print_answer(found, answer, as_json)
 
 
 def similarity(
-    model: ModelName, first: QueryText, second: QueryText, raw: Raw = False, as_json: AsJson = False
+    model: ModelName,
+    first: QueryText,
+    second: QueryText,
+    raw: Raw = False,
+    limit: Limit = None,
+    vectors: Vectors = None,
+    as_json: AsJson = False,
 ) -> None:
     """Give the cosine of two words or sums."""
-    found = opened(model)
+    found = opened(model, limit, vectors)
     queries = [parse_query(found, text, raw=raw) for text in (first, second)]
     result = asdict(exact.similarity(*queries))
     notes = [*queries[0].notes, *queries[1].notes, *filter(None, [found.caveat])]
     notify(*notes)
     if as_json:
-        print_json(result | _remarks(found, notes))
+        print_json(result | remarks(found, notes))
     else:
         print_fields(result)
 
 
-def vector(model: ModelName, word: str, as_json: AsJson = False) -> None:
+def vector(
+    model: ModelName,
+    word: str,
+    limit: Limit = None,
+    vectors: Vectors = None,
+    as_json: AsJson = False,
+) -> None:
     """Print a word's vector as it is stored."""
-    found = opened(model)
+    found = opened(model, limit, vectors)
     entry = find_word(found, word)
     notes = list(filter(None, [entry.note, found.caveat]))
     notify(*notes)
@@ -83,42 +123,40 @@ def vector(model: ModelName, word: str, as_json: AsJson = False) -> None:
     numbers = list(map(str, entry.vector))
     if as_json:
         values = list(map(float, numbers))
-        print_json({"word": entry.word, "vector": values} | _remarks(found, notes))
+        print_json({"word": entry.word, "vector": values} | remarks(found, notes))
     else:
         print("\t".join(numbers))
 
 
-def _print(model: Model, answer: Answer, as_json: bool) -> None:
-    notify(*answer.notes)
-    rows, left_out = list(map(_row, answer.neighbours)), list(map(_row, answer.left_out))
-    if as_json:
-        keys = [term.found.word for term in answer.query.terms]
-        report = {"query": answer.query.text, "keys": keys, "exact": answer.exact}
-        print_json(
-            report | {"neighbours": rows, "left_out": left_out} | _remarks(model, answer.notes)
-        )
-        return
-    columns = [Column("word", last=True), Column("similarity", ".4f")]
-    columns += [
-        Column(key, style)
-        for key, style in (("score", ".4f"), ("count", ","))
-        if rows and key in rows[0]
-    ]
-    print_table(
-        [*columns, Column(" ", lambda share: bar(share, 12).ljust(12), on_screen_only=True)],
-        [row | {" ": row["similarity"]} for row in rows],
-        title=answer.query.text + ("" if answer.exact else "  (approximate)"),
-        dimmed=[
-            row | {" ": row["similarity"], "word": f"{row['word']}  (in the query)"}
-            for row in left_out
-        ],
-    )
+def _asked(text: str, parse: Callable[[], Query], as_json: bool) -> Query:
+    try:
+        return parse()
+    except WvtuiError as error:
+        if as_json:
+            print_json(error_report(text, error))
+        raise
 
 
-def _row(neighbour: Neighbour) -> dict[str, Any]:
-    fields = asdict(neighbour)
-    return {key: value for key, value in fields.items() if value is not None and key != "row"}
+def _searcher(model: Model, approximate: bool, method: Method) -> Callable[..., Answer]:
+    """The index's search if it was asked for and can be had, and otherwise the exact one."""
+    if approximate and not model.caveat:
+        from wvtui.engine.runs.indexing import build_index
+
+        try:
+            with progress_bar() as progress:
+                index = build_index(model, progress)
+            if index.report.is_accurate:
+                return index.nearest
+            notify(f"The index finds only {index.report.recall:.0%} of the true neighbours.")
+        except WvtuiError as error:
+            notify(str(error))
+        notify("Searching exactly instead.")
+    return partial(exact.nearest, model, method=method)
 
 
-def _remarks(model: Model, notes: list[str]) -> dict[str, Any]:
-    return {"partial": model.progress < 1, "notes": notes}
+def _input_lines() -> Iterator[str]:
+    # Keys need not be valid UTF-8, and a list saved on Windows begins with a byte order mark.
+    with open(
+        sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", closefd=False
+    ) as lines:
+        yield from (line.removesuffix("\n") for line in lines)

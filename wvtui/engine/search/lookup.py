@@ -1,12 +1,13 @@
 """From a typed word to its vector."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.words import fold
+from wvtui.engine.workspace.words import WordTable, fold
 
 _SUGGESTED_AMONG = 200_000
 
@@ -22,16 +23,21 @@ class Found:
 
     @property
     def note(self) -> str | None:
-        return None if self.word == self.typed else f"Used '{self.word}' for '{self.typed}'."
+        if self.row is None:
+            return f"'{self.word}' is not in the vocabulary: its vector comes from subwords."
+        if self.word in (self.typed, self.typed.strip()):
+            return None
+        return f"Used '{self.word}' for '{self.typed}'."
 
 
 class UnknownWord(WvtuiError):
     def __init__(self, model: Model, word: str) -> None:
         self.word = word
         self.suggestions = near_spellings(model, word)
-        hint = f" Did you mean: {', '.join(self.suggestions)}?" if self.suggestions else ""
-        caveat = f" {model.caveat}" if model.caveat else ""
-        super().__init__(f"'{word}' is not in {model.name}.{hint}{caveat}")
+        among = f"the first {model.limit:,} words of " if model.limit else ""
+        hint = f"Did you mean: {', '.join(self.suggestions)}?" if self.suggestions else None
+        parts = (f"'{word}' is not in {among}{model.name}.", hint, model.subword_hint, model.caveat)
+        super().__init__(" ".join(filter(None, parts)))
 
 
 def find_row(model: Model, typed: str) -> int | None:
@@ -47,9 +53,16 @@ def find_row(model: Model, typed: str) -> int | None:
 
 def find_word(model: Model, typed: str) -> Found:
     row = find_row(model, typed)
-    if row is None:
+    if row is not None:
+        return Found(typed, model.words[row], row, model.vector(row))
+    # The n-grams of a model that was trained in lower case know no capitals.
+    settings = model.about.get("settings") or {}
+    lowered = settings.get("tokenizer") == "words" and not settings.get("keep_case")
+    word = fold(typed.strip()) if lowered else typed.strip()
+    vector = model.subword_vector(word) if len(word.split()) == 1 else None
+    if vector is None:
         raise UnknownWord(model, typed)
-    return Found(typed, model.words[row], row, model.vector(row))
+    return Found(typed, word, None, vector)
 
 
 def near_spellings(model: Model, word: str, most: int = 5) -> list[str]:
@@ -59,11 +72,16 @@ def near_spellings(model: Model, word: str, most: int = 5) -> list[str]:
     from rapidfuzz.distance import OSA
 
     matches = process.extract(
-        word,
-        model.words.between(0, _SUGGESTED_AMONG),
+        fold(word),
+        _frequent_words(model.words),
         scorer=OSA.distance,
-        processor=fold,
         score_cutoff=1 if len(word) < 5 else 2,
         limit=most,
     )
-    return [match for match, _, _ in matches]
+    return [model.words[row] for _, _, row in matches]
+
+
+@lru_cache(maxsize=1)
+def _frequent_words(table: WordTable) -> list[str]:
+    """Kept, since in the search box every half-typed word is a miss."""
+    return list(map(fold, table.between(0, _SUGGESTED_AMONG)))

@@ -1,0 +1,104 @@
+"""Approximate search in a model's Annoy index, which is a cache entry named by its fingerprint.
+
+Annoy's file records neither its dimension nor its metric, and loads happily when cut off. So a
+record beside it says what it was built from, and how long it is.
+"""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from wvtui.engine.search import exact
+from wvtui.engine.search.answers import Answer, compose_answer
+from wvtui.engine.search.query import Query
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import workspaces
+from wvtui.engine.workspace.records import Record, read_record
+
+CACHE = "indexes"
+FOREST, RECORD = "forest.ann", "index.json"
+TUNED_K = 10
+WANTED_RECALL = 0.95
+_LEAST_RECALL = 0.9
+_LEAST_SPEEDUP = 1.5
+
+
+@dataclass(frozen=True)
+class IndexReport:
+    trees: int
+    search_k: int
+    """How many candidates a search for ten neighbours looks at."""
+    recall: float
+    """The share of the ten true neighbours that it finds, on words that tuning did not use."""
+    speedup: float
+    """Over the exact scan, on the machine that built it."""
+    bytes: int
+    seconds: float
+
+    @property
+    def is_accurate(self) -> bool:
+        return self.recall >= _LEAST_RECALL
+
+    @property
+    def is_worthwhile(self) -> bool:
+        return self.is_accurate and self.speedup >= _LEAST_SPEEDUP
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    model: Model
+    folder: Path
+    report: IndexReport
+
+    def nearest(self, query: Query, k: int = 10, *, keep_inputs: bool = False) -> Answer:
+        """By 3CosAdd. Where Annoy finds fewer than k, the exact scan fills the list."""
+        wanted = k + len(query.rows)
+        if wanted < len(self.model):
+            # A longer list needs a wider search, though far from in proportion.
+            search_k = int(self.report.search_k * math.sqrt(max(1, k / TUNED_K)))
+            found = self._forest.get_nns_by_vector(query.direction.tolist(), wanted, search_k)
+            ranked = [row for row in found if self.model.norms[row] > 0]
+            if len(ranked) == wanted:
+                return compose_answer(
+                    self.model, query, ranked, k, exact=False, keep_inputs=keep_inputs
+                )
+        return exact.nearest(self.model, query, k, keep_inputs=keep_inputs)
+
+    def load(self) -> None:
+        """Map the file now, so that it serves on even if the cache is cleaned."""
+        self._forest  # noqa: B018
+
+    @cached_property
+    def _forest(self) -> Any:
+        forest = new_forest(self.model.dim)
+        forest.load(str(self.folder / FOREST))
+        return forest
+
+
+def new_forest(dim: int) -> Any:
+    from annoy import AnnoyIndex  # compiled for one CPU: `runs.indexing` tries it in a child first
+
+    return AnnoyIndex(dim, "angular")
+
+
+def identity(model: Model) -> Record:
+    return {"fingerprint": model.fingerprint, "words": len(model), "dim": model.dim}
+
+
+def find_index(model: Model) -> Index | None:
+    """The first whole index of these very vectors in any workspace. It does not run Annoy."""
+    for workspace in workspaces():
+        folder = workspace / "cache" / CACHE / model.fingerprint
+        with suppress(OSError, WvtuiError, KeyError):  # then it is built anew
+            record = read_record(folder / RECORD)
+            report = IndexReport(
+                **{field.name: record[field.name] for field in fields(IndexReport)}
+            )
+            whole = (folder / FOREST).stat().st_size == report.bytes
+            if whole and identity(model).items() <= record.items():
+                return Index(model, folder, report)
+    return None
