@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sys
 from collections.abc import Iterable
 from typing import Annotated
@@ -13,7 +14,9 @@ from wvtui.engine.workspace.errors import UsageError, WvtuiError, explained
 
 COMMANDS = {
     "open": ("Workbench", "workbench:open_workbench"),
-    "stats": ("Train", "corpora:stats"),
+    "doctor": ("Workbench", "doctor:doctor"),
+    "stats": ("Corpora", "corpora:stats"),
+    "ngram": ("Corpora", "ngrams:ngram"),
     "train": ("Train", "training:train"),
     "status": ("Train", "runs:status"),
     "watch": ("Train", "workbench:watch"),
@@ -24,14 +27,15 @@ COMMANDS = {
     "analogy": ("Ask", "searching:analogy"),
     "similarity": ("Ask", "searching:similarity"),
     "vector": ("Ask", "searching:vector"),
+    "predict": ("Ask", "predicting:predict"),
+    "documents": ("Ask", "documents:documents"),
     "eval": ("Ask", "evaluating:evaluate"),
+    "list": ("Models", "models:list_models"),
+    "info": ("Models", "models:info"),
     "index": ("Models", "indexing:index"),
     "import": ("Models", "exchange:import_file"),
     "export": ("Models", "exchange:export"),
     "download": ("Models", "downloading:download"),
-    "doctor": ("Workbench", "doctor:doctor"),
-    "list": ("Models", "models:list_models"),
-    "info": ("Models", "models:info"),
     "remove": ("Models", "models:remove"),
 }
 """Each command's heading in the help, and its function in this package."""
@@ -41,13 +45,20 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    asked = [name for name in sys.argv[1:2] or ["open"] if name in COMMANDS]
+    first = next((word for word in sys.argv[1:] if word != "--ascii"), "open")
     try:
         with explained():
-            build_app(asked or COMMANDS)(prog_name="wvtui")
+            build_app([first] if first in COMMANDS and not _is_completing() else COMMANDS)(
+                prog_name="wvtui"
+            )
     except WvtuiError as error:
         complain(str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def _is_completing() -> bool:
+    """The shell then passes the command line in the environment."""
+    return "_WVTUI_COMPLETE" in os.environ
 
 
 def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
@@ -64,6 +75,9 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 def _root(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    ascii_only: Annotated[
+        bool, typer.Option("--ascii", help="Draw the workbench in plain ASCII.")
+    ] = False,
 ) -> None:
     """A terminal workbench for word vectors. Without a command, it opens the workbench."""
     if version:
@@ -71,7 +85,9 @@ def _root(
 
         print(f"wvtui {metadata.version('wvtui')}")
         raise typer.Exit
+    if ascii_only and context.invoked_subcommand:
+        raise UsageError("--ascii goes behind `open` or `watch`, or stands alone.")
     if context.invoked_subcommand is None:
         from wvtui.cli.workbench import open_workbench
 
-        open_workbench()
+        open_workbench(ascii_only=ascii_only)

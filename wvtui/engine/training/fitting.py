@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.training.algorithms import ALGORITHMS
 from wvtui.engine.training.planning import Plan
 from wvtui.engine.training.trainer import Tables, Tally, Trainer
 from wvtui.engine.vectors.model import Model, row_blocks, row_norms
 from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
 from wvtui.engine.workspace.arrays import ArrayWriter, map_array
 from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.progress import Progress, silent
 from wvtui.engine.workspace.records import Record
 
 _ROUND_SECONDS = 0.25
@@ -24,14 +24,20 @@ _EXPLODED_LOSS = 1e6
 class Fitting:
     """Every snapshot that it saves is both a model to search and a checkpoint to go on from."""
 
-    def __init__(self, stream: Stream, plan: Plan, checkpoint: Model | None = None) -> None:
+    def __init__(
+        self,
+        stream: Stream,
+        plan: Plan,
+        checkpoint: Model | None = None,
+        progress: Progress = silent,
+    ) -> None:
         self._stream, self._settings = stream, plan.settings
         self._words, self._counts = stream.words.head(plan.words), stream.counts[: plan.words]
         reached = checkpoint.about["checkpoint"] if checkpoint else {}
         self._step: int = reached.get("step", 0)
         self._examples: int = reached.get("examples", 0)
-        self._trainer: Trainer = ALGORITHMS[plan.settings.algorithm].module.create_trainer(
-            stream, plan.settings, _tables_of(checkpoint) if checkpoint else None
+        self._trainer: Trainer = plan.settings.method.module.create_trainer(
+            stream, plan.settings, _tables_of(checkpoint) if checkpoint else None, progress
         )
         self._fewest_steps = self._round_steps = plan.settings.threads or 1
 
@@ -58,7 +64,7 @@ class Fitting:
         most = min(fitting, 8 * self._round_steps, trainer.steps / _FEWEST_ROUNDS)
         self._round_steps = max(int(most), self._fewest_steps)
         self._step, self._examples = last, self._examples + tally.examples
-        if last == trainer.steps and not self._examples:
+        if last == trainer.steps and not self._examples and self._settings.method.has_loss:
             raise WvtuiError(
                 "No word ever had a neighbour, so nothing was learnt. "
                 "Lower --min-count, set --sample 0, or use more text."
@@ -87,25 +93,30 @@ class Fitting:
     def _about(self, given: Record, tables: list[str]) -> Record:
         stream = self._stream
         corpus = {key: stream.about[key] for key in ("content", "tokens", "tokenizer_version")}
-        return given | {
-            "settings": self._settings.values(),
-            "device": self.device,
-            "progress": self.progress,
-            "corpus": given.get("corpus", {}) | corpus | {"stream": stream.key},
-            "checkpoint": {"step": self._step, "examples": self._examples, "tables": tables},
-        }
+        return (
+            given
+            | self._trainer.about
+            | {
+                "settings": self._settings.used_values(),
+                "device": self.device,
+                "progress": self.progress,
+                "corpus": given.get("corpus", {}) | corpus | {"stream": stream.key},
+                "checkpoint": {"step": self._step, "examples": self._examples, "tables": tables},
+            }
+        )
 
     def _finite(self, block: np.ndarray) -> np.ndarray:
         block = np.ascontiguousarray(block)
+        # A sum of squares also overflows where norms would.
         with np.errstate(all="ignore"):
-            if not np.isfinite(np.vdot(block, block)):
+            if block.dtype.kind == "f" and not np.isfinite(np.vdot(block, block)):
                 raise self._diverged("a vector")
         return block
 
     def _diverged(self, what: str) -> WvtuiError:
         return WvtuiError(
             f"Training diverged at {self.progress:.0%}: {what} is exploding or no longer finite. "
-            f"Start again with a lower --lr than {self._settings.lr:g}."
+            f"Start again with a lower --lr than {self._settings.lr}."
         )
 
 

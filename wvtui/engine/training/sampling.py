@@ -14,12 +14,19 @@ from typing import Self
 
 import numpy as np
 
+from wvtui.engine.corpus.chances import keep_chances, noise_chances
+from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.training.settings import Settings
+
 STRIDE = 0x9E3779B97F4A7C15
 MIXERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
 SHIFTS = (30, 27, 31)
 """The constants of SplitMix64 (Steele, Lea and Flood 2014; Stafford's mixer 13)."""
 
 ALWAYS = 2**31
+
+SAMPLING_BYTES_PER_WORD = 160
+"""While the alias table is being built."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,22 +43,17 @@ class Sampling:
         keep = np.append(keep_chances(counts, sample) * ALWAYS, 0).astype(np.uint32)
         return cls(window, negative, keep, alias_table(noise_chances(counts)))
 
+    @classmethod
+    def under(cls, settings: Settings, stream: Stream) -> Self:
+        assert settings.window, "settings must be resolved"
+        counts = stream.counts[: stream.words_kept(settings.min_count)]
+        return cls.of(
+            counts, window=settings.window, negative=settings.negative, sample=settings.sample or 0
+        )
+
     @property
     def words(self) -> int:
         return len(self.alias)
-
-
-def keep_chances(counts: np.ndarray, sample: float) -> np.ndarray:
-    """√(t/f) + t/f for a word of frequency f, as word2vec's code has it (not its paper)."""
-    if not sample:
-        return np.ones(len(counts))
-    ratio = sample * counts.sum() / counts
-    return np.asarray(np.minimum(np.sqrt(ratio) + ratio, 1))
-
-
-def noise_chances(counts: np.ndarray) -> np.ndarray:
-    weights = counts**0.75
-    return np.asarray(weights / weights.sum())
 
 
 def alias_table(chances: np.ndarray) -> np.ndarray:

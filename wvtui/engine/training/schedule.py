@@ -1,14 +1,19 @@
 """Cuts a run into spans of the stream, each with its own learning rate and random key."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
+
+from wvtui.engine.training.settings import Settings
 
 SPAN = 8192
 """Positions in a span. Stored checkpoints count spans, so this is part of their format."""
 
-_FINAL_RATE = 1e-4
+Span = tuple[int, int, int, float]
+"""Start, stop, key and learning rate."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +29,10 @@ class Spans:
     def __len__(self) -> int:
         return len(self.starts)
 
+    def __iter__(self) -> Iterator[Span]:
+        columns = (self.starts, self.stops, self.keys, self.rates)
+        return zip(*(column.tolist() for column in columns), strict=True)
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -36,6 +45,13 @@ class Schedule:
     epochs: int
     lr: float
     seed: int
+    final_share: float = 1e-4
+    """The learning rate falls linearly, down to this share of the first."""
+
+    @classmethod
+    def under(cls, settings: Settings, length: int, **more: float) -> Self:
+        assert settings.epochs and settings.lr, "settings must be resolved"
+        return cls(length, settings.epochs, settings.lr, settings.seed, **more)
 
     @property
     def per_epoch(self) -> int:
@@ -46,7 +62,7 @@ class Schedule:
         return self.epochs * self.per_epoch
 
     def rates(self, steps: np.ndarray | int) -> np.ndarray:
-        return np.asarray(self.lr * np.maximum(1 - steps / self.steps, _FINAL_RATE))
+        return np.asarray(self.lr * np.maximum(1 - steps / self.steps, self.final_share))
 
     def spans(self, first: int, last: int) -> Spans:
         starts, keys = [], []

@@ -19,6 +19,11 @@ def zero_table(rows: int, dim: int) -> np.ndarray:
     return padded.reshape(rows, -1)[:, :dim]
 
 
+def is_laid_out(table: np.ndarray) -> bool:
+    aligned = table.ctypes.data % _LINE_BYTES == 0
+    return aligned and table.dtype == np.float32 and table.strides == (row_bytes(table.shape[1]), 4)
+
+
 def random_table(rows: int, dim: int, seed: int) -> np.ndarray:
     """Uniform between ±1/dim, as in gensim."""
     table, generator = zero_table(rows, dim), np.random.default_rng(seed)

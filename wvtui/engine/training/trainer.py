@@ -6,6 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
+from wvtui.engine.workspace.records import Record
+
 Tables = Mapping[str, np.ndarray]
 """Everything learnt so far, by name. `vectors` is what queries use."""
 
@@ -29,6 +31,10 @@ class Trainer(Protocol):
     @property
     def device(self) -> str:
         """Where it trains, for people to read."""
+
+    @property
+    def about(self) -> Record:
+        """What a reader of the tables must know, for the model's description."""
 
     def advance(self, first: int, last: int) -> Tally:
         """Take the steps from `first` up to, and without, `last`."""

@@ -6,11 +6,14 @@ Rows are given by address. `width` is a row's length in bytes, rounded up to who
 from typing import Any
 
 import numpy as np
+from numba import int64
 
 from wvtui.engine.training.cpu.logistic import loss_and_slope
 from wvtui.engine.training.cpu.simd import (
     BYTES,
+    TILE,
     add_to,
+    address_tile,
     fma,
     lane_sums,
     load,
@@ -27,9 +30,36 @@ from wvtui.engine.workspace.compiling import step
 MOST_INPUTS = 12
 """A wider window is taken in parts: too many summed steps at once would overshoot."""
 
+RECORD = 8
+"""Numbers in a tile's record: the addresses of its rows, that of their signs, and a spare."""
+
 
 @step
-def learn_block(
+def learn_tiles(
+    inputs: np.ndarray,
+    begin: int,
+    stop: int,
+    tiles: np.ndarray,
+    firsts: np.ndarray,
+    word: int,
+    width: int,
+    rate: float,
+    steps: int,
+) -> float:
+    """Learn `inputs[begin:stop]` against the targets of the span's `word`-th word."""
+    loss = 0.0
+    for tile in range(firsts[np.uint64(word)], firsts[np.uint64(word + 1)]):
+        place = int64(tiles.ctypes.data) + tile * RECORD * 8
+        outputs, upcoming = address_tile(place), address_tile(place + RECORD * 8)
+        signs = load(tiles[np.uint64(tile), TILE], 0)
+        for part in range(begin, stop, MOST_INPUTS):
+            count = min(MOST_INPUTS, stop - part)
+            loss += _learn_block(inputs, part, count, outputs, signs, upcoming, width, rate, steps)
+    return loss
+
+
+@step
+def _learn_block(
     inputs: np.ndarray,
     first: int,
     count: int,

@@ -68,7 +68,7 @@ def thin_span(
             if ids[position] == BREAK:
                 break
             if _is_kept(ids[position], _draw(key, position), keep):
-                words[place] = ids[position]
+                words[place], draws[place] = ids[position], _draw(key, position)
                 place += direction
             position += direction
         words[place] = GAP
@@ -92,6 +92,7 @@ def window_around(words: np.ndarray, centre: int, reach: int) -> tuple[int, int]
     int64,
     int64,
     int64,
+    array("int64"),
     array("int64", 2, writable=True),
 )
 def draw_targets(
@@ -101,9 +102,10 @@ def draw_targets(
     negative: int,
     table: int,
     stride: int,
+    columns: np.ndarray,
     targets: np.ndarray,
 ) -> None:
-    """For each word, the addresses of its own output row and of its negatives'."""
+    """For each word, put the addresses of its own output row and its negatives' in `columns`."""
     for centre in range(len(words)):
         targets[centre, 0] = table + stride * max(words[centre], 0)
         for number in range(1, negative + 1):
@@ -111,4 +113,4 @@ def draw_targets(
             slot = np.uint64(below(draw, len(alias)))
             other = np.uint64(alias[slot, 1])
             word = slot if np.uint32(draw) < alias[slot, 0] else other
-            targets[centre, np.uint64(number)] = table + stride * int64(word)
+            targets[centre, np.uint64(columns[np.uint64(number)])] = table + stride * int64(word)

@@ -41,6 +41,11 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _VECTOR)
 
 
+def row_width(dim: int) -> int:
+    """A row's length in bytes, rounded up to whole registers."""
+    return -(-dim // LANES) * BYTES
+
+
 def _shuffle(builder: Any, first: Any, second: Any, order: Any) -> Any:
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT, LANES), order))
 
@@ -212,6 +217,18 @@ def weighted_sum(_: Any, weights: Any, tile: Any, start: Any) -> Any:
 @intrinsic
 def copysign(_: Any, size: Any, sign: Any) -> Any:
     return _broadcast(Lanes, (size, sign), lambda builder, *two: _llvm(builder, "copysign", *two))
+
+
+@intrinsic
+def over_root(_: Any, value: Any, square: Any) -> Any:
+    """value / √square, by the CPU's estimate and a Newton step where that is faster."""
+
+    def emit(builder: Any, value: Any, square: Any) -> Any:
+        root = _llvm(builder, "sqrt", square)
+        root.fastmath.add("fast")
+        return builder.fdiv(value, root, flags=["fast"])
+
+    return _broadcast(Lanes, (value, square), emit)
 
 
 @intrinsic

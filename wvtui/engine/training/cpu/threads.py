@@ -1,25 +1,26 @@
-"""Plain threads around kernels that release the GIL."""
+"""Plain threads around kernels that release the GIL, and share the tables without locks."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any
 
-from wvtui.engine.training.trainer import Tally
+from wvtui.engine.training.schedule import Span, Spans
+from wvtui.engine.training.trainer import Tables, Tally
 
-Worker = Callable[..., Tally]
+Worker = Callable[[int, int, int, float], Tally]
 
 
 class Team:
-    """Each worker has a thread, and takes the next task as soon as it is free."""
+    """A back end in which each worker has a thread, and takes the next span when it is free."""
 
-    def __init__(self, workers: Sequence[Worker]) -> None:
-        self._workers = workers
+    def __init__(self, workers: Sequence[Worker], tables: Callable[[], Tables]) -> None:
+        self.device = f"cpu, {len(workers)} thread{'s' * (len(workers) > 1)}"
+        self._workers, self._tables = workers, tables
         self._pool = ThreadPoolExecutor(len(workers), "trainer")
 
-    def work(self, tasks: Iterable[tuple[Any, ...]]) -> Tally:
-        """Do every task once. What a worker raises is raised here."""
-        queue = deque(tasks)
+    def train(self, spans: Spans) -> Tally:
+        """Learn every span once. What a worker raises is raised here."""
+        queue = deque(spans)
         shares = [self._pool.submit(_drain, worker, queue) for worker in self._workers]
         try:
             return sum((share.result() for share in shares), Tally())
@@ -27,12 +28,15 @@ class Team:
             queue.clear()
             wait(shares)  # kernels hold bare addresses, so none may outlive the tables
 
+    def tables(self) -> Tables:
+        return self._tables()
 
-def _drain(worker: Worker, queue: deque[tuple[Any, ...]]) -> Tally:
+
+def _drain(worker: Worker, queue: deque[Span]) -> Tally:
     tally = Tally()
     while True:
         try:
-            task = queue.popleft()
+            span = queue.popleft()
         except IndexError:
             return tally
-        tally += worker(*task)
+        tally += worker(*span)

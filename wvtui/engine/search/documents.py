@@ -1,0 +1,103 @@
+"""The documents of a doc2vec model that are nearest to a text, or to one of them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from wvtui.engine.corpus.stream import Stream, find_stream
+from wvtui.engine.corpus.typed import model_tokenizer, refuse_long
+from wvtui.engine.search.exact import best_rows
+from wvtui.engine.search.inference import infer_vector
+from wvtui.engine.vectors.model import Model, row_blocks, row_norms
+from wvtui.engine.vectors.trained import as_trained, has_table, table
+from wvtui.engine.workspace.arrays import map_array
+from wvtui.engine.workspace.errors import WvtuiError
+
+_SHOWN_TOKENS = 300
+
+
+@dataclass(frozen=True)
+class Document:
+    number: int
+    """From 1, among the lines that hold a token."""
+    similarity: float
+    text: str
+    """Its first tokens."""
+
+
+@dataclass(frozen=True)
+class DocumentAnswer:
+    query: str
+    documents: list[Document]
+    notes: list[str]
+
+
+def has_documents(model: Model) -> bool:
+    return has_table(model, "documents")
+
+
+def nearest_documents(model: Model, text: str, k: int = 10) -> DocumentAnswer:
+    model = _with_documents(model)
+    refuse_long(text)
+    tokens = model_tokenizer(model.about)(text)
+    rows = [row for row in map(model.words.row, tokens) if row is not None]
+    known = f"{len(rows)} of {len(tokens)} words known"
+    vector = infer_vector(model, rows) if rows else np.zeros(model.dim)
+    if not vector.any():
+        raise WvtuiError(f"{known}, so the text has no vector. Use words from the corpus.")
+    return _answer(model, text, vector, k, None, [f"{known}."] * (len(rows) < len(tokens)))
+
+
+def documents_like(model: Model, number: int, k: int = 10) -> DocumentAnswer:
+    model = _with_documents(model)
+    vectors = table(model, "documents")
+    if not 1 <= number <= len(vectors):
+        raise WvtuiError(f"{model.name} has the documents 1 to {len(vectors):,}, not {number}.")
+    if not vectors[number - 1].any():
+        raise WvtuiError(f"Document {number} has no vector: training has used none of its words.")
+    text = _text(model, find_stream(model.about["corpus"]["stream"]), number - 1)
+    return _answer(model, text, vectors[number - 1], k, number - 1, [])
+
+
+def _with_documents(model: Model) -> Model:
+    if not has_documents(model):
+        raise WvtuiError(f"{model.name} has no documents. Train with --algorithm doc2vec.")
+    return as_trained(model)
+
+
+def _answer(
+    model: Model, query: str, vector: np.ndarray, k: int, own: int | None, notes: list[str]
+) -> DocumentAnswer:
+    with np.errstate(invalid="ignore"):
+        cosines = (
+            table(model, "documents")
+            @ (vector / np.linalg.norm(vector))
+            / _norms(model.folder, model.fingerprint)
+        )
+    stream = find_stream(model.about["corpus"]["stream"])
+    documents = [
+        Document(row + 1, float(np.clip(cosines[row], -1, 1)), _text(model, stream, row))
+        for row in best_rows(cosines, k + 1)
+        if row != own
+    ]
+    if stream is None:
+        notes = [*notes, "The texts are kept with the corpus, which is not in this workspace."]
+    return DocumentAnswer(query, documents[:k], [*notes, *filter(None, [model.caveat])])
+
+
+@lru_cache(maxsize=1)
+def _norms(snapshot: Path, fingerprint: str) -> np.ndarray:
+    """The fingerprint tells a model from a later one of the same name."""
+    vectors = map_array(snapshot / "documents.npy")
+    return np.concatenate([row_norms(vectors[rows]) for rows in row_blocks(vectors)])
+
+
+def _text(model: Model, stream: Stream | None, row: int) -> str:
+    if stream is None:
+        return ""
+    ends = table(model, "document-ends")
+    ids = stream.ids[ends[row - 1] + 1 if row else 0 : ends[row]]
+    text = " ".join(stream.words[number] for number in ids[:_SHOWN_TOKENS].tolist())
+    return text + " …" * (len(ids) > _SHOWN_TOKENS)

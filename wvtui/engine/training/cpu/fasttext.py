@@ -1,0 +1,127 @@
+"""fastText on the CPU: a word's subwords are averaged once for its whole window."""
+
+import numpy as np
+from numba import float32, int64
+
+from wvtui.engine.training.cpu.block import learn_tiles
+from wvtui.engine.training.cpu.composing import average, fetch_row, hand_on
+from wvtui.engine.training.cpu.drawing import GAP, below, window_around
+from wvtui.engine.training.cpu.simd import row_width
+from wvtui.engine.training.cpu.targets import Negatives
+from wvtui.engine.training.cpu.thinning import Thinner
+from wvtui.engine.training.cpu.threads import Team
+from wvtui.engine.training.fasttext import Problem
+from wvtui.engine.training.tables import copied_table, is_laid_out, zero_table
+from wvtui.engine.training.trainer import Tally
+from wvtui.engine.workspace.compiling import array, kernel, step
+
+
+class FastTextBackend(Team):
+    def __init__(self, problem: Problem, threads: int) -> None:
+        super().__init__([_Worker(problem).learn for _ in range(threads)], problem.tables)
+
+
+class _Worker:
+    def __init__(self, problem: Problem) -> None:
+        self._problem, inputs = problem, problem.inputs
+        self._thinner = Thinner(problem.ids, problem.sampling)
+        self._targets = Negatives(problem.context, self._thinner.room, problem.sampling)
+        self._rows = np.zeros(1 + np.diff(problem.starts).max(), np.int64)
+        self._scratch = zero_table(3, inputs.shape[1])
+        self._layout = (inputs.ctypes.data, inputs.strides[0], row_width(inputs.shape[1]))
+
+    def learn(self, start: int, stop: int, key: int, rate: float) -> Tally:
+        problem, targets = self._problem, self._targets
+        words, draws = self._thinner.thin(start, stop, key)
+        targets.choose(words, draws)
+        span = (words, draws, targets.tiles, targets.firsts, self._rows, rate)
+        subwords, scratch = (problem.members, problem.starts), self._scratch.ctypes.data
+        return Tally(
+            *_learn_span(*span, *subwords, problem.sampling.window, *self._layout, scratch)
+        )
+
+
+def word_means(inputs: np.ndarray, members: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    inputs, dim = inputs if is_laid_out(inputs) else copied_table(inputs), inputs.shape[1]
+    means = zero_table(len(starts), dim)  # one spare row, for the copy behind the last mean
+    rows = np.zeros(1 + np.diff(starts).max(), np.int64)
+    layout = (inputs.ctypes.data, inputs.strides[0], row_width(dim))
+    _average_all(members, starts, rows, *layout, means.ctypes.data)
+    return means[:-1]
+
+
+@step
+def _list_rows(
+    members: np.ndarray, starts: np.ndarray, word: int, table: int, stride: int, rows: np.ndarray
+) -> int:
+    first, count = starts[word], starts[word + 1] - starts[word]
+    for n in range(count):
+        rows[np.uint64(n + 1)] = table + stride * int64(members[np.uint64(first + n)])
+    return int64(count)
+
+
+@kernel(array("uint32"), array("int64"), array("int64", writable=True), *[int64] * 4)
+def _average_all(
+    members: np.ndarray,
+    starts: np.ndarray,
+    rows: np.ndarray,
+    table: int,
+    stride: int,
+    width: int,
+    means: int,
+) -> None:
+    for word in range(len(starts) - 1):
+        rows[0] = means + word * stride
+        average(rows, _list_rows(members, starts, word, table, stride, rows), stride, width)
+
+
+@kernel(
+    array("int64"),
+    array("uint64"),
+    array("int64", 2),
+    array("int64"),
+    array("int64", writable=True),
+    float32,
+    array("uint32"),
+    array("int64"),
+    *[int64] * 5,
+)
+def _learn_span(
+    words: np.ndarray,
+    draws: np.ndarray,
+    tiles: np.ndarray,
+    firsts: np.ndarray,
+    rows: np.ndarray,
+    rate: float,
+    members: np.ndarray,
+    starts: np.ndarray,
+    window: int,
+    table: int,
+    stride: int,
+    width: int,
+    scratch: int,
+) -> tuple[float, int]:
+    steps, rows[0] = scratch, scratch + stride
+    loss, examples, margin = 0.0, 0, window + 1
+    for centre in range(margin, len(words) - margin):
+        if words[np.uint64(centre)] == GAP:
+            continue
+        first, last = window_around(words, centre, 1 + below(draws[np.uint64(centre)], window))
+        if first == last:
+            continue
+        count = _list_rows(members, starts, words[np.uint64(centre)], table, stride, rows)
+        average(rows, count, stride, width)
+
+        # The next word's subwords are fetched a few at a time, while this one is learnt.
+        upcoming = max(words[np.uint64(centre + 1)], 0)
+        fetched, end = starts[upcoming], starts[upcoming + 1]
+        share = (end - fetched) // (last - first) + 1
+        for context in range(first, last + 1):
+            if context != centre:
+                for member in range(fetched, min(fetched + share, end)):
+                    fetch_row(table + stride * int64(members[np.uint64(member)]), width)
+                fetched += share
+                loss += learn_tiles(rows, 0, 1, tiles, firsts, context, width, rate, steps)
+        hand_on(rows, count, stride, width)
+        examples += last - first
+    return loss, examples

@@ -1,0 +1,87 @@
+"""fastText (Bojanowski et al. 2017): skip-gram, where a word is the mean of its subwords."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.training.sampling import SAMPLING_BYTES_PER_WORD, Sampling
+from wvtui.engine.training.schedule import Schedule
+from wvtui.engine.training.settings import Settings
+from wvtui.engine.training.spans import SpanTrainer
+from wvtui.engine.training.tables import random_table, row_bytes, zero_table
+from wvtui.engine.training.trainer import Tables, Trainer
+from wvtui.engine.vectors.subwords import Ngrams
+from wvtui.engine.workspace.progress import Progress
+
+_USUAL_LETTERS = 8
+_BYTES_PER_MEMBER = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A back end trains, and returns as its tables, `inputs` and `context`."""
+
+    ids: np.ndarray
+    sampling: Sampling
+    inputs: np.ndarray
+    """A row for each word, then one for each of `buckets`."""
+    context: np.ndarray
+    members: np.ndarray
+    """Word w is the mean of the input rows `members[starts[w]:starts[w + 1]]`, its own first."""
+    starts: np.ndarray
+    buckets: np.ndarray
+    """Only the buckets that the vocabulary uses get a row: most of the millions stay empty."""
+
+    def tables(self) -> Tables:
+        return {"inputs": self.inputs, "context": self.context}
+
+    def publish(self, tables: Tables) -> Tables:
+        from wvtui.engine.training.cpu.fasttext import word_means  # brings numba
+
+        inputs, words = tables["inputs"], self.sampling.words
+        return {
+            "vectors": word_means(inputs, self.members, self.starts),
+            "context": tables["context"],
+            "own": inputs[:words],
+            "subwords": inputs[words:],
+            "subword-buckets": self.buckets,
+        }
+
+
+def memory_needed(stream: Stream, words: int, settings: Settings) -> int:
+    """At most: many subwords are shared, so that fewer buckets are used."""
+    members = words * _USUAL_LETTERS * (settings.max_n - settings.min_n + 1)
+    rows = 3 * words + min(members, settings.buckets)
+    tables = rows * row_bytes(settings.dim)
+    return tables + members * _BYTES_PER_MEMBER + words * SAMPLING_BYTES_PER_WORD
+
+
+def create_trainer(
+    stream: Stream, settings: Settings, restored: Tables | None, progress: Progress
+) -> Trainer:
+    from wvtui.engine.training.devices import fasttext_backend
+
+    problem = pose(stream, settings, restored)
+    schedule, about = Schedule.under(settings, len(stream.ids)), asdict(_ngrams(settings))
+    backend = fasttext_backend(problem, settings)
+    return SpanTrainer(schedule, backend, problem.publish, {"subwords": about})
+
+
+def pose(stream: Stream, settings: Settings, restored: Tables | None = None) -> Problem:
+    sampling = Sampling.under(settings, stream)
+    words = sampling.words
+    hashed, offsets = _ngrams(settings).of(stream.words.between(0, words))
+    buckets, rows = np.unique(hashed, return_inverse=True)
+    members = np.insert(words + rows, offsets[:-1], np.arange(words)).astype(np.uint32)
+    inputs = random_table(words + len(buckets), settings.dim, settings.seed)
+    context = zero_table(words, settings.dim)
+    if restored:
+        inputs[:words], inputs[words:] = restored["own"], restored["subwords"]
+        context[:] = restored["context"]
+    starts = offsets + np.arange(words + 1)
+    return Problem(stream.ids, sampling, inputs, context, members, starts, buckets)
+
+
+def _ngrams(settings: Settings) -> Ngrams:
+    return Ngrams(settings.min_n, settings.max_n, settings.buckets)

@@ -1,0 +1,105 @@
+"""GloVe (Pennington, Socher and Manning 2014): word · context + biases ≈ log count.
+
+A word's row ends in (bias, 1) and a context's in (1, bias), so one product holds the whole sum.
+AdaGrad steps by g / √squares. Squares start at 1/lr² for vectors and at 1 for biases, which is
+what Stanford's code comes to, and so high for the ones that they never move.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.training.pairs.cache import COUNTING_BYTES_PER_WORD, Pairs, prepare_pairs
+from wvtui.engine.training.schedule import Schedule
+from wvtui.engine.training.settings import Settings
+from wvtui.engine.training.spans import SpanTrainer
+from wvtui.engine.training.tables import random_table, row_bytes, zero_table
+from wvtui.engine.training.trainer import Tables, Trainer
+from wvtui.engine.workspace.progress import Progress
+
+WORD, CONTEXT, WORD_SQUARES, CONTEXT_SQUARES = range(4)
+
+_FROZEN = 1e30
+_WEIGHT_POWER = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Each stands for both (first, second) and (second, first), unless they are one word."""
+
+    first: np.ndarray
+    second: np.ndarray
+    log_counts: np.ndarray
+    weights: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A back end trains `state`, and returns it as its one table."""
+
+    pairs: Pairs
+    x_max: float
+    dim: int
+    state: np.ndarray
+    """Words × 4 × whole cache lines: a word's four rows lie together, since a pair needs all."""
+
+    def batch(self, start: int, stop: int) -> Batch:
+        records = self.pairs.read(start, stop)
+        counts = records["count"].copy()
+        weights = np.minimum(counts / np.float32(self.x_max), 1) ** np.float32(_WEIGHT_POWER)
+        return Batch(records["first"].copy(), records["second"].copy(), np.log(counts), weights)
+
+    def tables(self) -> Tables:
+        return {"state": self.state}
+
+    def publish(self, tables: Tables) -> Tables:
+        state, dim = tables["state"], self.dim
+        word, context = state[:, WORD, :dim], state[:, CONTEXT, :dim]
+        return {
+            "vectors": (word + context) / 2,
+            "word": word,
+            "context": context,
+            "squares": state[:, WORD_SQUARES:, :dim],
+            "biases": state[:, range(4), _bias_columns(dim)],
+        }
+
+
+def memory_needed(stream: Stream, words: int, settings: Settings) -> int:
+    return words * max(5 * row_bytes(settings.dim + 2), COUNTING_BYTES_PER_WORD)
+
+
+def create_trainer(
+    stream: Stream, settings: Settings, restored: Tables | None, progress: Progress
+) -> Trainer:
+    from wvtui.engine.training.devices import glove_backend
+
+    problem = pose(prepare_pairs(stream, settings, progress), settings, restored)
+    schedule = Schedule.under(settings, len(problem.pairs), final_share=1)
+    backend = glove_backend(problem, settings)
+    return SpanTrainer(schedule, backend, problem.publish, {"side": "mean"})
+
+
+def pose(pairs: Pairs, settings: Settings, restored: Tables | None = None) -> Problem:
+    assert settings.lr, "settings must be resolved"
+    words, dim = pairs.words, settings.dim
+    state = zero_table(words, row_bytes(dim + 2)).reshape(words, 4, -1)
+    state[:, WORD_SQUARES:] = _FROZEN
+    state[:, WORD, dim + 1] = state[:, CONTEXT, dim] = 1
+    if restored:
+        state[:, WORD, :dim], state[:, CONTEXT, :dim] = restored["word"], restored["context"]
+        state[:, WORD_SQUARES:, :dim] = restored["squares"]
+        state[:, range(4), _bias_columns(dim)] = restored["biases"]
+    else:
+        state[:, :WORD_SQUARES, :dim] = random_table(2 * words, dim, settings.seed).reshape(
+            words, 2, dim
+        )
+        state[:, :WORD_SQUARES, :dim] /= 2
+        state[:, WORD_SQUARES:, :dim] = settings.lr**-2
+        state[:, range(4), _bias_columns(dim)] = (0, 0, 1, 1)
+    return Problem(pairs, settings.x_max, dim, state)
+
+
+def _bias_columns(dim: int) -> list[int]:
+    """For the word's bias, the context's, and the squares of both."""
+    return [dim, dim + 1, dim, dim + 1]

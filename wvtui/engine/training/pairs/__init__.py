@@ -1,0 +1,1 @@
+"""How often words occur near each other: the counts behind GloVe and SVD."""

@@ -1,0 +1,44 @@
+"""The trainer of every algorithm that learns span by span, on whichever back end."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from wvtui.engine.training.schedule import Schedule, Spans
+from wvtui.engine.training.trainer import Tables, Tally
+from wvtui.engine.workspace.records import Record
+
+
+class Backend(Protocol):
+    @property
+    def device(self) -> str: ...
+
+    def train(self, spans: Spans) -> Tally: ...
+
+    def tables(self) -> Tables: ...
+
+
+@dataclass(frozen=True)
+class SpanTrainer:
+    schedule: Schedule
+    backend: Backend
+    publish: Callable[[Tables], Tables] = dict
+    """From the tables that the back end trains to those that the model keeps."""
+    about: Record = field(default_factory=dict)
+
+    @property
+    def steps(self) -> int:
+        return self.schedule.steps
+
+    @property
+    def device(self) -> str:
+        return self.backend.device
+
+    def advance(self, first: int, last: int) -> Tally:
+        return self.backend.train(self.schedule.spans(first, last))
+
+    def learning_rate(self, step: int) -> float:
+        return float(self.schedule.rates(step))
+
+    def tables(self) -> Tables:
+        return self.publish(self.backend.tables())

@@ -1,0 +1,21 @@
+"""What a trained model keeps beside its vectors, such as its output layer."""
+
+import numpy as np
+
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.vectors.store import open_address
+from wvtui.engine.workspace.arrays import map_array
+
+
+def as_trained(model: Model) -> Model:
+    """The same snapshot with all its words, and from its usual side."""
+    return open_address(model.address | {"side": None, "limit": None})
+
+
+def has_table(model: Model, name: str) -> bool:
+    return name in model.about.get("checkpoint", {}).get("tables", [])
+
+
+def table(model: Model, name: str) -> np.ndarray:
+    assert model.folder
+    return map_array(model.folder / f"{name}.npy")
