@@ -5,11 +5,13 @@ from typing import Annotated, Any
 
 import typer
 
-from wvtui.cli.arguments import AsJson, Corpus, with_options
+from wvtui.cli.arguments import AsJson, Corpus, confirmed, given, with_options
 from wvtui.cli.printing import Column, notify, print_fields, print_json, print_table, progress_bar
 from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.phrases import learned_phrases
 from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.corpus.statistics import statistics
+from wvtui.engine.corpus.stream import Stream
 
 
 @with_options(TextOptions.declared())
@@ -20,14 +22,14 @@ def stats(
     **values: Any,
 ) -> None:
     """Count a corpus's tokens, words and lines."""
-    with progress_bar() as progress:
-        found = statistics(prepare_stream(corpus, TextOptions(**values), progress), top)
-    notify(*found.notices)
-    report = asdict(found)
+    stream = prepared(corpus, values)
+    found = statistics(stream, top)
+    report = asdict(found) | {"top_phrases": list(map(asdict, learned_phrases(stream, "", top)))}
     if as_json:
         print_json(report)
         return
-    totals = ("tokens", "types", "lines", "seen_once", "median_line", "longest_line")
+    totals = ["tokens", "types", "lines", "seen_once", "median_line", "longest_line"]
+    totals += ["phrases"] * stream.options.phrases
     print_fields({name: report[name] for name in totals} | {"encoding": ", ".join(found.encodings)})
     print_table(
         [Column("min_count"), Column("words", ","), Column("token_share", ".1%")],
@@ -39,3 +41,22 @@ def stats(
         report["top"],
         title="Most frequent",
     )
+    if report["top_phrases"]:
+        print_table(
+            [Column("phrase", last=True), Column("count", ","), Column("score", ".2f")],
+            report["top_phrases"],
+            title="Most frequent phrases",
+        )
+
+
+def prepared(corpus: list[str], values: dict[str, Any]) -> Stream:
+    """The corpus's stream under the text options among `values`, with its notices printed."""
+    options = TextOptions.among(given(values))
+
+    def attempt() -> Stream:
+        with progress_bar() as progress:
+            return prepare_stream(corpus, options, progress)
+
+    stream = confirmed(attempt)
+    notify(*stream.notices)
+    return stream

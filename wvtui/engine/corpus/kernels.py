@@ -110,10 +110,10 @@ def expand_chunks(
                 ids[length] = BREAK
                 length, unit_length = length + 1, 0
             continue
-        newlines = 0
         for place in range(firsts[chunk], firsts[chunk + 1]):
             if not allowed:
                 return length, newlines, unit_length, allowed
+            newlines = 0
             counts[tokens[place]] += 1
             if tokens[place] != SKIPPED:
                 ids[length] = tokens[place]

@@ -22,6 +22,16 @@ class TextOptions(Options):
         choices=("line", "paragraph", "file"),
     )
     keep_case: bool = option(bool, False, "Keep capital letters, so that Bill is not bill.")
+    phrases: bool = option(
+        bool, False, "Join words that belong together into one token, such as new_york."
+    )
+    phrase_threshold: float = option(
+        float,
+        0.5,
+        "With --phrases: the score (normalised PMI) that one needs. Higher finds fewer.",
+        minimum=0.05,
+        maximum=1,
+    )
     encoding: str | None = option(
         str, None, "The text's encoding. UTF-8, UTF-16 and Windows-1252 are recognised without it."
     )

@@ -13,20 +13,30 @@ _RUN_ON = regex.compile(
     r"(?=.*[\p{Han}\p{Hiragana}])[\p{Han}\p{Hiragana}\p{Katakana}ー]{7}"
     r"|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
 )
-_TOLERATED_SHARE = 0.3
+_REFUSED_SHARE, _MENTIONED_SHARE = 0.3, 0.01
+_REMEDY = (
+    "Chinese, Japanese and Thai need segmentation first: put spaces between the words "
+    "with a tool such as jieba, MeCab or PyThaiNLP."
+)
 
 
-def refuse_unsegmented(words: Sequence[str], counts: np.ndarray, too_long: int) -> None:
-    """Refuse a corpus in which many characters lie in sentence-long tokens."""
+def check_segmentation(words: Sequence[str], counts: np.ndarray, too_long: int) -> list[str]:
+    """Refuse a corpus that lies largely in sentence-long tokens. For a few, return notices."""
     characters = np.fromiter(map(len, words), np.int64, len(words)) * counts
     run_on = [n for n, word in enumerate(words) if not word.isascii() and _RUN_ON.search(word)]
-    if characters[run_on].sum() > _TOLERATED_SHARE * characters.sum():
-        problem = f"The corpus has sentence-long tokens, such as '{words[run_on[0]][:20]}'."
-    elif too_long > counts.sum():
-        problem = f"Most of the corpus's tokens have over {MAX_TOKEN_CHARACTERS} characters."
-    else:
-        return
-    raise WvtuiError(
-        f"{problem} Chinese, Japanese and Thai need segmentation first: put spaces between "
-        "the words with a tool such as jieba, MeCab or PyThaiNLP."
-    )
+    share = characters[run_on].sum() / max(characters.sum(), 1)
+    notices = []
+    if share > _MENTIONED_SHARE:
+        notices.append(
+            f"{share:.0%} of the corpus lies in sentence-long tokens, "
+            f"such as '{words[run_on[0]][:20]}'. {_REMEDY}"
+        )
+    if share > _REFUSED_SHARE:
+        raise WvtuiError(notices[0])
+    if too_long > counts.sum():
+        raise WvtuiError(
+            f"Most of the corpus's tokens have over {MAX_TOKEN_CHARACTERS} characters. {_REMEDY}"
+        )
+    if too_long:
+        notices.append(f"Left out {too_long:,} token(s) of over {MAX_TOKEN_CHARACTERS} characters.")
+    return notices

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wvtui.engine.corpus.phrases import phrase_count
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.workspace.arrays import map_array
 
@@ -45,6 +46,9 @@ class Statistics:
     line_lengths: list[LengthBin]
     min_counts: list[Kept]
     top: list[WordCount]
+    phrases: int
+    """How many were learnt."""
+    hard_wrapped: bool
     encodings: list[str]
     notices: list[str]
 
@@ -61,6 +65,8 @@ def statistics(stream: Stream, top: int = 20) -> Statistics:
         line_lengths=_doubling_bins(lengths, lines),
         min_counts=[kept(stream, min_count) for min_count in _MIN_COUNTS],
         top=frequent_words(stream, "", top),
+        phrases=phrase_count(stream),
+        hard_wrapped=stream.hard_wrapped,
         encodings=stream.about["encodings"],
         notices=stream.notices,
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.workspace.arrays import map_array
 from wvtui.engine.workspace.home import find_cache
 from wvtui.engine.workspace.records import Record, read_record
@@ -42,6 +43,15 @@ class Stream:
     @property
     def notices(self) -> list[str]:
         return list(self.about["notices"])
+
+    @property
+    def options(self) -> TextOptions:
+        return TextOptions.among(self.about["options"])
+
+    @property
+    def hard_wrapped(self) -> bool:
+        """Its lines end in the middle of sentences, so paragraphs would be the better unit."""
+        return bool(self.about["hard_wrapped"])
 
     def words_kept(self, min_count: int) -> int:
         return len(self.counts) - int(np.searchsorted(self.counts[::-1], min_count))

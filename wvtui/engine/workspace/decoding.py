@@ -1,5 +1,6 @@
 """Bytes to text."""
 
+import codecs
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +11,18 @@ import charset_normalizer
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.sources import Source, open_source
 
+UNREADABLE = "\udfff"
+"""Stands for each byte that does not fit a given encoding. Unlike U+FFFD, no real text holds it."""
+
 _SAMPLE_BYTES = 1 << 20
+
+
+def _mark_unreadable(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return UNREADABLE * (error.end - error.start), error.end
+
+
+codecs.register_error("wvtui-mark", _mark_unreadable)
 
 
 @dataclass(frozen=True)
@@ -37,7 +49,7 @@ def detect_encoding(source: Source) -> str | None:
 
 @contextmanager
 def open_text(source: Source, encoding: str | None = None) -> Iterator[OpenedText]:
-    """Open a source as text. Under a given encoding, unreadable bytes become U+FFFD."""
+    """Open a source as text. Under a given encoding, bytes that do not fit become UNREADABLE."""
     chosen = encoding or detect_encoding(source)
     if chosen is None:
         raise WvtuiError(
@@ -46,7 +58,7 @@ def open_text(source: Source, encoding: str | None = None) -> Iterator[OpenedTex
         )
     try:
         with open_source(source) as opened:
-            errors = "replace" if encoding else "strict"
+            errors = "wvtui-mark" if encoding else "strict"
             yield OpenedText(io.TextIOWrapper(opened.stream, chosen, errors), opened.done)
     except UnicodeError as error:
         raise WvtuiError(

@@ -1,0 +1,1 @@
+"""N-gram language models on a stream of ids."""

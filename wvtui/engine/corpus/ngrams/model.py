@@ -1,0 +1,98 @@
+"""Probabilities from n-gram counts.
+
+Interpolated Kneser-Ney gives a word w after the context h, whose shorter form is h′,
+
+    P(w | h) = (max(c(hw) − D, 0) + D · followers(h) · P(w | h′)) / c(h·)
+
+and P(w | h′) itself if h was never seen. Below the unigrams all symbols are equally likely, which
+leaves a little for an unknown word. Maximum likelihood is c(hw) / c(h·) at the highest order alone.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from wvtui.engine.corpus.ngrams.counts import Level, open_levels
+from wvtui.engine.corpus.ngrams.options import NgramOptions
+from wvtui.engine.corpus.pairs import pair_keys, second_of
+from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.corpus.typed import stream_tokenizer
+
+
+class LanguageModel:
+    def __init__(self, stream: Stream, options: NgramOptions, folder: Path) -> None:
+        self.stream, self.options = stream, options
+        self.tokenize = stream_tokenizer(stream)
+        self.unknown = stream.words_kept(options.min_count)
+        self.boundary = self.unknown + 1
+        self._levels = open_levels(folder, options)
+
+    def symbol(self, word: str) -> int:
+        row = self.stream.words.row(word)
+        return self.unknown if row is None else min(row, self.unknown)
+
+    def contexts(self, symbols: np.ndarray) -> np.ndarray:
+        """For each symbol a row of those before it, the nearest first, as far as its line goes."""
+        contexts = np.full((len(symbols), self.options.order - 1), self.boundary, np.uint32)
+        for back in range(self.options.order - 1):
+            contexts[back + 1 :, back] = symbols[: -back - 1]
+        contexts[np.logical_or.accumulate(contexts == self.boundary, axis=1)] = self.boundary
+        return contexts
+
+    def probabilities(
+        self, contexts: np.ndarray, symbols: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each symbol's probability after its context, and the longest n-gram seen of the two."""
+        chances = np.full(len(symbols), 1 / (self.boundary + 1))
+        lengths = np.zeros(len(symbols), np.int64)
+        first, last = symbols.astype(np.int64), symbols.astype(np.int64) + 1
+        for back, (level, low, high) in enumerate(self._followers(contexts), -1):
+            if back >= 0:
+                first, last = _narrow(level, contexts[:, back], first, last)
+            counts = level.totals[last] - level.totals[first]
+            lengths += counts > 0
+            chances = self._estimate(level, counts, low, high, chances)
+        return chances, lengths
+
+    def distribution(self, context: np.ndarray) -> np.ndarray:
+        """Every symbol's probability after one context."""
+        chances = np.full(self.boundary + 1, 1 / (self.boundary + 1))
+        for shorter, (level, low, high) in enumerate(self._followers(context[None])):
+            numbers = np.arange(low[0], high[0])
+            for through in self._levels[shorter:0:-1]:  # drop first symbols until one is left
+                numbers = second_of(through.keys[numbers])
+            counts = np.zeros(len(chances))
+            counts[numbers] = np.diff(level.totals[low[0] : high[0] + 1])
+            chances = self._estimate(level, counts, low, high, chances)
+        return chances
+
+    def _followers(self, contexts: np.ndarray) -> Iterator[tuple[Level, np.ndarray, np.ndarray]]:
+        """For each level, the range of the n-grams that go on from each context."""
+        low, high = np.zeros(len(contexts), np.int64), np.full(len(contexts), self.boundary + 1)
+        yield self._levels[0], low, high
+        for level, symbols in zip(self._levels[1:], contexts.T, strict=True):
+            low, high = _narrow(level, symbols, low, high)
+            yield level, low, high
+
+    def _estimate(
+        self, level: Level, counts: np.ndarray, low: np.ndarray, high: np.ndarray, lower: np.ndarray
+    ) -> np.ndarray:
+        total = level.totals[high] - level.totals[low]
+        if self.options.smoothing == "mle":
+            return np.asarray(counts / np.maximum(total, 1))
+        followers = high - low
+        if level is self._levels[0]:  # the unknown word has a number even if it never occurs
+            followers -= level.totals[self.unknown] == level.totals[self.unknown + 1]
+        mass = np.maximum(counts - level.discount, 0) + level.discount * followers * lower
+        return np.where(total > 0, mass / np.maximum(total, 1), lower)
+
+
+def _narrow(
+    level: Level, symbols: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """From a range of shorter n-grams to that of the n-grams with these symbols in front."""
+    return (
+        level.keys.searchsorted(pair_keys(symbols, low)),
+        level.keys.searchsorted(pair_keys(symbols, high)),
+    )

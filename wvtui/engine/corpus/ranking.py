@@ -1,0 +1,49 @@
+"""Completes a stream's folder: its provisional ids become ranks by frequency."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from wvtui.engine.corpus.stream import BREAK
+from wvtui.engine.workspace.arrays import save_array
+from wvtui.engine.workspace.progress import Progress
+from wvtui.engine.workspace.records import Record, write_record
+from wvtui.engine.workspace.words import WordTable
+
+_BLOCK = 1 << 18
+
+
+def finish_stream(
+    folder: Path, words: Sequence[str], counts: np.ndarray, about: Record, progress: Progress
+) -> None:
+    """`words` and `counts` are by the ids in the folder's ids.npy. Words that never occur go."""
+    by_frequency = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    ranks = np.full(len(counts) + 1, BREAK, np.uint32)
+    ranks[by_frequency] = np.arange(len(by_frequency))
+    lengths = _renumber(folder / "ids.npy", ranks, progress)
+    save_array(folder / "counts.npy", counts[by_frequency])
+    save_array(folder / "line-lengths.npy", np.array(sorted(lengths.items()), np.int64))
+    WordTable.of([words[number] for number in by_frequency.tolist()]).save(folder)
+    totals = {"tokens": int(counts.sum()), "lines": lengths.total()}
+    write_record(folder / "stream.json", about | totals)
+
+
+def _renumber(path: Path, ranks: np.ndarray, progress: Progress) -> Counter[int]:
+    """Replace provisional ids by ranks, in place. Returns how many lines have each length."""
+    lengths: Counter[int] = Counter()
+    total, done, last_break = path.stat().st_size, 0, -1
+    with path.open("r+b") as file:
+        np.lib.format.read_magic(file)
+        np.lib.format.read_array_header_1_0(file)
+        while block := file.read(4 * _BLOCK):
+            # Clipping sends BREAK to the last rank, which is BREAK again.
+            ids = ranks.take(np.frombuffer(block, np.uint32), mode="clip")
+            file.seek(-len(block), 1)
+            file.write(ids.data)
+            breaks = np.concatenate(([last_break], done + np.flatnonzero(ids == BREAK)))
+            lengths.update((np.diff(breaks) - 1).tolist())
+            done, last_break = done + len(ids), breaks[-1]
+            progress("counting", file.tell() / total)
+    return lengths

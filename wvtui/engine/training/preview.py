@@ -1,0 +1,105 @@
+"""What word2vec would make of a typed sentence, drawn by the very rules that training follows."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from wvtui.engine.corpus.stream import BREAK, Stream
+from wvtui.engine.corpus.typed import refuse_long, stream_tokenizer
+from wvtui.engine.training.reference import examples
+from wvtui.engine.training.sampling import ALWAYS, Sampling
+from wvtui.engine.training.schedule import Schedule
+from wvtui.engine.training.settings import Settings
+from wvtui.engine.workspace.errors import WvtuiError
+
+
+class Fate(StrEnum):
+    KEPT = "kept"
+    SUBSAMPLED = "subsampled"
+    """Dropped this time, for being frequent."""
+    RARE = "rare"
+    """Below the min-count."""
+    UNKNOWN = "unknown"
+    """Not in the corpus at all."""
+
+
+@dataclass(frozen=True)
+class Token:
+    word: str
+    count: int
+    keep_chance: float
+    fate: Fate
+
+
+@dataclass(frozen=True)
+class Window:
+    """The centre and each context word are a pair. All its pairs share the negatives."""
+
+    place: int
+    """Of the centre, among the tokens."""
+    centre: str
+    contexts: list[str]
+    negatives: list[str]
+
+
+@dataclass(frozen=True)
+class Preview:
+    tokens: list[Token]
+    windows: list[Window]
+
+    @property
+    def pairs(self) -> int:
+        return sum(len(window.contexts) for window in self.windows)
+
+
+class Previewer:
+    """Takes time in proportion to the vocabulary to make, and next to none to ask."""
+
+    def __init__(self, stream: Stream, settings: Settings) -> None:
+        self.settings = settings = settings.resolved(stream.tokens)
+        if not settings.applies("sample"):
+            raise WvtuiError(
+                f"{settings.algorithm} counts all pairs at once and draws nothing. "
+                "Choose skipgram to see a sentence's pairs."
+            )
+        self._stream, self._tokenize = stream, stream_tokenizer(stream)
+        if not (words := stream.words_kept(settings.min_count)):
+            raise WvtuiError(f"No word reaches --min-count {settings.min_count}. Lower it.")
+        assert settings.window
+        self._sampling = Sampling.of(
+            stream.counts[:words],
+            window=settings.window,
+            negative=settings.negative if settings.applies("negative") else 0,
+            sample=settings.sample or 0,
+        )
+
+    def preview(self, text: str, draw: int = 0) -> Preview:
+        """The text as the corpus's first line, in the epoch `draw` (from 0)."""
+        refuse_long(text)
+        table, words = self._stream.words, self._tokenize(text)
+        rows = [table.row(word) for word in words]
+        ids = np.array([*(len(table) if row is None else row for row in rows), BREAK], np.uint32)
+        key = int(Schedule(1, draw + 1, 1, self.settings.seed).spans(draw, draw + 1).keys[0])
+        centres = list(examples(ids, self._sampling, 0, len(words), key, lonely=True))
+        windows = [
+            Window(
+                example.position,
+                words[example.position],
+                [table[row] for row in example.contexts],
+                [table[row] for row in example.targets[1:]],
+            )
+            for example in centres
+            if example.contexts
+        ]
+        kept = np.isin(range(len(words)), [example.position for example in centres]).tolist()
+        return Preview(list(map(self._token, words, rows, kept)), windows)
+
+    def _token(self, word: str, row: int | None, kept: bool) -> Token:
+        if row is None:
+            return Token(word, 0, 0, Fate.UNKNOWN)
+        count = int(self._stream.counts[row])
+        if row >= self._sampling.words:
+            return Token(word, count, 0, Fate.RARE)
+        chance = int(self._sampling.keep[row]) / ALWAYS
+        return Token(word, count, chance, Fate.KEPT if kept else Fate.SUBSAMPLED)
