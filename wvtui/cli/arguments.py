@@ -1,18 +1,21 @@
 """Arguments and options that several commands share."""
 
+import glob
 import inspect
 from collections.abc import Callable, Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 
-from wvtui.cli.printing import progress_bar
+from wvtui.cli.printing import notify, progress_bar
 from wvtui.engine.runs.opening import BUNDLED_MODEL, open_model
-from wvtui.engine.vectors.model import Model
+from wvtui.engine.vectors.model import Model, Side
+from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import named_folders
 from wvtui.engine.workspace.options import Option
 
 Command = Callable[..., None]
+Result = TypeVar("Result")
 
 
 def _names(incomplete: str) -> list[str]:
@@ -20,7 +23,9 @@ def _names(incomplete: str) -> list[str]:
 
 
 def _models(incomplete: str) -> list[str]:
-    return _names(incomplete) + [BUNDLED_MODEL] * BUNDLED_MODEL.startswith(incomplete)
+    """Names or, where none fits, paths."""
+    names = _names(incomplete) + [BUNDLED_MODEL] * BUNDLED_MODEL.startswith(incomplete)
+    return list(dict.fromkeys(names)) or sorted(glob.glob(f"{glob.escape(incomplete)}*"))  # noqa: PTH207
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
@@ -36,15 +41,53 @@ ModelName = Annotated[
 Limit = Annotated[
     int | None, typer.Option(min=1, metavar="K", help="Take only the model's first K words.")
 ]
+Vectors = Annotated[
+    Side | None,
+    typer.Option(help="A trained model's side. Default: word, and mean for GloVe."),
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Corpus = Annotated[
     list[str],
-    typer.Argument(help="Files and folders, a sample's name, or - for standard input."),
+    typer.Argument(
+        help="Files and folders, a sample's or a download's name, or - for standard input."
+    ),
 ]
 
 
-def opened(reference: str, limit: int | None = None) -> Model:
-    with progress_bar() as progress:
-        return open_model(reference, limit=limit, progress=progress)
+def opened(
+    reference: str, limit: int | None = None, vectors: str | None = None, *, quiet: bool = False
+) -> Model:
+    """The model, after asking what only the user can say. A new conversion gives its report."""
+    converting = False
+
+    def attempt(member: str | None = None) -> Model:
+        with progress_bar() as progress:
+
+            def report(phase: str, done: float | None) -> None:
+                nonlocal converting
+                converting = True
+                progress(phase, done)
+
+            place = f"{reference}/{member}" if member else reference
+            return open_model(place, limit=limit, vectors=vectors, progress=report)
+
+    model = confirmed(attempt)
+    if converting and not quiet:
+        notify(*model.notices)
+    return model
+
+
+def confirmed(attempt: Callable[..., Result]) -> Result:
+    """Try something. At a terminal, offer the download or the choice of file that it lacks.
+
+    The second attempt is given the zip's member that was picked, if that was the question.
+    """
+    try:
+        return attempt()
+    except WvtuiError as error:
+        from wvtui.cli.downloading import settle
+
+        return attempt(*settle(error))
 
 
 def with_options(options: Iterable[Option]) -> Callable[[Command], Command]:

@@ -3,45 +3,54 @@
 import sys
 from contextlib import suppress
 from dataclasses import asdict
-from typing import Annotated
 
 import typer
 
-from wvtui.cli.arguments import AsJson, ModelName, Name, opened
+from wvtui.cli.arguments import AsJson, Limit, ModelName, Name, Vectors, Yes, opened
 from wvtui.cli.printing import Column, notify, print_fields, print_json, print_table
 from wvtui.engine.runs import control
-from wvtui.engine.runs.listing import entries
+from wvtui.engine.runs.listing import description, entries
 from wvtui.engine.runs.opening import BUNDLED_MODEL
 from wvtui.engine.runs.run import Run, is_run
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.workspace.catalogue import items
+from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import find_folder
 
 
 def list_models(as_json: AsJson = False) -> None:
     """List your models and runs, and those in WVTUI_PATH."""
-    rows = [asdict(entry) for entry in entries()]
+    rows = [asdict(entry) for entry in entries(sizes=True)]
     if as_json:
         print_json(rows)
         return
     if rows:
         columns = [Column("name"), Column("state"), Column("progress", ".0%"), Column("words", ",")]
-        columns += [Column("dim"), Column("algorithm")]
+        columns += [Column("dim"), Column("algorithm"), Column("bytes", size)]
         shared = [row | {"shared": "shared" if row["shared"] else None} for row in rows]
         print_table(columns + [Column("shared")] * any(row["shared"] for row in rows), shared)
     if sys.stdout.isatty():
         notify(f"{BUNDLED_MODEL} is always there. `wvtui train CORPUS --name N` adds a model.")
 
 
-def info(model: ModelName, as_json: AsJson = False) -> None:
+def info(
+    model: ModelName, limit: Limit = None, vectors: Vectors = None, as_json: AsJson = False
+) -> None:
     """Show what a model is, and how it was made."""
-    found = opened(model)
-    internal = ("checkpoint", "run", "has_counts")
-    about = {key: value for key, value in found.about.items() if key not in internal}
-    report = {"name": found.name, "words": len(found), "dim": found.dim, "settings": {}, **about}
-    notify(found.caveat)
+    print_description(opened(model, limit, vectors, quiet=True), as_json)
+
+
+def print_description(model: Model, as_json: bool) -> None:
+    report = description(model)
+    notify(model.caveat, *model.notices)
     if as_json:
-        print_json(report | {"dtype": str(found.vectors.dtype), "folder": str(found.folder)})
+        print_json(report)
         return
+    report |= {"size": size(report["bytes"])}
+    report |= dict.fromkeys(("bytes", "findings", "notices", "fingerprint"))
+    if len(report["sides"]) == 1:
+        report |= dict.fromkeys(("side", "sides"))
     fields: dict[str, object] = {}
     for key, value in report.items():
         prefix = "" if key == "settings" else f"{key} "
@@ -54,20 +63,23 @@ def info(model: ModelName, as_json: AsJson = False) -> None:
     print_fields(fields)
 
 
-def remove(
-    name: Name,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Delete a model or a run that is not running."""
+def remove(name: Name, yes: Yes = False, as_json: AsJson = False) -> None:
+    """Delete a model, a run that is not running, or a download."""
     folder = find_folder(name)
-    if folder and not yes and sys.stdin.isatty():
+    item = None if folder else items().get(name)
+    download = item.own_file if item and item.own_file.exists() else None
+    if name == BUNDLED_MODEL and not folder:
+        raise WvtuiError(f"{name} is part of wvtui itself, and cannot be removed.")
+    if (folder or download) and not yes and sys.stdin.isatty():
         typer.confirm(f"Delete {name} for good?", abort=True, err=True)
     report = {"name": name, "state": "finished"}
     if folder and is_run(folder):
         with suppress(WvtuiError):  # a damaged run must stay removable
             report = Run(folder).report()
-    control.remove(name)
+    if download:
+        download.unlink()
+    else:
+        control.remove(name)
     if as_json:
         print_json(report | {"removed": True})
     else:

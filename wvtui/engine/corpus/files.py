@@ -3,12 +3,13 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
+from wvtui.engine.workspace.catalogue import downloaded
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import PACKAGE_DATA, own_cache
 from wvtui.engine.workspace.sources import is_hidden
@@ -25,6 +26,17 @@ class CorpusFile:
     """The user named this very file. Others came with a folder, and are skipped if not text."""
 
 
+class Generated(str):
+    """A corpus entry that is no file, but lines from a program. Like a pipe, it reads only once."""
+
+    lines: Iterable[str]
+
+    def __new__(cls, lines: Iterable[str]) -> Self:
+        entry = super().__new__(cls, "-")
+        entry.lines = lines
+        return entry
+
+
 def samples() -> dict[str, Path]:
     """The sample corpora by name."""
     folder = next(filter(Path.is_dir, _SAMPLE_FOLDERS))
@@ -32,7 +44,7 @@ def samples() -> dict[str, Path]:
 
 
 def locate(corpus: Sequence[str | Path]) -> list[Path]:
-    """Absolute paths for files, folders and sample names."""
+    """Absolute paths for files, folders, and the names of samples and catalogue entries."""
     if not corpus:
         raise WvtuiError(f"Name a corpus: files, folders, or a sample ({', '.join(samples())}).")
     return [_locate(str(entry)) for entry in corpus]
@@ -44,8 +56,11 @@ def _locate(entry: str) -> Path:
         return path.absolute()
     if entry in samples():
         return samples()[entry]
+    if fetched := downloaded(entry, "corpus"):
+        return fetched
     raise WvtuiError(
-        f"There is no file or folder '{entry}'. Sample corpora: {', '.join(samples())}."
+        f"There is no file or folder '{entry}'. Sample corpora: {', '.join(samples())}. "
+        "`wvtui download` lists more."
     )
 
 
@@ -84,6 +99,9 @@ def save_pipes(corpus: Sequence[str | Path], folder: Path) -> list[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         paths.append(folder / f"input-{number + 1}")
         with ExitStack() as stack, paths[-1].open("wb") as copy:
+            if isinstance(entry, Generated):
+                copy.writelines(line.encode(errors="replace") for line in entry.lines)
+                continue
             pipe: BinaryIO = (
                 sys.stdin.buffer if entry == "-" else stack.enter_context(path.open("rb"))
             )

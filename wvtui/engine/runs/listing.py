@@ -1,13 +1,20 @@
 """Every model and run that a name reaches."""
 
-from dataclasses import dataclass
+import os
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wvtui.engine.runs.run import Run, is_run
 from wvtui.engine.runs.status import State
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.vectors.sides import sides_of
 from wvtui.engine.vectors.store import current_snapshot, open_store
 from wvtui.engine.workspace.errors import WvtuiError, explained
 from wvtui.engine.workspace.home import named_folders
+from wvtui.engine.workspace.records import Record
+
+_INTERNAL = ("checkpoint", "run", "has_counts", "fingerprint")
 
 
 @dataclass(frozen=True)
@@ -23,10 +30,44 @@ class Entry:
     shared: bool = False
     """It lies in a workspace of WVTUI_PATH."""
     error: str | None = None
+    bytes: int | None = None
 
 
-def entries() -> list[Entry]:
-    return [_entry(folder) for folder in named_folders().values()]
+def entries(*, sizes: bool = False) -> list[Entry]:
+    """Sizes take a look at every file, which a screen that polls should not do."""
+    return [
+        replace(_entry(folder), bytes=disk_bytes(folder) if sizes else None)
+        for folder in named_folders().values()
+    ]
+
+
+def description(model: Model) -> Record:
+    """What a model is and how it was made."""
+    assert model.folder
+    return {
+        "name": model.name,
+        "words": len(model),
+        "dim": model.dim,
+        "settings": {},
+        **{key: value for key, value in model.about.items() if key not in _INTERNAL},
+        "side": model.side,
+        "sides": sides_of(model),
+        "dtype": str(model.vectors.dtype),
+        "bytes": disk_bytes(model.folder.parents[1]),
+        "folder": str(model.folder.parents[1]),
+        "fingerprint": model.fingerprint,
+    }
+
+
+def disk_bytes(folder: Path) -> int:
+    """A file with several names counts once."""
+    sizes = {}
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):  # a run replaces its files as it goes
+                status = Path(parent, name).lstat()
+                sizes[status.st_ino] = status.st_size
+    return sum(sizes.values())
 
 
 def _entry(folder: Path) -> Entry:

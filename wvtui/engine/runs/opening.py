@@ -1,38 +1,55 @@
 """From what the user calls a model or a corpus to the thing itself. Slow parts run as jobs."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from wvtui.engine.corpus.files import locate
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.stream import Stream, open_stream
-from wvtui.engine.runs.jobs import run_job
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import open_store
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.errors import UsageError, explained
 from wvtui.engine.workspace.home import PACKAGE_DATA, find_folder
 from wvtui.engine.workspace.progress import Progress, silent
 
 BUNDLED_MODEL = "wiki-mini"
 
 
-def open_model(reference: str, *, limit: int | None = None, progress: Progress = silent) -> Model:
-    """Open a name in a workspace, the bundled model, or a model's folder, in that order."""
+def open_model(
+    reference: str,
+    *,
+    limit: int | None = None,
+    vectors: str | None = None,
+    progress: Progress = silent,
+) -> Model:
+    """Open a name in a workspace, the bundled model, a path or a catalogue name, in that order."""
+    if limit is not None and limit < 1:
+        raise UsageError(f"--limit must be at least 1, not {limit}.")
+    with explained():
+        if folder := _stored_folder(reference):
+            return open_store(folder, side=vectors, limit=limit)
+
+        from wvtui.engine.runs.converting import converted  # a lookup by name needs none of it
+
+        folder, name = converted(reference, limit, progress)
+        return open_store(folder, name, side=vectors, limit=limit)
+
+
+def _stored_folder(reference: str) -> Path | None:
     if folder := find_folder(reference):
-        return open_store(folder)
+        return folder
     if reference == BUNDLED_MODEL:
-        return open_store(PACKAGE_DATA / BUNDLED_MODEL)
-    if (Path(reference) / "current").is_file():
-        return open_store(Path(reference).resolve())
-    raise WvtuiError(
-        f"There is no model or file '{reference}'. "
-        f"`wvtui list` shows your models, and {BUNDLED_MODEL} is always there."
-    )
+        return PACKAGE_DATA / BUNDLED_MODEL
+    path = Path(os.path.expanduser(reference))  # noqa: PTH111 (Path's version raises on `~typo`)
+    return path.resolve() if reference and os.path.isfile(path / "current") else None  # noqa: PTH113
 
 
 def open_corpus(
     corpus: Sequence[str | Path], options: TextOptions, progress: Progress = silent
 ) -> Stream:
+    from wvtui.engine.corpus.files import locate
+    from wvtui.engine.runs.jobs import run_job
+
     folder = run_job(
         "wvtui.engine.corpus.preparing:prepare_job",
         progress,

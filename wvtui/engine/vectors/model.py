@@ -1,15 +1,26 @@
 """A model: words, and a vector for each."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.vectors.subwords import Subwords
 from wvtui.engine.workspace.records import Record
 from wvtui.engine.workspace.words import WordTable
 
 _BLOCK_VALUES = 1 << 19
+
+
+class Side(StrEnum):
+    """Training learns two vectors for each word: as the centre, and as another word's context."""
+
+    WORD = "word"
+    CONTEXT = "context"
+    MEAN = "mean"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +38,11 @@ class Model:
     """How the model was made. docs/storage.md lists the fields."""
     folder: Path | None = None
     """The snapshot that the arrays are mapped from."""
+    subwords: Subwords | None = None
+    other_side: Side | None = None
+    """The side that was picked, unless it is the stored default."""
+    limit: int | None = None
+    """Set where these are only the first words of the snapshot."""
 
     def __len__(self) -> int:
         return len(self.words)
@@ -38,7 +54,24 @@ class Model:
     @property
     def fingerprint(self) -> str:
         """Names these very vectors: every snapshot that is written gets a new one."""
-        return str(self.about["fingerprint"])
+        parts = (self.about["fingerprint"], self.other_side, self.limit)
+        return "-".join(str(part) for part in parts if part)
+
+    @property
+    def address(self) -> Record:
+        """JSON from which `store.open_address` opens the same vectors in another process."""
+        assert self.folder, "only a stored model has an address"
+        place = {"snapshot": str(self.folder), "name": self.name}
+        return place | {"side": self.other_side, "limit": self.limit}
+
+    @property
+    def side(self) -> Side:
+        return self.other_side or Side(self.about.get("side", Side.WORD))
+
+    @property
+    def notices(self) -> list[str]:
+        """What the import met, such as duplicates."""
+        return list(self.about.get("notices", []))
 
     @property
     def progress(self) -> float:
@@ -51,6 +84,36 @@ class Model:
         if self.progress >= 1:
             return None
         return f"{self.name} is unfinished: this is its snapshot at {int(self.progress * 100)}%."
+
+    @property
+    def subword_hint(self) -> str | None:
+        """Why an unknown word has no vector, where the user may expect one."""
+        source = self.about.get("source", {})
+        if self.subwords or not re.search(r"\.vec\b|fasttext", source.get("file", ""), re.I):
+            return None
+        if not source["format"].startswith("word2vec"):
+            return None
+        return "A .vec file holds whole words only: subwords need fastText's .bin file."
+
+    def head(self, limit: int | None) -> "Model":
+        """The model of the first words, which are the most frequent."""
+        if limit is None or limit >= len(self):
+            return self
+        return replace(
+            self,
+            words=self.words.head(limit),
+            vectors=self.vectors[:limit],
+            norms=self.norms[:limit],
+            counts=None if self.counts is None else self.counts[:limit],
+            limit=limit,
+        )
+
+    def subword_vector(self, word: str) -> np.ndarray | None:
+        """The vector of a word outside the vocabulary, if its n-grams give it one."""
+        if self.subwords is None or not word:
+            return None
+        rows = self.subwords.rows(self.subwords.ngrams.of([word])[0])
+        return rows.mean(axis=0) if rows.any() else None
 
     def vector(self, row: int) -> np.ndarray:
         return self.vectors[row].astype(np.float32)

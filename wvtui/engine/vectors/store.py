@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from wvtui.engine.vectors.model import Model, row_norms
+from wvtui.engine.vectors.sides import with_side
+from wvtui.engine.vectors.subwords import Ngrams, Subwords
 from wvtui.engine.workspace.arrays import ArrayWriter, map_array, save_array
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.records import Record, read_record, write_record
@@ -30,33 +32,51 @@ def current_snapshot(folder: Path) -> Path | None:
     return folder / "snapshots" / f"{number:06}"
 
 
-def open_store(folder: Path, name: str | None = None) -> Model:
+def open_store(
+    folder: Path, name: str | None = None, *, side: str | None = None, limit: int | None = None
+) -> Model:
     """Map the current snapshot of a model's folder."""
     name = name or folder.name
     while snapshot := current_snapshot(folder):
         try:
-            return _open_snapshot(snapshot, name)
+            return with_side(_open_snapshot(snapshot, name).head(limit), side)
         except FileNotFoundError as error:
             if current_snapshot(folder) == snapshot:  # else training has just moved on
                 raise WvtuiError(f"{name} is damaged: {error.filename} is missing.") from error
     raise WvtuiError(f"{name} has no vectors yet. `wvtui status {name}` shows how far it is.")
 
 
+def open_address(address: Record) -> Model:
+    """The very vectors of `Model.address`, even if a later snapshot has become current."""
+    try:
+        model = _open_snapshot(Path(address["snapshot"]), address["name"])
+        return with_side(model.head(address["limit"]), address["side"])
+    except FileNotFoundError as error:
+        raise WvtuiError(f"{address['name']} has just changed or gone. Try again.") from error
+
+
 def refreshed(model: Model) -> Model:
     """The same model or, if its run has gone on since, the latest snapshot."""
     if model.folder is None or current_snapshot(model.folder.parents[1]) in (model.folder, None):
         return model
-    return open_store(model.folder.parents[1], model.name)
+    return open_store(model.folder.parents[1], model.name, side=model.other_side, limit=model.limit)
 
 
 def _open_snapshot(snapshot: Path, name: str) -> Model:
     about = read_record(snapshot / "model.json")
     words = WordTable.open(snapshot)
     vectors, norms = map_array(snapshot / "vectors.npy"), map_array(snapshot / "norms.npy")
-    counts = map_array(snapshot / "counts.npy") if about["has_counts"] else None
+    counts = map_array(snapshot / "counts.npy") if about.get("has_counts") else None
     if not len(words) == len(vectors) == len(norms):
         raise WvtuiError(f"{name} is damaged: it has {len(words)} words, {len(vectors)} vectors.")
-    return Model(name, words, vectors, norms, counts, about, snapshot)
+    subwords = open_subwords(snapshot, Ngrams(**about["subwords"])) if "subwords" in about else None
+    return Model(name, words, vectors, norms, counts, about, snapshot, subwords)
+
+
+def open_subwords(snapshot: Path, ngrams: Ngrams) -> Subwords:
+    table = map_array(snapshot / "subwords.npy")
+    stored = map_array(snapshot / "subword-buckets.npy") if len(table) < ngrams.buckets else None
+    return Subwords(ngrams, table, stored)
 
 
 @contextmanager

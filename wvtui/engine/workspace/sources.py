@@ -1,5 +1,6 @@
 """Users' files as streams of bytes, whether plain, compressed or inside a zip."""
 
+import errno
 import io
 import lzma
 import zipfile
@@ -7,11 +8,13 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
-from xopen import isal_zlib, xopen
+from xopen import isal_zlib, xopen, zstd
 
+from wvtui.engine.workspace.digests import file_stamp
 from wvtui.engine.workspace.errors import WvtuiError
 
 _DAMAGE: tuple[type[Exception], ...] = (
@@ -23,6 +26,10 @@ _DAMAGE: tuple[type[Exception], ...] = (
 )
 if isal_zlib:
     _DAMAGE += (isal_zlib.error,)
+if zstd:
+    _DAMAGE += (zstd.ZstdError,)
+
+_INTACT_BYTES = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -31,9 +38,11 @@ class Source:
 
     path: Path
     member: str | None = None
+    label: str | None = None
+    """What messages call the file, where its path would mean nothing: a download's address."""
 
     def __str__(self) -> str:
-        return f"{self.path}/{self.member}" if self.member else str(self.path)
+        return "/".join(filter(None, (self.label or str(self.path), self.member)))
 
 
 @dataclass(frozen=True)
@@ -49,8 +58,9 @@ def sources_in(path: Path) -> list[Source]:
     with path.open("rb") as file:
         if file.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
             return [Source(path)]
-    with _naming_damage(Source(path)), zipfile.ZipFile(path) as archive:
-        names = sorted(info.filename for info in archive.infolist() if not info.is_dir())
+    with _naming_damage(Source(path)):
+        members = _archive(path, file_stamp(path)).infolist()
+    names = sorted({info.filename for info in members if not info.filename.endswith("/")})
     return [Source(path, name) for name in names if not is_hidden(PurePosixPath(name))]
 
 
@@ -67,15 +77,37 @@ def open_source(source: Source) -> Iterator[Opened]:
             packed = stack.enter_context(source.path.open("rb", buffering=0))
             size = source.path.stat().st_size
         else:
-            archive = stack.enter_context(zipfile.ZipFile(source.path))
+            archive = _archive(source.path, file_stamp(source.path))
             try:
                 packed = stack.enter_context(archive.open(source.member))
-            except (RuntimeError, KeyError) as error:  # a password, or an exotic method
+            except (RuntimeError, KeyError, ValueError) as error:  # a password, or an exotic method
                 raise WvtuiError(f"Cannot read {source} ({error}). Unpack it first.") from error
             size = archive.getinfo(source.member).file_size
         counted = _Counted(packed)
         stream = stack.enter_context(xopen(io.BufferedReader(counted, 1 << 16), "rb", threads=0))
         yield Opened(stream, lambda: min(1.0, counted.position / max(size, 1)))
+
+
+def read_intact(stream: BinaryIO, count: int) -> bytes:
+    """Like `read`, but where compressed data breaks off, what came before it is returned first."""
+    parts: list[bytes] = []
+    try:
+        while count and (part := stream.read(min(count, _INTACT_BYTES))):
+            parts.append(part)
+            count -= len(part)
+    except EOFError:
+        if not parts:
+            raise
+    return b"".join(parts)
+
+
+@lru_cache(maxsize=1)
+def _archive(path: Path, stamp: str) -> zipfile.ZipFile:
+    """Kept open, since reading the directory anew for each member would take quadratic time."""
+    try:
+        return zipfile.ZipFile(path)
+    except (NotImplementedError, ValueError) as error:
+        raise zipfile.BadZipFile(error) from error
 
 
 class _Counted(io.RawIOBase):
@@ -99,7 +131,7 @@ def _naming_damage(source: Source) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        # gzip and bz2 report bad data as an OSError without a number.
-        if isinstance(error, OSError) and error.errno is not None:
+        # gzip and bz2 report bad data as an OSError without a number; a bad zip seeks wildly.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
         raise WvtuiError(f"{source} is cut off or damaged ({error}). Copy it again.") from error

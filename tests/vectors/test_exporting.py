@@ -1,0 +1,76 @@
+import gzip
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from tests.support import store_model
+from tests.vectors.files import as_dict, assert_same, exported, imported, words_of
+
+keys = st.text(st.characters(codec="utf-8", exclude_characters=" \t\n\r\v\f\0\ufeff"), min_size=1)
+
+
+@st.composite
+def models(draw):
+    words = draw(st.lists(keys, min_size=1, max_size=6, unique=True))
+    numbers = st.floats(-(2.0**19), 2.0**19, width=32)
+    matrix = draw(arrays(np.float32, (len(words), draw(st.integers(2, 8))), elements=numbers))
+    return dict(zip(words, matrix, strict=True))
+
+
+@pytest.mark.parametrize("format", ["word2vec-text", "word2vec-binary", "glove", "fasttext"])
+@settings(max_examples=30)
+@given(vectors=models())
+def test_every_format_reads_back_bit_for_bit(format, vectors):
+    model = store_model(vectors)
+    again = imported(exported(model, format)[0])
+    assert words_of(again) == list(vectors)
+    assert again.vectors.tobytes() == model.vectors.tobytes()
+
+
+@pytest.mark.parametrize("format", ["word2vec-text", "word2vec-binary", "glove"])
+def test_gensim_reads_our_files_exactly(format):
+    random = np.random.default_rng(0)
+    matrix = random.standard_normal((500, 20)) * 10.0 ** random.integers(-40, 6, (500, 20))
+    model = store_model({f"wört\u00a0{i}": row for i, row in enumerate(matrix)})
+    path, _ = exported(model, format)
+    options = {"binary": format.endswith("binary"), "no_header": format == "glove"}
+    assert_same(model, KeyedVectors.load_word2vec_format(path, **options))
+
+
+def test_numbers_stay_short_and_a_gz_name_compresses():
+    path, _ = exported(imported("the 0.418 -0.00066023 0\n"), "glove", "out.txt.gz")
+    assert gzip.decompress(path.read_bytes()) == b"the 0.418 -0.00066023 0\n"
+
+
+@pytest.mark.parametrize("format", ["word2vec-text", "word2vec-binary"])
+def test_blanks_become_underscores_without_merging_two_keys(format):
+    model = store_model({"new york": [1, 0], "a b": [0, 1], "a_b": [1, 1], "": [2, 2]})
+    path, notes = exported(model, format)
+    assert as_dict(imported(path)) == {
+        "new_york": [1, 0],
+        "a_b_": [0, 1],
+        "a_b": [1, 1],
+        "_": [2, 2],
+    }
+    assert "'new york'" in notes[0]
+    assert "'new_york'" in notes[0]
+
+
+def test_the_projector_gets_one_label_for_each_row():
+    path, _ = exported(store_model({"new york": [1, 0.5], " ": [2, 3]}), "projector", "p.tsv")
+    assert path.read_text() == "1\t0.5\n2\t3\n"
+    assert path.with_name("p.metadata.tsv").read_text() == "new york\n_\n"
+
+
+def test_the_torch_file_loads_safely_into_an_embedding():
+    import torch
+
+    model = store_model({"a": [1, 2], "caf\udcc3": [3, 4], "c": [5, 6]}).head(2)
+    loaded = torch.load(exported(model, "torch")[0], weights_only=True)
+    layer = torch.nn.Embedding.from_pretrained(loaded["weight"])
+    assert loaded["words"] == ["a", "caf\udcc3"]
+    assert layer(torch.tensor([1, 0])).tolist() == [[3, 4], [1, 2]]

@@ -1,0 +1,80 @@
+"""Training from Python. It is an ordinary run, which the workbench and `wvtui watch` can follow."""
+
+import os
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import chain
+from typing import Any
+
+from wvtui.api.vectors import WordVectors, load
+from wvtui.engine.corpus.files import Generated
+from wvtui.engine.runs import control
+from wvtui.engine.runs.run import Request, Run
+from wvtui.engine.runs.status import State
+from wvtui.engine.training.settings import Settings
+from wvtui.engine.workspace.errors import UsageError, WvtuiError, explained
+from wvtui.engine.workspace.progress import Progress, silent
+
+Place = str | os.PathLike[str]
+
+_AS_GIVEN = {"tokenizer": "whitespace", "encoding": "utf-8"}
+
+
+def train(
+    corpus: Place | Iterable[Place] | Iterable[Iterable[str]],
+    *,
+    name: str | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> WordVectors:
+    """Train on files, folders or a sample's name, or on token lists, which are read once.
+
+    The settings are the options of `wvtui train`, as in `dim=50, min_count=2`. The model stays in
+    the workspace under `name`. An interrupt stops the run at a checkpoint.
+    """
+    known = [option.name for option in Settings.declared()]
+    if unknown := [key for key in settings if key not in known]:
+        raise UsageError(f"There is no setting '{unknown[0]}'. They are: {', '.join(known)}.")
+    Settings(**settings).refuse_unused(settings)
+    name = name or f"python-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+    entries: Any = iter([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
+    if (first := next(entries, None)) is None:
+        raise WvtuiError("The corpus is empty. A generator can only be read once.")
+    entries = chain([first], entries)
+    with explained():
+        if isinstance(first, str | os.PathLike):
+            run = control.create_run(name, list(map(os.fspath, entries)), Settings(**settings))
+        else:
+            text = Generated(map(_line, entries))
+            run = control.create_run(name, [text], Settings(**_AS_GIVEN | settings))
+        control.launch(run)
+        _await(run, progress)
+    return load(name)
+
+
+def _line(tokens: Iterable[str]) -> str:
+    """A blank inside a token becomes `_`, as in phrases."""
+    if not isinstance(tokens, str | bytes):
+        with suppress(TypeError):
+            return " ".join("_".join(str.split(token)) for token in tokens) + "\n"
+    raise UsageError(f"Each line must be a list of strings, not {tokens!r:.60}.")
+
+
+def _await(run: Run, progress: Progress) -> None:
+    try:
+        while (status := run.status()).state.is_alive:
+            progress(
+                status.phase or status.state, status.phase_done if status.phase else status.progress
+            )
+            time.sleep(0.1)
+    except BaseException:
+        with suppress(WvtuiError):
+            control.ask(run, Request.STOP)
+        raise
+    if status.state == State.FAILED and not status.device:  # refused before it could train
+        control.remove(run.name)
+        raise WvtuiError(status.error)
+    if status.state != State.FINISHED:
+        way = status.error or f"`wvtui resume {run.name}` continues it."
+        raise WvtuiError(f"{run.name} is {status.state} at {int(status.progress * 100)}%. {way}")

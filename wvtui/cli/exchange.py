@@ -1,0 +1,59 @@
+"""Commands that bring other tools' vectors in, and write ours out."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wvtui.cli.arguments import AsJson, Limit, ModelName, Vectors, confirmed, opened
+from wvtui.cli.models import print_description
+from wvtui.cli.printing import notify, print_json, progress_bar
+from wvtui.engine.runs.exchange import export_model, import_model
+from wvtui.engine.vectors.formats import WRITERS
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.workspace.options import Option
+
+_FORMAT = Option("format", str, None, f"One of: {', '.join(WRITERS)}.", choices=tuple(WRITERS))
+
+
+def import_file(
+    file: Annotated[
+        str, typer.Argument(help="A vector file, plain, compressed or zipped; or its address.")
+    ],
+    name: Annotated[str, typer.Option(help="What to call the model.")],
+    member: Annotated[
+        str | None, typer.Option(help="Which file to take from a zip that holds several.")
+    ] = None,
+    limit: Limit = None,
+    as_json: AsJson = False,
+) -> None:
+    """Keep a word2vec, GloVe, fastText or gensim file under a name."""
+
+    def attempt(member: str | None = member) -> Model:
+        with progress_bar() as progress:
+            return import_model(file, name, member=member, limit=limit, progress=progress)
+
+    print_description(confirmed(attempt), as_json)
+
+
+def export(
+    model: ModelName,
+    file: Annotated[Path, typer.Argument(help="A name ending in .gz, .bz2 or .xz is compressed.")],
+    format: Annotated[str, typer.Option(help=_FORMAT.help, autocompletion=lambda: list(WRITERS))],
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Take the latest snapshot of an unfinished run.")
+    ] = False,
+    limit: Limit = None,
+    vectors: Vectors = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a model in another tool's format."""
+    _FORMAT.parse(format)  # before a large file is converted in vain
+    found = opened(model, limit, vectors)
+    with progress_bar() as progress:
+        done = export_model(found, file, format, replace=force, partial=partial, progress=progress)
+    notify(*done.notes, f"Wrote {len(found):,} × {found.dim} to {' and '.join(done.files)}.")
+    if as_json:
+        print_json({"format": format, "words": len(found), "dim": found.dim} | asdict(done))

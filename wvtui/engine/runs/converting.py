@@ -1,0 +1,76 @@
+"""A vector file that is used by its path: converted once, and reused until it changes."""
+
+import glob
+import os
+import shutil
+from pathlib import Path, PurePath
+
+from wvtui.engine.runs.jobs import run_job
+from wvtui.engine.vectors.choosing import choose_source, source_at
+from wvtui.engine.workspace.catalogue import downloaded, is_address
+from wvtui.engine.workspace.digests import digest, file_stamp
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import find_cache, own_cache
+from wvtui.engine.workspace.progress import Progress
+from wvtui.engine.workspace.sources import Source
+
+CACHE = "vectors"
+
+
+def converted(reference: str, limit: int | None, progress: Progress) -> tuple[Path, str]:
+    """The folder of the file's model, and what to call it."""
+    source = require_source(reference)
+    place, state = digest(str(source.path.resolve()), source.member), _state(source)
+    name = PurePath(str(source)).name
+    keys = [f"{place}-{state}-{words or 'all'}" for words in (None, limit)]
+    if folder := next(filter(None, (find_cache(CACHE, key) for key in keys)), None):
+        return folder, name
+    folder = own_cache(CACHE, keys[-1])
+    for outdated in folder.parent.glob(f"{place}-*"):
+        if state not in outdated.name:
+            shutil.rmtree(outdated, ignore_errors=True)
+    try:
+        convert(source, folder, limit, progress)
+    except WvtuiError:
+        if not folder.exists():  # else another process has just converted it
+            raise
+    return folder, name
+
+
+def convert(source: Source, folder: Path, limit: int | None, progress: Progress) -> None:
+    source = choose_source(source)  # here, so that the caller can offer the choice
+    run_job(
+        "wvtui.engine.vectors.importing:convert",
+        progress,
+        file=str(source.path),
+        member=source.member,
+        label=source.label,
+        folder=str(folder),
+        limit=limit,
+    )
+
+
+def require_source(reference: str) -> Source:
+    if is_address(reference):
+        raise WvtuiError(
+            f"Nothing is downloaded unasked. `wvtui import {reference} --name NAME` fetches it."
+        )
+    if source := source_at(reference):
+        return source
+    downloaded(reference, "vectors")  # a catalogue name says how to get it
+    if os.path.isdir(reference):  # noqa: PTH112 (Path's version raises on a long name)
+        raise WvtuiError(
+            f"The folder {reference} is no model of wvtui's. Name a vector file in it."
+        )
+    if os.path.exists(reference):  # noqa: PTH110
+        raise WvtuiError(f"{reference} is a pipe or a device. Save the vectors to a file first.")
+    raise WvtuiError(
+        f"There is no model or file '{reference}'. `wvtui list` shows your models, "
+        "`wvtui download` those to be had, and wiki-mini is always there."
+    )
+
+
+def _state(source: Source) -> str:
+    """gensim's companion files count as part of the file."""
+    companions = sorted(source.path.parent.glob(f"{glob.escape(source.path.stem)}.*.np[yz]*"))
+    return digest([file_stamp(path) for path in (source.path, *companions) if path.is_file()])

@@ -1,0 +1,86 @@
+"""Bringing a foreign file into the workspace under a name, and writing a model out."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from wvtui.engine.runs.converting import convert, require_source
+from wvtui.engine.runs.fetching import fetch
+from wvtui.engine.runs.jobs import run_job
+from wvtui.engine.vectors.choosing import SeveralFiles
+from wvtui.engine.vectors.formats import WRITERS
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.vectors.outlet import require_free
+from wvtui.engine.vectors.store import open_store
+from wvtui.engine.workspace.catalogue import is_address, public_address
+from wvtui.engine.workspace.digests import digest
+from wvtui.engine.workspace.errors import UsageError, WvtuiError, explained
+from wvtui.engine.workspace.home import own_cache, own_folder
+from wvtui.engine.workspace.progress import Progress, silent
+from wvtui.engine.workspace.sources import Source
+
+
+@dataclass(frozen=True)
+class Exported:
+    files: list[str]
+    notes: list[str]
+
+
+def import_model(
+    file: str,
+    name: str,
+    *,
+    member: str | None = None,
+    limit: int | None = None,
+    progress: Progress = silent,
+) -> Model:
+    """`file` is a path or an http(s) address, and `member` picks a file from a zip."""
+    folder = own_folder(name)
+    with explained():
+        if folder.exists():
+            raise WvtuiError(
+                f"The name '{name}' is in use. Choose another, or free it: `wvtui remove {name}`."
+            )
+        if is_address(file):
+            _import_address(file, member, folder, limit, progress)
+        else:
+            source = require_source(file)
+            convert(replace(source, member=member or source.member), folder, limit, progress)
+        return open_store(folder)
+
+
+def _import_address(
+    url: str, member: str | None, folder: Path, limit: int | None, progress: Progress
+) -> None:
+    copy, awaits_choice = own_cache("addresses", digest(url)), False
+    try:
+        if not (member and copy.exists()):
+            fetch(url, copy, progress)
+        convert(Source(copy, member, public_address(url)), folder, limit, progress)
+    except SeveralFiles:
+        awaits_choice = True  # picking a member must not cost a second download
+        raise
+    finally:
+        if not awaits_choice:
+            copy.unlink(missing_ok=True)
+
+
+def export_model(
+    model: Model,
+    path: str | Path,
+    format: str,
+    *,
+    replace: bool = False,
+    partial: bool = False,
+    progress: Progress = silent,
+) -> Exported:
+    if format not in WRITERS:
+        raise UsageError(f"--format takes one of {', '.join(WRITERS)}; not '{format}'.")
+    if model.caveat and not partial:
+        raise WvtuiError(f"{model.caveat} Let it finish, or export it as it is with --partial.")
+    with explained():
+        require_free(path := Path(path).absolute(), replace=replace)
+        job = "wvtui.engine.vectors.exporting:write"
+        done = run_job(
+            job, progress, address=model.address, file=str(path), format=format, replace=replace
+        )
+    return Exported(done["files"], done["notes"] + list(filter(None, [model.caveat])))

@@ -1,0 +1,32 @@
+"""Other tools' vector files. A new format is one module here, and one line in a table below.
+
+A reader has `recognises(beginning: bytes) -> bool` and `read(intake: Intake) -> Iterator[Rows]`.
+A writer is a function of an `Outlet`. The tables name them without importing them.
+"""
+
+import importlib
+from typing import Any
+
+READERS = {
+    "fasttext": "fasttext",
+    "gensim": "gensim",
+    "word2vec-binary": "binary",
+    "text": "text",
+}
+"""The first that recognises a file reads it, so the least particular comes last."""
+
+WRITERS = {
+    "word2vec-text": "text:write_word2vec",
+    "word2vec-binary": "binary:write",
+    "glove": "text:write_glove",
+    "fasttext": "fasttext_writing:write",
+    "torch": "torch:write",
+    "projector": "projector:write",
+}
+
+
+def implementation(place: str) -> Any:
+    """The module or function that a table names."""
+    name, _, function = place.partition(":")
+    module = importlib.import_module(f"{__name__}.{name}")
+    return getattr(module, function) if function else module

@@ -1,0 +1,108 @@
+"""gensim's own files (.model, .kv): a pickle, with its large arrays in files beside it."""
+
+import pickle
+import struct
+from collections.abc import Iterator
+from contextlib import ExitStack
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from wvtui.engine.vectors.formats.gensim_arrays import Table, open_table
+from wvtui.engine.vectors.formats.unpickling import Forbidden, attributes, load
+from wvtui.engine.vectors.intake import Intake, Rows
+from wvtui.engine.vectors.subwords import Ngrams, Subwords
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.words import from_bytes, to_bytes
+
+_NGRAM_SETTINGS = itemgetter("min_n", "max_n", "bucket")
+_MALFORMED = (
+    *(pickle.UnpicklingError, struct.error, ValueError, TypeError, LookupError, AttributeError),
+    *(ArithmeticError, RecursionError, MemoryError),
+)
+
+
+def recognises(beginning: bytes) -> bool:
+    framed = beginning[:2] in (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
+    return framed or beginning.startswith(b"ccopy_reg\n")
+
+
+def read(intake: Intake) -> Iterator[Rows]:
+    try:
+        with ExitStack() as files:
+            yield from _read(intake, files)
+    except Forbidden as error:
+        raise WvtuiError(
+            f"{intake.source} is a pickle that names {str(error)[:100]}, which is no part of "
+            "gensim's vectors. Nothing was run. If you trust the file, load it in gensim and "
+            "save it with `model.wv.save(...)`."
+        ) from error
+    except _MALFORMED as error:
+        raise intake.damaged(f"it is not as gensim writes it ({error!r:.100})") from error
+
+
+def _read(intake: Intake, files: ExitStack) -> Iterator[Rows]:
+    intake.progress("reading", None)
+    whole = attributes(load(intake.opened.stream))
+    holder, prefix = (attributes(whole["wv"]), "wv.") if "wv" in whole else (whole, "")
+
+    def table(*names: str) -> Table | None:
+        found = (open_table(intake, files, holder, prefix, name) for name in names)
+        return next(filter(None, found), None)
+
+    vectors, subwords = table("vectors", "syn0"), None
+    own_rows = None if vectors else table("vectors_vocab")  # gensim 4 keeps fastText's parts only
+    keys = next(
+        (holder[name] for name in ("index_to_key", "index2word", "index2entity") if name in holder),
+        None,
+    )
+    if keys is None or not (rows := vectors or own_rows):
+        raise WvtuiError(f"{intake.source} is a pickle, but holds no word vectors of gensim's.")
+    # Room that was reserved for further keys has None for a key.
+    words = [_word(key) for key in keys[: keys.index(None) if None in keys else None]]
+    if len(keys) != rows.length:
+        raise intake.miscounted(len(keys), rows.length)
+    intake.expect(len(words), rows.dim)
+
+    if holder.get("compatible_hash") and holder.get("bucket") and holder["max_n"] > 0:
+        ngrams, parts = Ngrams(*map(int, _NGRAM_SETTINGS(holder))), table("vectors_ngrams")
+        if parts is None or (parts.length, parts.dim) != (ngrams.buckets, rows.dim):
+            raise intake.damaged("its n-grams do not match its settings")
+        subwords = intake.keep_subwords(ngrams, parts.blocks, rows.dim)
+    elif holder.get("max_n") and holder.get("bucket", True):
+        intake.notices.append(
+            "Its subwords were left out: gensim before 3.7 hashed them otherwise."
+        )
+    yield from _rows(words, rows, _counts(holder, keys, len(words)), subwords if own_rows else None)
+
+
+def _rows(
+    words: list[str], table: Table, counts: np.ndarray | None, adding: Subwords | None
+) -> Iterator[Rows]:
+    start = 0
+    for block in table.blocks:
+        rows = slice(start, start := start + len(block))
+        some = words[rows]
+        vectors = block[: len(some)].astype(np.float32)
+        known = None if counts is None else counts[rows]
+        yield Rows(some, adding.composed(some, vectors) if adding else vectors, known)
+
+
+def _word(key: object) -> str:
+    if not isinstance(key, bytes | str | int):
+        raise TypeError("a key is no word")
+    return from_bytes(key if isinstance(key, bytes) else to_bytes(str(key)))
+
+
+def _counts(holder: dict[str, Any], keys: list[Any], words: int) -> np.ndarray | None:
+    if "count" in holder.get("expandos", {}):
+        counts = holder["expandos"]["count"].values()[:words].astype(np.int64)
+    elif holder.get("vocab"):
+        listed = [attributes(holder["vocab"][key]).get("count") or 0 for key in keys[:words]]
+        counts = np.array(listed, np.int64)
+    else:
+        return None
+    # For a file without counts, gensim makes some up: a countdown, or all the same.
+    made_up = len(np.unique(np.diff(counts))) == 1 and counts[0] - counts[1] in (0, 1)
+    return counts if counts.shape == (words,) and not made_up else None

@@ -1,0 +1,66 @@
+"""A matrix of a gensim file, whether inside the pickle or in a companion file beside it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+
+from wvtui.engine.vectors.formats.unpickling import Array
+from wvtui.engine.vectors.intake import Intake
+from wvtui.engine.vectors.model import row_blocks
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.sources import Source, open_source, sources_in
+
+
+@dataclass(frozen=True)
+class Table:
+    length: int
+    dim: int
+    blocks: Iterator[np.ndarray]
+
+
+def open_table(
+    intake: Intake, files: ExitStack, holder: dict[str, Any], prefix: str, name: str
+) -> Table | None:
+    if isinstance(inline := holder.get(name), Array):
+        values = inline.values()
+        length, dim = values.shape
+        return Table(length, dim, (values[rows] for rows in row_blocks(values)))
+    if name not in holder.get("__numpys", ()):
+        return None
+    companion = _companion(intake.source, prefix + name)
+    stream = files.enter_context(open_source(companion)).stream
+    try:
+        np.lib.format.read_magic(stream)
+        (length, dim), is_fortran, dtype = np.lib.format.read_array_header_1_0(stream)
+    except (ValueError, SyntaxError, TokenError) as error:
+        raise WvtuiError(
+            f"{companion} is no numpy matrix: it is damaged, or a Git LFS pointer. Copy it again."
+        ) from error
+    if is_fortran or dtype.kind != "f":
+        raise WvtuiError(f"{companion} does not hold rows of numbers, as gensim writes them.")
+    return Table(length, dim, replace(intake, source=companion).matrix(stream, length, dim, dtype))
+
+
+def _companion(source: Source, attribute: str) -> Source:
+    """gensim writes `x.NAME.npy`, or `x.gz.NAME.npz`. People also compress each file afterwards."""
+    own = PurePath(source.member or source.path)
+    wanted = f"{own.name}.{attribute}.npy"
+    packed = [f"{own.stem}.{attribute}.npy{own.suffix}", f"{own.stem}.{attribute}.npy"]
+    for name in (wanted, *packed * (own.suffix in (".gz", ".bz2", ".xz"))):
+        if source.member:
+            member = own.with_name(name).as_posix()
+            if Source(source.path, member) in sources_in(source.path):
+                return replace(source, member=member)
+        elif source.path.with_name(name).is_file():
+            return Source(source.path.with_name(name))
+    if (archive := source.path.with_name(f"{own.name}.{attribute}.npz")).is_file():
+        return Source(archive, "val.npy")
+    raise WvtuiError(
+        f"{source} keeps its vectors in the companion file {wanted}, which is missing. "
+        "Put that file beside it."
+    )

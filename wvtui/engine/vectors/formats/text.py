@@ -1,0 +1,104 @@
+"""word2vec text, fastText's .vec and GloVe: a line for each word, with or without a header."""
+
+import codecs
+from collections.abc import Iterator
+from itertools import chain
+from typing import BinaryIO
+
+import numpy as np
+
+from wvtui.engine.vectors.formats.decimals import decimal_rows
+from wvtui.engine.vectors.formats.lines import BadLine, header_of, parse_line, sample, usual_numbers
+from wvtui.engine.vectors.intake import BLOCK_BYTES, Intake, Rows
+from wvtui.engine.vectors.outlet import Outlet
+from wvtui.engine.workspace.words import from_bytes, to_bytes
+
+_WORTH_COMPILING_BYTES = 1 << 20
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def recognises(beginning: bytes) -> bool:
+    text = next(_plain(iter([beginning]), beginning))
+    return bool(header_of(text) or usual_numbers(sample(text)))
+
+
+def read(intake: Intake) -> Iterator[Rows]:
+    blocks = _whole_lines(intake)
+    first = next(blocks)
+    promised, dim, end = header_of(first) or (None, usual_numbers(sample(first)), 0)
+    intake.format = "glove" if promised is None else "word2vec-text"
+    intake.expect(promised or 0, dim)
+    if (fewest := min((usual_numbers([row]) for row in sample(first[end:])), default=0)) > dim:
+        raise intake.miscounted(dim, fewest, "dimensions")
+    line = 1 + first.count(b"\n", 0, end)
+    for block in chain([first[end:]], blocks):
+        yield from _parsed(intake, block, dim, line, compiled=len(first) > _WORTH_COMPILING_BYTES)
+        line += block.count(b"\n")
+    if promised not in (None, intake.found):
+        raise intake.miscounted(promised, intake.found)
+
+
+def _plain(blocks: Iterator[bytes], beginning: bytes) -> Iterator[bytes]:
+    """The blocks in UTF-8, without a byte order mark, and with line feeds."""
+    if beginning.startswith(_UTF16_MARKS):
+        blocks = map(str.encode, codecs.iterdecode(blocks, "utf-16", "replace"))
+    blocks = chain([next(blocks, b"").removeprefix(codecs.BOM_UTF8)], blocks)
+    return blocks if b"\n" in beginning else (block.replace(b"\r", b"\n") for block in blocks)
+
+
+def _whole_lines(intake: Intake) -> Iterator[bytes]:
+    rest = b""
+    for block in _plain(iter(intake.read, b""), intake.beginning):
+        if len(rest) > BLOCK_BYTES:
+            raise intake.damaged(f"a line is longer than {BLOCK_BYTES:,} bytes")
+        block = rest + block
+        cut = block.rfind(b"\n") + 1
+        rest = block[cut:]
+        if cut:
+            yield block[:cut]
+    yield rest + b"\n"
+
+
+def _parsed(intake: Intake, block: bytes, dim: int, line: int, *, compiled: bool) -> Iterator[Rows]:
+    text = np.frombuffer(block, np.uint8)
+    bounds = np.concatenate(([0], np.flatnonzero(text == ord("\n")) + 1))
+    step = BLOCK_BYTES // dim  # a block of blank lines must not allocate a row for each at once
+    for begin in range(0, len(bounds) - 1, step):
+        starts = bounds[:-1][begin : begin + step]
+        vectors, key_ends = np.empty((len(starts), dim), np.float32), np.full(len(starts), -1)
+        if compiled:
+            from wvtui.engine.vectors.formats.parsing.kernels import parse_lines  # brings numba
+
+            parse_lines(text, starts, vectors, key_ends)
+        words, kept = [], []
+        for row, (start, end) in enumerate(zip(starts.tolist(), key_ends.tolist(), strict=True)):
+            if end >= 0:
+                key = block[start:end]
+            elif (content := block[start : block.index(b"\n", start)]).strip():
+                try:
+                    key, vectors[row] = parse_line(content, dim)
+                except BadLine as error:
+                    yield Rows(words, vectors[kept])  # they may be all that --limit asks for
+                    raise intake.bad_line(line + begin + row, str(error)) from error
+            else:
+                continue
+            words.append(from_bytes(key))
+            kept.append(row)
+        yield Rows(words, vectors if len(kept) == len(vectors) else vectors[kept])
+
+
+def write_word2vec(outlet: Outlet) -> None:
+    with outlet.file() as file:
+        file.write(b"%d %d\n" % outlet.model.vectors.shape)
+        _write_lines(outlet, file)
+
+
+def write_glove(outlet: Outlet) -> None:
+    with outlet.file() as file:
+        _write_lines(outlet, file)
+
+
+def _write_lines(outlet: Outlet, file: BinaryIO) -> None:
+    for words, vectors in outlet.blocks():
+        rows = zip(map(to_bytes, words), decimal_rows(vectors, b" "), strict=True)
+        file.write(b"".join(b"%b %b\n" % row for row in rows))

@@ -1,0 +1,110 @@
+"""Reads gensim's pickles as plain data.
+
+No name in a pickle is ever imported or called. Each allowed name maps to a stand-in of ours that
+only holds what it is given, and any other name ends the reading.
+"""
+
+import pickle
+import re
+import struct
+from typing import Any, ClassVar
+
+import numpy as np
+
+_INERT = re.compile(
+    r"gensim\.(models|utils)[.\w]* \w+"
+    r"|numpy\.random[.\w]* \w+"
+    r"|numpy ndarray"
+    r"|collections (defaultdict|OrderedDict|Counter)"
+    r"|(builtins|__builtin__) (hash|int|long|float|list|dict|set|frozenset|object)"
+)
+
+
+class Forbidden(Exception):
+    """The pickle names something that gensim's own files do not."""
+
+
+class Thing:
+    """Stands in for a gensim object, a random generator or a function: attributes, no deeds."""
+
+    __slots__ = ("state",)
+    state: Any
+
+    def __init__(self, *_: object) -> None:
+        pass
+
+    def __setstate__(self, state: object) -> None:
+        self.state = state
+
+    def __setitem__(self, key: object, value: object) -> None:
+        pass
+
+
+class Array(Thing):
+    __slots__ = ()
+
+    def values(self) -> np.ndarray:
+        shape, dtype, is_fortran, data = self.state[-4:]
+        return dtype.numbers(data).reshape(shape, order="F" if is_fortran else "C")
+
+
+class _Dtype(Thing):
+    __slots__ = ("code",)
+
+    def __init__(self, code: str, *_: object) -> None:
+        self.code = code
+
+    def numbers(self, data: bytes | str) -> np.ndarray:
+        if not re.fullmatch(r"[<>|=][fiub]\d", code := self.state[1] + self.code):
+            raise ValueError(f"an array of {code} holds no numbers")
+        # Python 2 wrote bytes as strings.
+        raw = data.encode("utf-8", "surrogateescape") if isinstance(data, str) else data
+        return np.frombuffer(raw, code)
+
+
+def _scalar(dtype: _Dtype, data: bytes) -> object:
+    if dtype.code.startswith("U"):
+        return data.decode("utf-32-be" if dtype.state[1] == ">" else "utf-32-le")
+    return dtype.numbers(data).item()
+
+
+def _from_buffer(data: bytes, dtype: _Dtype, shape: tuple[int, ...], order: str) -> Array:
+    array = Array()
+    array.state = (shape, dtype, order == "F", data)
+    return array
+
+
+_STAND_INS = {
+    "numpy dtype": _Dtype,
+    "numpy.core.multiarray _reconstruct": Array,
+    "numpy.core.multiarray scalar": _scalar,
+    "numpy.core.numeric _frombuffer": _from_buffer,
+    "_codecs encode": lambda text, _: text.encode("latin-1"),
+    "copy_reg _reconstructor": Thing,
+}
+
+
+class _Unpickler(pickle._Unpickler):
+    """Python's own: the C one fills gigabytes of memory when one damaged byte says so."""
+
+    dispatch: ClassVar[dict[int, Any]] = dict(pickle._Unpickler.dispatch)
+
+    def find_class(self, module: str, name: str) -> Any:
+        named = f"{module.replace('numpy._core', 'numpy.core')} {name}"
+        if stand_in := _STAND_INS.get(named, Thing if _INERT.fullmatch(named) else None):
+            return stand_in
+        raise Forbidden(f"{module}.{name}")
+
+    def _load_buffer(self: Any) -> None:
+        self.append(self.read(struct.unpack("<Q", self.read(8))[0]))
+
+    dispatch[pickle.BYTEARRAY8[0]] = _load_buffer
+
+
+def load(file: Any) -> object:
+    return _Unpickler(file, encoding="utf-8", errors="surrogateescape").load()
+
+
+def attributes(thing: object) -> dict[str, Any]:
+    state = getattr(thing, "state", None)
+    return state if isinstance(state, dict) else {}

@@ -1,0 +1,116 @@
+"""What a format's reader is given, and what it gives back."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from wvtui.engine.vectors.store import open_subwords
+from wvtui.engine.vectors.subwords import Ngrams, Subwords
+from wvtui.engine.workspace.arrays import ArrayWriter
+from wvtui.engine.workspace.display import size
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.limits import MAX_DIM, MAX_WORDS
+from wvtui.engine.workspace.progress import Progress
+from wvtui.engine.workspace.records import Record
+from wvtui.engine.workspace.sources import Opened, Source, read_intact
+
+BLOCK_BYTES = 1 << 22
+_LONGEST_NGRAM = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    words: list[str]
+    vectors: np.ndarray
+    counts: np.ndarray | None = None
+
+
+@dataclass
+class Intake:
+    source: Source
+    opened: Opened
+    beginning: bytes
+    """The first bytes. They are still to be read from the stream."""
+    snapshot: Path
+    limit: int | None
+    progress: Progress
+    format: str
+    """A reader may make this more precise."""
+    about: Record = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+    promised: int = 0
+    found: int = 0
+
+    @property
+    def shortfall(self) -> str:
+        """A further sentence for an error that stopped the reading."""
+        told = f" It promises {self.promised:,} words, of which {self.found:,} could be read."
+        return told if self.promised else ""
+
+    def read(self, count: int = BLOCK_BYTES) -> bytes:
+        self.progress("reading", self.opened.done())
+        return read_intact(self.opened.stream, count)
+
+    def counted(self, rows: Rows) -> Rows:
+        self.found += len(rows.words)
+        return rows
+
+    def expect(self, words: int, dim: int, *, other_rows: int = 0) -> None:
+        """Refuse a header's promise before any work is done, if it cannot be kept here."""
+        self.promised = words
+        needed = (min(words, self.limit or words) + other_rows) * dim * 4
+        promise = f"{self.source} promises {words:,} words of {dim:,} dimensions"
+        if not (0 <= words <= MAX_WORDS and 0 < dim <= MAX_DIM):
+            raise WvtuiError(
+                f"{promise}. wvtui takes up to {MAX_WORDS:,} words of 1 to {MAX_DIM:,} dimensions. "
+                "Check that the file is not damaged."
+            )
+        if needed > (free := shutil.disk_usage(self.snapshot).free):
+            raise WvtuiError(
+                f"{promise}, which need {size(needed)}; the workspace has {size(free)} free. "
+                "Take fewer with --limit, or set WVTUI_HOME to a folder on a larger disk."
+            )
+
+    def miscounted(self, promised: int, found: int, what: str = "words") -> WvtuiError:
+        remedy = "It may be cut off: copy it again" if found < promised else "Correct the header"
+        return WvtuiError(
+            f"{self.source} promises {promised:,} {what}, but holds {found:,}. {remedy}."
+        )
+
+    def bad_line(self, number: int, fault: str) -> WvtuiError:
+        return WvtuiError(
+            f"In {self.source}, line {number} {fault}.{self.shortfall} "
+            "Mend that line or, if the file is cut off there, copy it again."
+        )
+
+    def damaged(self, how: str) -> WvtuiError:
+        return WvtuiError(f"{self.source} is cut off or damaged: {how}. Copy it again.")
+
+    def matrix(
+        self, stream: BinaryIO, rows: int, dim: int, dtype: np.dtype | str = "<f4"
+    ) -> Iterator[np.ndarray]:
+        """The next `rows` rows of a stream of raw numbers, in blocks."""
+        width = dim * np.dtype(dtype).itemsize
+        step = max(1, BLOCK_BYTES // width)
+        for start in range(0, rows, step):
+            self.progress("reading", start / rows)
+            wanted = min(step, rows - start)
+            data = stream.read(wanted * width)
+            if len(data) < wanted * width:
+                raise self.miscounted(rows, start + len(data) // width, "rows")
+            yield np.frombuffer(data, dtype).reshape(wanted, dim)
+
+    def keep_subwords(self, ngrams: Ngrams, blocks: Iterable[np.ndarray], dim: int) -> Subwords:
+        if not (0 <= ngrams.min_n <= _LONGEST_NGRAM and 0 < ngrams.max_n <= _LONGEST_NGRAM):
+            raise self.damaged(f"its n-grams have {ngrams.min_n} to {ngrams.max_n} characters")
+        with ArrayWriter(self.snapshot / "subwords.npy", np.float32, (dim,)) as table:
+            for block in blocks:
+                if not np.isfinite(block).all():
+                    raise self.damaged("an n-gram's vector is not finite")
+                table.append(block)
+        self.about["subwords"] = asdict(ngrams)
+        return open_subwords(self.snapshot, ngrams)
