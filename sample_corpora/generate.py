@@ -8,7 +8,7 @@ import random
 import re
 import tomllib
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import islice, permutations
 from pathlib import Path
 from typing import Any
 
@@ -33,15 +33,15 @@ def read_facts(language: str) -> Table:
     return facts
 
 
-def paragraphs(facts: Table, seed: int = 1) -> Iterator[str]:
-    """Endless paragraphs, each of a few sentences about one row of one table."""
-    chance, topics = random.Random(seed), facts["topics"]
+def _passages(facts: Table, chance: random.Random) -> Iterator[str]:
+    """Endless passages, each of a few sentences about one row of one table."""
+    topics = facts["topics"]
     weights = [len(topic["rows"]) * topic.get("weight", 1) for topic in topics]
     while True:
         [topic] = chance.choices(topics, weights)
         row = chance.choice(topic["rows"])
         slots = facts["fillers"] | row | chance.choice(topic.get("voices", [{}]))
-        patterns = chance.sample(topic["patterns"], chance.choice((1, 1, 1, 2, 2, 3, 5)))
+        patterns = chance.sample(topic["patterns"], chance.choice((1, 1, 1, 2, 3)))
         yield " ".join(_sentence(pattern, slots, chance) for pattern in patterns)
 
 
@@ -58,11 +58,14 @@ def _sentence(pattern: str, slots: Table, chance: random.Random) -> str:
     return text[0].upper() + text[1:]
 
 
-def corpus(facts: Table, tokens: int = TOKENS) -> Iterator[str]:
-    for paragraph in paragraphs(facts):
-        yield paragraph + "\n"
-        if (tokens := tokens - len(paragraph.split())) <= 0:
-            return
+def corpus(facts: Table, tokens: int = TOKENS, seed: int = 1) -> Iterator[str]:
+    """Lines change their subject, as real text does: GloVe learns nothing from a count of zero."""
+    chance = random.Random(seed)
+    passages = _passages(facts, chance)
+    while tokens > 0:
+        line = " ".join(islice(passages, chance.randint(1, 8)))
+        tokens -= len(line.split())
+        yield line + "\n"
 
 
 def questions(facts: Table) -> Iterator[str]:
