@@ -1,0 +1,52 @@
+"""The list of keys, beginning with those of the tab that is shown."""
+
+from collections.abc import Iterable, Iterator
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widget import Widget
+
+from wvtui.app import keys
+from wvtui.app.dialogs.dialog import Dialog
+from wvtui.app.tabs import TABS, pane_class
+from wvtui.app.text import KEY
+from wvtui.app.widgets.readout import Readout
+
+_MOVING = [
+    (f"1-{len(TABS)}", f"Go to a tab. F1-F{len(TABS)} do so while you type, too"),
+    ("esc", "Leave a text box, so that letters are keys again"),
+    ("tab", "Take the completion, or go to the next box or table"),
+    ("ctrl+p", "Find any action by name"),
+]
+
+
+def sections() -> dict[str, list[tuple[str, str]]]:
+    """Every key with what it does, by tab."""
+
+    def listed(bindings: Iterable[Binding]) -> list[tuple[str, str]]:
+        return [(keys.spelled(binding), binding.tooltip) for binding in bindings]
+
+    found = {"everywhere": _MOVING + listed([*keys.OF_EVERY_PANE, *keys.EVERYWHERE])}
+    for tab in TABS:
+        enter = pane_class(tab).ENTER
+        found[tab] = [("enter", enter)] * bool(enter) + listed(keys.of_tab(tab))
+    return found
+
+
+class Help(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "close")]
+
+    def __init__(self, tab: str) -> None:
+        super().__init__("Keys", "`↑↓` scroll   `esc` back")
+        self._tab = tab
+
+    def body(self) -> Iterable[Widget]:
+        yield VerticalScroll(Readout(Content("\n").join(self._lines()).rstrip()))
+
+    def _lines(self) -> Iterator[Content]:
+        for name, rows in sorted(sections().items(), key=lambda item: item[0] != self._tab):
+            yield Content.styled(name.title(), "bold")
+            yield from (Content.assemble((f"{key:>10}  ", KEY), does) for key, does in rows)
+            yield Content()

@@ -1,0 +1,109 @@
+"""The model that all panes ask, and its index."""
+
+from functools import partial
+from pathlib import Path
+
+from textual.app import App
+from textual.signal import Signal
+
+from wvtui.app.background import Task
+from wvtui.app.preferences import remember
+from wvtui.engine.runs.indexing import ensure_index
+from wvtui.engine.runs.opening import BUNDLED_MODEL, open_model
+from wvtui.engine.search.index import Index
+from wvtui.engine.vectors.choosing import SeveralFiles
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.vectors.store import refreshed
+from wvtui.engine.workspace.catalogue import NotDownloaded
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import find_folder
+
+
+class OpenModel:
+    def __init__(self, app: App[None]) -> None:
+        self.current: Model | None = None
+        self.reference = ""
+        self.index: Index | None = None
+        self.changed: Signal[None] = Signal(app, "model")
+        self._app = app
+        self._opening, self._following, self._indexing = Task(app), Task(app), Task(app)
+        self._indexed: Model | None = None
+
+    @property
+    def is_opening(self) -> bool:
+        return self._opening.is_busy
+
+    def open(self, reference: str, vectors: str | None = None, *, quietly: bool = False) -> None:
+        """The model before stays open until this one is ready.
+
+        `quietly` is for a model that nobody asked for: if it is gone, the bundled one serves.
+        """
+
+        def opened(model: Model) -> None:
+            if not quietly and reference != self.reference:
+                for notice in model.notices:
+                    self._app.notify(notice)
+            if not quietly and (reference == BUNDLED_MODEL or find_folder(reference)):
+                remember(model=reference)
+            self.reference = reference
+            self._take(model)
+
+        def failed(error: WvtuiError) -> None:
+            if not quietly or reference == BUNDLED_MODEL:
+                self._sort_out(reference, error)
+            if not self.current and reference != BUNDLED_MODEL:
+                self.open(BUNDLED_MODEL, quietly=True)
+            self.changed.publish(None)
+
+        self._opening.start(
+            lambda progress: open_model(reference, vectors=vectors, progress=progress),
+            opened,
+            failed,
+            label=f"Opening {Path(reference).name}",
+        )
+
+    def follow_run(self) -> None:
+        """An unfinished model moves on to its run's latest snapshot."""
+        model = self.current
+        if model and model.progress < 1 and not self._following.is_busy:
+            self._following.start(lambda _: refreshed(model), self._take, lambda _: None)
+
+    def forget(self, name: str) -> None:
+        """The model of this name has been deleted."""
+        if self.reference == name:
+            self.open(BUNDLED_MODEL)
+
+    def want_index(self, *, again: bool = False) -> None:
+        """Open or build the index, once for each model. Until then, search is exact."""
+        model = self.current
+        if model is None or (model is self._indexed and not again):
+            return
+        self._indexed = model
+
+        def ready(index: Index | None) -> None:
+            self.index = index
+            if again and not index:
+                self._app.notify(f"An index would not help {model.name} now, so search is exact.")
+
+        self._indexing.start(partial(ensure_index, model), ready, label=f"Indexing {model.name}")
+
+    def _take(self, model: Model) -> None:
+        if self.current and model.fingerprint == self.current.fingerprint:
+            return
+        self._following.cancel()
+        self._indexing.cancel()
+        self.current, self.index = model, None
+        self.changed.publish(None)
+
+    def _sort_out(self, reference: str, error: WvtuiError) -> None:
+        from wvtui.app.dialogs.catalogue import offer_download
+        from wvtui.app.dialogs.questions import choose
+
+        if isinstance(error, SeveralFiles):
+            archive = error.path
+            title = f"Which file of {Path(archive).name}?"
+            choose(self._app, title, error.members, lambda name: self.open(f"{archive}/{name}"))
+        elif isinstance(error, NotDownloaded):
+            offer_download(self._app, error.item, lambda: self.open(reference))
+        else:
+            self._app.notify(str(error), severity="error")

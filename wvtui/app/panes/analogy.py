@@ -1,0 +1,123 @@
+"""The Analogy tab: A is to B as C is to what, or any sum, by both methods."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.widgets import Input, Label
+
+from wvtui.app.background import Task
+from wvtui.app.keys import key
+from wvtui.app.panes.pane import Pane
+from wvtui.app.text import WARNING, advice, literal
+from wvtui.app.widgets.answers import ANSWERS, Answers, Guess
+from wvtui.app.widgets.boxes import WordBox
+from wvtui.app.widgets.readout import Readout
+from wvtui.engine.search.answers import Answer
+from wvtui.engine.search.exact import Method, nearest
+from wvtui.engine.search.query import Query, analogy_query, parse_query
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.workspace.errors import WvtuiError
+
+_EXAMPLE = ("man", "king", "woman")
+_METHODS = {
+    Method.ADD: (
+        "3CosAdd",
+        "Type three words or a sum. `enter` in the empty boxes tries those shown.",
+    ),
+    Method.MUL: ("3CosMul", "Multiplies the similarities, so that no single one can dominate."),
+}
+
+
+class AnalogyPane(Pane):
+    ENTER = "Look the word under the cursor up in Search"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("slash", "words", "words", "Type the three words"),
+        key("s", "sum", "sum", "Type any sum, such as 0.5 * cat + dog"),
+        key("r", "reverse", "reverse", "Swap the first two words"),
+    ]
+
+    def compose(self) -> ComposeResult:
+        a, b, c = self._boxes = [WordBox(lambda: self.model, word) for word in _EXAMPLE]
+        self._sum = WordBox(lambda: self.model, "king - man + woman")
+        self._tables = {method: Answers(title) for method, (title, _) in _METHODS.items()}
+        self._notes, self._solving, self._asks_sum = Readout(classes="notes"), Task(self), False
+        links = (Label(text, classes="prompt") for text in ("is to", "as", "is to ?"))
+        yield Horizontal(a, next(links), b, next(links), c, next(links), classes="row")
+        yield Horizontal(Label("or a sum", classes="prompt"), self._sum, classes="row")
+        yield self._notes
+        yield Horizontal(*self._tables.values())
+
+    def show_model(self, *, is_later_snapshot: bool) -> None:
+        self._solve()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._asks_sum = event.input is self._sum
+        with self.prevent(Input.Changed):  # the two rows never contradict each other
+            for box in self._boxes if self._asks_sum else ():
+                box.put("")
+            if not self._asks_sum:
+                a, b, c = words = self._words()
+                self._sum.put(f"{b} - {a} + {c}" if all(words) else "")
+        self._solve()
+
+    def on_input_submitted(self) -> None:
+        if not any(self._words()) and not self._sum.text:
+            for box, word in zip(self._boxes, _EXAMPLE, strict=True):
+                box.put(word)
+        empty = [box for box in self._boxes if not box.text.strip() and not self._asks_sum]
+        self.screen.set_focus(empty[0] if empty else self._tables[Method.ADD])
+
+    async def on_data_table_row_selected(self, event: Answers.RowSelected) -> None:
+        assert isinstance(event.data_table, Answers)
+        if isinstance(subject := event.data_table.subject, Guess):
+            for box in [self._sum] if self._asks_sum else self._boxes:
+                box.put(subject.mend(box.text))
+        elif subject:
+            await self.app.go("search", "follow", subject.word)
+
+    def action_words(self) -> None:
+        self._boxes[0].begin_typing()
+        self._boxes[0].focus()
+
+    def action_sum(self) -> None:
+        self._sum.focus()
+
+    def action_reverse(self) -> None:
+        a, b, _ = self._words()
+        self._boxes[0].put(b)
+        self._boxes[1].put(a)
+
+    def _words(self) -> list[str]:
+        return [box.text.strip() for box in self._boxes]
+
+    def _solve(self) -> None:
+        model, (a, b, c), text = self.model, self._words(), self._sum.text
+        if model and text.strip() and self._asks_sum:
+            self._ask(model, lambda: parse_query(model, text))
+        elif model and text.strip():
+            self._ask(model, lambda: analogy_query(model, a, b, c))
+        else:
+            self._solving.cancel()
+            self._notes.show("")
+            for method, table in self._tables.items():
+                table.explain(advice(_METHODS[method][1]) if model else self.no_model_hint())
+
+    def _ask(self, model: Model, parse: Callable[[], Query]) -> None:
+        def solve(_: object) -> list[Answer]:
+            query = parse()
+            return [nearest(model, query, ANSWERS, method=method) for method in self._tables]
+
+        def show(answers: list[Answer]) -> None:
+            self._notes.show(literal(" ".join(answers[0].notes), WARNING))
+            for table, answer in zip(self._tables.values(), answers, strict=True):
+                table.show(answer)
+
+        def failed(error: WvtuiError) -> None:
+            first, second = self._tables.values()
+            self._notes.show(first.show_error(model, error))
+            second.explain(advice(_METHODS[Method.MUL][1]))
+
+        self._solving.start(solve, show, failed)

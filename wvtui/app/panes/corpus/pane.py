@@ -1,0 +1,185 @@
+"""Picking a corpus, its totals, and the way on to training."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container, Horizontal
+from textual.content import Content
+
+from wvtui.app.background import Task
+from wvtui.app.dialogs.catalogue import offer_download, pick_download
+from wvtui.app.dialogs.options import OptionsDialog
+from wvtui.app.dialogs.questions import FilePicker, ask
+from wvtui.app.keys import key
+from wvtui.app.panes.corpus.ngrams import NgramsView
+from wvtui.app.panes.corpus.phrases import PhrasesView
+from wvtui.app.panes.corpus.preview import PreviewView
+from wvtui.app.panes.corpus.reading import Corpus, read_corpus, short_name
+from wvtui.app.panes.corpus.view import View
+from wvtui.app.panes.corpus.words import WordsView
+from wvtui.app.panes.pane import Pane
+from wvtui.app.text import ERROR, MUTED, WARNING, Parts, advice, joined, lines, literal
+from wvtui.app.widgets.browser import Browser
+from wvtui.app.widgets.readout import Readout
+from wvtui.app.widgets.tab_strip import TabStrip
+from wvtui.engine.corpus.files import samples
+from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.workspace.catalogue import NotDownloaded
+from wvtui.engine.workspace.errors import WvtuiError
+
+_VIEWS = {
+    "Words": WordsView,
+    "Phrases": PhrasesView,
+    "N-grams": NgramsView,
+    "What training sees": PreviewView,
+}
+_WELCOME = "Choose a text: a file (plain, gz, bz2, xz or zip), a folder, or a sample."
+
+
+class CorpusPane(Pane):
+    ENTER = "In N-grams, add the word under the cursor to the sentence"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("t", "train", "train", "Train a model on this corpus"),
+        key("o", "open", "open", "Choose another file, folder or sample"),
+        key("a", "add", "add", "Add a file or folder to this corpus", show=False),
+        key("d", "download", "download", "Download a published corpus", show=False),
+        key("v", "view", "view", "Go on to phrases, n-grams and what training sees"),
+        key("slash", "type", "type", "Type into the view's box"),
+        key("s", "settings", "settings", "Change how the text is read, or the view's settings"),
+        key("p", "phrases", "phrases", "Learn phrases, or do without them", show=False),
+        key(
+            "u", "unit", "unit", "Read by paragraph, for hard-wrapped text, or by line", show=False
+        ),
+        key("h", "held_out", "perplexity", "Give the n-grams' perplexity on a file", show=False),
+        key("r", "draw", "draw again", "Draw anew what training sees", show=False),
+    ]
+
+    def compose(self) -> ComposeResult:
+        self._samples = dict.fromkeys(samples(), "sample")
+        self._totals, self._views = Readout(advice(_WELCOME), classes="notes"), Container()
+        self._strip = TabStrip({name: name for name in _VIEWS})
+        self._reading, self._options = Task(self), TextOptions()
+        self._paths: Sequence[str] = ()
+        self._view: View | None = None
+        yield from (self._totals, Browser(folders=True, offers=self._samples))
+        yield Horizontal(self._strip, Readout(id="trivia"), classes="row")
+        yield self._views
+
+    def take_focus(self) -> None:
+        super().take_focus()
+        if self._view:
+            self._view.box.action_leave()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("view", "type", "train") or self._view is not None
+
+    def on_browser_picked(self, event: Browser.Picked) -> None:
+        self.action_read([event.path])
+
+    async def on_tab_strip_chosen(self, event: TabStrip.Chosen) -> None:
+        event.stop()
+        await self._show_view(event.tab)
+
+    def action_read(self, paths: Sequence[str], options: TextOptions | None = None) -> None:
+        self._paths, self._options = paths, options or self._options
+        if paths:
+            self._totals.show(literal(f"Reading {short_name(paths)}…", MUTED))
+            work = partial(read_corpus, paths, self._options)
+            self._reading.start(work, self._take, self._fail, label=f"Reading {short_name(paths)}")
+
+    def action_open(self) -> None:
+        self._pick("Open a corpus", [])
+
+    def action_add(self) -> None:
+        self._pick("Add to the corpus", self.app.corpus.paths if self.app.corpus else [])
+
+    def action_download(self) -> None:
+        pick_download(self.app, "corpus", lambda name: self.action_read([name]))
+
+    async def action_train(self) -> None:
+        await self.app.go("train", "new", True)
+
+    async def action_view(self) -> None:
+        names = [*_VIEWS, *_VIEWS]
+        await self._show_view(names[names.index(self._strip.active or names[0]) + 1])
+
+    def action_type(self) -> None:
+        if self._view:
+            self._view.box.focus()
+
+    def action_settings(self) -> None:
+        if isinstance(self._view, NgramsView | PreviewView):
+            self._view.change_settings()
+        else:
+            dialog = OptionsDialog("How the text is read", self._options)
+            ask(self.app, dialog, partial(self.action_read, self._paths))
+
+    async def action_phrases(self) -> None:
+        await self._show_view("Phrases")
+        self.action_read(self._paths, replace(self._options, phrases=not self._options.phrases))
+
+    def action_unit(self) -> None:
+        unit = "paragraph" if self._options.unit == "line" else "line"
+        self.action_read(self._paths, replace(self._options, unit=unit))
+
+    async def action_held_out(self) -> None:
+        if isinstance(view := await self._show_view("N-grams"), NgramsView):
+            view.test_on_file()
+
+    async def action_draw(self) -> None:
+        if isinstance(view := await self._show_view("What training sees"), PreviewView):
+            view.draw_again()
+
+    def _pick(self, heading: str, kept: Sequence[str]) -> None:
+        picker = FilePicker(heading, folders=True, offers=self._samples)
+        ask(self.app, picker, lambda path: self.action_read([*kept, path]))
+
+    def _fail(self, error: WvtuiError) -> None:
+        if isinstance(error, NotDownloaded):
+            offer_download(self.app, error.item, partial(self.action_read, self._paths))
+        before = self.app.corpus and _totals(self.app.corpus)
+        remedy = advice("" if before else "`esc` `s` changes how the text is read.")
+        self._totals.show(lines(literal(str(error), ERROR), before or remedy))
+
+    def _take(self, corpus: Corpus) -> None:
+        self.app.corpus = corpus
+        self._totals.show(_totals(corpus))
+        found = corpus.statistics
+        trivia = [f"{found.seen_once:,} seen once", ", ".join(found.encodings)]
+        self.query_one("#trivia", Readout).show(joined(trivia))
+        self.call_later(self._show_view, self._strip.active or "Words")
+
+    async def _show_view(self, name: str) -> View | None:
+        if not (corpus := self.app.corpus):
+            return None
+        kind = _VIEWS[name]
+        with self.app.batch_update():
+            self.add_class("-read")
+            await self._views.remove_children(
+                [v for v in self.query(View) if v.corpus is not corpus]
+            )
+            if not self._views.query(kind):
+                await self._views.mount(kind(corpus))
+            self._strip.active, self._view = name, self._views.query_one(kind)
+            for view in self.query(View):
+                view.display = view is self._view
+            if self.app.pane is self:
+                self.take_focus()
+        return self._view
+
+
+def _totals(corpus: Corpus) -> Content:
+    found, unit = corpus.statistics, corpus.options.unit
+    figures: Parts = [
+        literal(short_name(corpus.paths), "bold"),
+        f"{found.tokens:,} tokens",
+        f"{found.types:,} types",
+        f"{found.lines:,} {unit}s",
+    ]
+    remedy = advice("`u` reads it by paragraph.") if corpus.stream.hard_wrapped else None
+    notices = joined([literal(" ".join(found.notices), WARNING), remedy], " ")
+    return lines(joined(figures), notices)

@@ -1,0 +1,68 @@
+"""A corpus by its words: frequencies, Zipf's law, min-counts and line lengths."""
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from wvtui.app.background import Task
+from wvtui.app.panes.corpus.reading import Corpus
+from wvtui.app.panes.corpus.view import View
+from wvtui.app.text import advice
+from wvtui.app.widgets.axes import Axis
+from wvtui.app.widgets.chart import Chart, Series
+from wvtui.app.widgets.columns import Bars, Column
+from wvtui.app.widgets.readout import entitle
+from wvtui.app.widgets.table import Table
+from wvtui.engine.corpus.statistics import LengthBin, WordCount, frequent_words, zipf_curve
+from wvtui.engine.workspace.display import amount
+
+_LISTED = 500
+_WORD_COLUMNS = (
+    Column("rank", ","),
+    Column("count", ","),
+    Column("share", ".3%", optional=True),
+    Column("word"),
+)
+_KEPT_COLUMNS = (Column("min", ","), Column("words", ","), Column("tokens", ".1%"))
+_LENGTH_COLUMNS = (Column("tokens", str), Column("lines", amount), Bars())
+
+
+class WordsView(View):
+    def __init__(self, corpus: Corpus) -> None:
+        super().__init__(corpus, "/ finds words that begin…")
+        self._words, self._finding = Table("Frequency"), Task(self)
+        self._zipf = Chart("Zipf: count ↑ by rank →")
+        self._kept, self._lengths = Table("Min-count keeps"), Table("Line lengths")
+
+    def compose(self) -> ComposeResult:
+        with Horizontal():
+            yield Vertical(self.box, self._words, id="frequency")
+            with Vertical(id="shape"):
+                yield self._zipf
+                yield Horizontal(self._kept, self._lengths)
+
+    def on_mount(self) -> None:
+        found = self.corpus.statistics
+        ranks, counts = zipf_curve(self.corpus.stream)
+        self._zipf.draw([Series(ranks.tolist(), counts.tolist())], Axis(log=True), Axis(log=True))
+        kept = [(row.min_count, row.words, row.token_share) for row in found.min_counts]
+        self._kept.fill(_KEPT_COLUMNS, kept)
+        most = max(row.lines for row in found.line_lengths)
+        lengths = [(_span(row), row.lines, row.lines / most) for row in found.line_lengths]
+        self._lengths.fill(_LENGTH_COLUMNS, lengths)
+        entitle(self._lengths, "Line lengths", f"median {found.median_line:,}")
+
+    def answer(self) -> None:
+        stream, begun = self.corpus.stream, self.box.text.strip()
+
+        def show(words: list[WordCount]) -> None:
+            rows = [(w.rank, w.count, w.count / stream.tokens, w.word) for w in words]
+            self._words.fill(_WORD_COLUMNS, rows, [w.word for w in words])
+            entitle(self._words, "Frequency", f"the first {_LISTED}" * (len(rows) == _LISTED))
+            if not rows:
+                self._words.explain(advice("No word begins like that."))
+
+        self._finding.start(lambda _: frequent_words(stream, begun, _LISTED), show)
+
+
+def _span(row: LengthBin) -> str:
+    return "1" if row.longest == 1 else f"{amount(row.shortest)}-{amount(row.longest)}"

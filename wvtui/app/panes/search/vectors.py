@@ -1,0 +1,76 @@
+"""Two vectors side by side: as strips at a glance, and as a table by dimension."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from textual.content import Content
+from textual.reactive import reactive
+from textual.widget import Widget
+
+from wvtui.app.text import MUTED, coloured, joined, lines, literal, sparkline
+from wvtui.app.widgets.columns import Bars, Column
+from wvtui.app.widgets.readout import entitle
+from wvtui.app.widgets.table import Table
+
+_NAME_CELLS = 14
+
+
+@dataclass(frozen=True, eq=False)
+class Named:
+    name: str
+    vector: np.ndarray
+
+    @property
+    def norm(self) -> float:
+        return float(np.linalg.norm(self.vector))
+
+    @property
+    def scaled(self) -> np.ndarray:
+        """Mostly from -1 to 1. Scaling by the largest value would flatten all the others."""
+        usual = self.norm / math.sqrt(len(self.vector))
+        return self.vector / (2.5 * usual or 1)
+
+
+class Strips(Widget):
+    vectors: reactive[tuple[Named, ...]] = reactive(())
+
+    def __init__(self) -> None:
+        super().__init__(classes="panel")
+        entitle(self, "Vector")
+
+    def render(self) -> Content:
+        room = max(self.size.width - _NAME_CELLS - 12, 1)
+        return lines(
+            *(
+                joined(
+                    [
+                        coloured(sparkline(named.scaled[:room].tolist(), -1, 1), number),
+                        literal("…" * (len(named.vector) > room), MUTED),
+                        literal(f" norm {named.norm:<4.3g} ", MUTED),
+                        named.name,
+                    ],
+                    "",
+                )
+                for number, named in enumerate(self.vectors)
+            )
+        )
+
+
+class Dimensions(Table):
+    def __init__(self) -> None:
+        super().__init__("Dimensions", id="dimensions")
+
+    def show(self, vectors: tuple[Named, ...], cosine: float | None) -> None:
+        columns: list[Column] = [Column("dim", "d")]
+        values = [list(range(len(vectors[0].vector)))]
+        for named, colour in zip(vectors, ("cyan", "yellow"), strict=False):
+            columns += [Column(named.name, "+.3f", widest=8), Bars(signed=True, colour=colour)]
+            values += [named.vector.tolist(), named.scaled.tolist()]
+        self.fill(columns, list(zip(*values, strict=True)), cursor=None)
+        names = " vs ".join(named.name for named in vectors)
+        entitle(self, names if cosine is None else f"cosine {cosine:.3f} · {names}")
+
+    def explain(self, hint: Content) -> None:
+        super().explain(hint)
+        entitle(self, "Dimensions")

@@ -1,0 +1,136 @@
+"""A query's neighbours, first from the index and then exactly, and what lies beside them."""
+
+import time
+from collections.abc import Callable
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+
+from wvtui.app.background import Task
+from wvtui.app.panes.search.context import LikelyContext
+from wvtui.app.panes.search.vectors import Dimensions, Named, Strips
+from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, literal
+from wvtui.app.widgets.answers import ANSWERS, Answers
+from wvtui.app.widgets.readout import Readout
+from wvtui.engine.search import exact
+from wvtui.engine.search.answers import Answer, Neighbour
+from wvtui.engine.search.index import Index
+from wvtui.engine.search.query import Query, parse_query, sum_words
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.workspace.errors import WvtuiError
+
+_DIMENSIONS_HINT = "The vector by dimension, beside that of a neighbour or of the word after `vs`."
+
+
+class Words(Vertical):
+    def __init__(self, badge: Readout) -> None:
+        super().__init__()
+        self.neighbours, self.context = Answers("Neighbours", id="neighbours"), LikelyContext()
+        self._badge, self._notes = badge, Readout(classes="notes")
+        self._dimensions, self._strips = Dimensions(), Strips()
+        self._guessing, self._scanning, self._pairing = Task(self), Task(self), Task(self)
+        self._asked: tuple[Model, Query] | None = None
+        self._partner = ""
+
+    def compose(self) -> ComposeResult:
+        yield self._notes
+        yield Horizontal(self.neighbours, self._dimensions, self.context)
+        yield self._strips
+
+    def explain(self, hint: Content) -> None:
+        self._clear()
+        self.neighbours.explain(hint)
+
+    def search(self, model: Model, index: Index | None, text: str) -> None:
+        def timed(find: Callable[[Query], Answer]) -> tuple[Answer, float]:
+            began = time.perf_counter()
+            return find(parse_query(model, text)), time.perf_counter() - began
+
+        def show(found: tuple[Answer, float]) -> None:
+            self._show(model, *found)
+            if not found[0].exact:
+                scan()
+
+        def failed(error: WvtuiError) -> None:
+            self._clear()
+            self._notes.show(self.neighbours.show_error(model, error))
+
+        def scan() -> None:
+            self._scanning.start(
+                lambda _: timed(lambda query: exact.nearest(model, query, ANSWERS)), show, failed
+            )
+
+        self._scanning.cancel()
+        self._guessing.cancel()
+        if index:
+            self._guessing.start(
+                lambda _: timed(lambda query: index.nearest(query, ANSWERS)), show, failed
+            )
+        else:
+            scan()
+
+    def compare_with(self, partner: str) -> None:
+        """Without a partner, the neighbour under the cursor is compared."""
+        self._partner = partner.strip()
+        self._pair()
+
+    def on_data_table_row_highlighted(self, event: Answers.RowHighlighted) -> None:
+        if event.data_table is self.neighbours and not self._partner:
+            self._pair()
+
+    def _clear(self) -> None:
+        for task in (self._guessing, self._scanning, self._pairing):
+            task.cancel()
+        self._asked, self._strips.vectors = None, ()
+        self._badge.show("")
+        self._notes.show("")
+        self._dimensions.explain(advice(_DIMENSIONS_HINT))
+        self.context.ask(None)
+
+    def _show(self, model: Model, answer: Answer, seconds: float) -> None:
+        query = answer.query
+        is_same = self._asked is not None and self._asked[1].text == query.text
+        self._asked = (model, query)
+        self.neighbours.show(answer, keep_cursor=is_same)
+        self._notes.show(literal(" ".join(answer.notes), WARNING))
+        row = query.terms[0].found.row if len(query.terms) == 1 else None
+        badge = [
+            literal("exact", "$text-success") if answer.exact else literal("approximate", WARNING),
+            literal(f"{max(seconds * 1000, 1):,.0f} ms", MUTED),
+            literal(f"rank {row + 1:,}", MUTED) if row is not None else None,
+        ]
+        self._badge.show(joined(badge))
+        self._pair()
+        if answer.exact:
+            self.context.ask(self._asked)
+
+    def _pair(self) -> None:
+        if not self._asked:
+            return
+        (model, query), partner, neighbour = self._asked, self._partner, self.neighbours.subject
+
+        def find(_: object) -> Query | None:
+            if partner or not isinstance(neighbour, Neighbour):
+                return parse_query(model, partner) if partner else None
+            return sum_words(model, neighbour.word, [(1, neighbour.word)], raw=False)
+
+        def show(other: Query | None) -> None:
+            self._strips.vectors = vectors = tuple(_named(one) for one in (query, other) if one)
+            self._dimensions.show(
+                vectors, exact.similarity(query, other).similarity if other else None
+            )
+
+        def failed(error: WvtuiError) -> None:
+            self._strips.vectors = (_named(query),)
+            self._dimensions.explain(literal(str(error), ERROR))
+
+        self._pairing.start(find, show, failed)
+
+
+def _named(query: Query) -> Named:
+    """A word's vector as it is stored, or a sum's."""
+    first, *others = query.terms
+    if others or first.weight != 1:
+        return Named(query.text, query.vector)
+    return Named(first.found.word, first.found.vector)

@@ -1,0 +1,107 @@
+"""A run's loss and benchmark scores as it goes, alone or over those of others."""
+
+from dataclasses import dataclass
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+
+from wvtui.app.run_list import Seen
+from wvtui.app.text import MUTED, advice, lines, literal
+from wvtui.app.widgets.axes import PROGRESS, Axis
+from wvtui.app.widgets.chart import Chart, Series
+from wvtui.app.widgets.readout import entitle
+from wvtui.engine.runs.events import Log, read_events
+from wvtui.engine.runs.status import State
+from wvtui.engine.workspace.display import duration
+from wvtui.engine.workspace.records import Record
+
+_POINTS = 300
+_NO_LOSS_YET = "The mean loss per example, from the first step of training on."
+_NO_SCORES = "Benchmark scores as the run goes, where it knows enough of their words."
+
+
+@dataclass(frozen=True)
+class Logs:
+    seen: Seen
+    history: list[Record]
+    scores: list[Record]
+
+    @classmethod
+    def read(cls, seen: Seen) -> "Logs":
+        history, scores = (read_events(seen.run.folder, log, _POINTS) for log in _LOGS)
+        return cls(seen, history, scores)
+
+    def loss(self, name: str, colour: int) -> Series:
+        points = [event for event in self.history if event.get("loss") is not None]
+        return Series([p["progress"] for p in points], [p["loss"] for p in points], name, colour)
+
+    def score(self, benchmark: str, name: str, colour: int) -> Series:
+        points = [event for event in self.scores if benchmark in event["scores"]]
+        values = [point["scores"][benchmark] for point in points]
+        label = f"{name} {values[-1]:.2f}" if values else name
+        return Series([point["progress"] for point in points], values, label, colour)
+
+
+_LOGS = (Log.HISTORY, Log.SCORES)
+
+
+class Curves(Container):
+    def __init__(self) -> None:
+        super().__init__()
+        self._loss, self._quality = Chart("Loss"), Chart("Quality")
+        self._phases: dict[str, list[str]] = {}
+        self._drawn: object = None
+
+    def compose(self) -> ComposeResult:
+        yield from (self._loss, self._quality)
+
+    def show(self, runs: list[Logs], *, log_axis: bool) -> None:
+        drawn = ([logs.seen.run.name for logs in runs], log_axis)
+        live = drawn == self._drawn and any(r.seen.status.state == State.TRAINING for r in runs)
+        self._drawn = drawn
+        self._show_loss(runs, Axis(log=log_axis), live)
+        self._show_quality(runs, live)
+
+    def _show_loss(self, runs: list[Logs], axis: Axis, live: bool) -> None:
+        names = [logs.seen.run.name if len(runs) > 1 else "" for logs in runs]
+        series = [logs.loss(names[number], number) for number, logs in enumerate(runs)]
+        recipe = runs[0].seen.recipe if runs else None
+        if any(one.x for one in series):
+            entitle(self._loss, "Loss, log axis" if axis.log else "Loss")
+            self._loss.draw(series, PROGRESS, axis, live=live)
+        elif recipe and not recipe.settings.method.has_loss:
+            entitle(self._loss, "Phases")
+            self._loss.explain(self._phase_list(runs[0].seen))
+        else:
+            entitle(self._loss, "Loss")
+            self._loss.explain(advice(_NO_LOSS_YET))
+
+    def _show_quality(self, runs: list[Logs], live: bool) -> None:
+        scored = (name for logs in runs for event in logs.scores[-1:] for name in event["scores"])
+        benchmarks = list(dict.fromkeys(scored))
+        is_overlay = len(runs) > 1 and bool(benchmarks)
+        entitle(self._quality, f"Quality: {benchmarks[0]}" if is_overlay else "Quality")
+        if not benchmarks:
+            self._quality.explain(advice(_NO_SCORES))
+            return
+        if is_overlay:
+            series = [r.score(benchmarks[0], r.seen.run.name, n) for n, r in enumerate(runs)]
+        else:
+            series = [runs[0].score(name, name, n) for n, name in enumerate(benchmarks)]
+        values = [value for one in series for value in one.y]
+        axis = Axis(span=(min([0, *values]), min(round(max(values), 1) + 0.1, 1)))
+        self._quality.draw(series, PROGRESS, axis, live=live)
+
+    def _phase_list(self, seen: Seen) -> Content:
+        """The run's folder holds only its present phase, so these are the ones seen from here."""
+        status, phases = seen.status, self._phases.setdefault(seen.run.name, [])
+        if status.phase and status.phase not in phases:
+            phases.append(status.phase)
+        over = "✓" if status.state.is_alive or status.state == State.FINISHED else "·"
+        times = f"Prepared in {duration(status.prepare_seconds)}, solved in "
+        return lines(
+            *(f"{'●' if phase == status.phase else over} {phase}" for phase in phases),
+            f"{times}{duration(status.train_seconds)}." * (status.state == State.FINISHED),
+            literal("This method is one step, so it has no loss curve.", MUTED),
+        )

@@ -1,0 +1,190 @@
+"""The runs, and all that is known of the one under the cursor."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+
+from wvtui.app.background import Task
+from wvtui.app.dialogs.questions import Prompt, ask
+from wvtui.app.keys import key
+from wvtui.app.panes.pane import Pane
+from wvtui.app.panes.train import controls
+from wvtui.app.panes.train.curves import Curves, Logs
+from wvtui.app.panes.train.machine import Machine
+from wvtui.app.panes.train.progress import progress_lines, settings_lines
+from wvtui.app.panes.train.runs import Runs
+from wvtui.app.panes.train.watching import Watching
+from wvtui.app.run_list import Seen
+from wvtui.app.text import advice
+from wvtui.app.widgets.readout import Readout, entitle
+from wvtui.engine.corpus.files import samples
+from wvtui.engine.runs.events import Log, latest_events
+from wvtui.engine.runs.logout import logout_warning
+from wvtui.engine.runs.status import State
+from wvtui.engine.workspace.records import Record
+
+_READINGS = 120
+_RESUMABLE = {State.PAUSED, State.STOPPED, State.INTERRUPTED, State.FAILED}
+_RUNNING = {State.QUEUED, State.PREPARING, State.TRAINING}
+_ALLOWED = {"pause": _RUNNING, "stop": _RUNNING | {State.PAUSED}, "resume": _RESUMABLE}
+
+
+class TrainPane(Pane):
+    ENTER = "Open the run's model, or its latest snapshot, in Search"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("n", "new", "new", "Start a run, with the settings of the one under the cursor"),
+        key("p", "pause", "pause", "Hold the run; it keeps its memory"),
+        key("r", "resume", "resume", "Continue a paused, stopped or interrupted run"),
+        key("s", "stop", "stop", "End the run at a checkpoint, after asking"),
+        key("space", "overlay", "overlay", "Keep the run's curves in view, to compare others"),
+        key("w", "words", "watch", "Choose the words whose neighbours are shown"),
+        key("l", "log_axis", "log axis", "Draw the loss on a log axis, or not", show=False),
+        key(
+            "x,delete", "delete", "delete", "Delete the run and its model, after asking", show=False
+        ),
+    ]
+
+    def compose(self) -> ComposeResult:
+        self._runs, self._curves, self._machine = Runs(), Curves(), Machine()
+        self._progress, self._settings = Readout(id="progress"), Readout()
+        self._watching, self._reading = Watching(), Task(self)
+        self._overlaid: list[str] = []
+        self._wanted: str | None = None
+        self._log_axis = False
+        self._shown: tuple[Seen | None, list[Seen], bool] | None = None
+        settings = VerticalScroll(self._settings, id="settings", classes="panel")
+        entitle(settings, "Settings")
+        yield Horizontal(Vertical(self._runs, settings, id="side"), self._curves, id="above")
+        yield self._progress
+        yield Horizontal(self._machine, self._watching, id="below")
+
+    @property
+    def _seen(self) -> Seen | None:
+        return self.app.run_list.runs.get(self._runs.subject)
+
+    def on_mount(self) -> None:
+        self.app.run_list.polled.subscribe(self, lambda _: self._update())
+
+    def enter(self) -> None:
+        super().enter()
+        self._update()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if not (seen := self._seen):
+            return action not in (*_ALLOWED, "overlay", "delete")
+        return action not in _ALLOWED or (seen.run.is_own and seen.status.state in _ALLOWED[action])
+
+    def on_resize(self) -> None:
+        self._update()
+
+    def on_data_table_row_highlighted(self) -> None:
+        self._update()
+
+    async def on_data_table_row_selected(self) -> None:
+        if seen := self._seen:
+            self.app.models.open(seen.run.name)
+            await self.app.go("search")
+
+    def action_select(self, name: str) -> None:
+        self._wanted = name
+        self.app.run_list.poll(everything=True)
+        self._update()
+
+    def action_new(self, of_corpus: bool = False) -> None:
+        from wvtui.app.panes.train.form import NewRun
+
+        read, recipe = self.app.corpus, self._seen and self._seen.recipe
+        if read and (of_corpus or not recipe):
+            paths, values = read.paths, read.options.values()
+        elif recipe:
+            names = {str(path): name for name, path in samples().items()}
+            paths, values = [names.get(path, path) for path in recipe.corpus], recipe.asked.values()
+        else:
+            paths, values = [], {}
+        ask(self.app, NewRun(paths, values, read), self._started)
+
+    def _started(self, name: str) -> None:
+        self.action_select(name)
+        Task(self).start(
+            lambda _: logout_warning(),
+            lambda text: self.app.notify(text, severity="warning") if text else None,
+        )
+
+    def action_pause(self) -> None:
+        if seen := self._seen:
+            controls.pause(self.app, seen.run)
+
+    def action_resume(self) -> None:
+        if seen := self._seen:
+            controls.resume(self.app, seen.run)
+
+    def action_stop(self) -> None:
+        if seen := self._seen:
+            controls.stop(self.app, seen.run)
+
+    def action_delete(self) -> None:
+        if seen := self._seen:
+            controls.delete(self.app, seen.run)
+
+    def action_overlay(self) -> None:
+        if (name := self._runs.subject) in self._overlaid:
+            self._overlaid.remove(name)
+        elif name:
+            self._overlaid.append(name)
+        self._update()
+
+    def action_log_axis(self) -> None:
+        self._log_axis = not self._log_axis
+        self._update()
+
+    def action_words(self) -> None:
+        def watch(text: str) -> None:
+            self._watching.words = text.split()
+
+        now = " ".join(self._watching.words or self._watching.shown_words)
+        ask(self.app, Prompt("Watch", "Words, with blanks between them:", now), watch)
+
+    def _update(self) -> None:
+        """Only what is in view is read and drawn."""
+        if self.app.pane is not self or not self.screen.is_active:
+            return
+        runs = self.app.run_list.runs
+        self._overlaid = [name for name in self._overlaid if name in runs]
+        self._runs.show(runs, self._overlaid, self._wanted)
+        self._wanted = None if self._wanted in runs else self._wanted
+        seen, before = self._seen, self._shown and self._shown[0]
+        if _standing(seen) != _standing(before):
+            self.refresh_bindings()
+        width = max(self.size.width - 2, 0)
+        self._progress.show(progress_lines(seen, width) if seen else advice(_WELCOME))
+        self._settings.show(settings_lines(seen.recipe) if seen and seen.recipe else Content())
+        self._watching.follow(
+            seen.run if seen else None, seen.recipe.created if seen and seen.recipe else 0
+        )
+        names = dict.fromkeys([*self._overlaid, *([seen.run.name] if seen else [])])
+        shown = (seen, [runs[name] for name in names], self._log_axis)
+        if shown != self._shown or (seen and seen.status.state.is_alive):
+            self._shown = shown
+            self._read(*shown)
+
+    def _read(self, seen: Seen | None, drawn: list[Seen], log_axis: bool) -> None:
+        def read(_: object) -> tuple[list[Logs], list[Record]]:
+            usage = latest_events(seen.run.folder, Log.USAGE, _READINGS) if seen else []
+            return list(map(Logs.read, drawn)), usage
+
+        def show(found: tuple[list[Logs], list[Record]]) -> None:
+            self._curves.show(found[0], log_axis=log_axis)
+            self._machine.show(found[1], is_live=bool(seen and seen.status.state.is_alive))
+
+        self._reading.start(read, show, lambda _: None)  # the list tells of a run that is gone
+
+
+_WELCOME = "`n` starts a run. Runs that were started elsewhere appear here too."
+
+
+def _standing(seen: Seen | None) -> object:
+    """What decides on the keys that apply."""
+    return seen and (seen.status.state, seen.run.is_own)

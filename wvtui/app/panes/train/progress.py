@@ -1,0 +1,91 @@
+"""Where a run stands, in a line or two."""
+
+from textual.content import Content
+
+from wvtui.app.panes.corpus.reading import short_name
+from wvtui.app.run_list import MARKS, Seen
+from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, lines, literal, meter, percent
+from wvtui.engine.runs.run import Recipe
+from wvtui.engine.runs.status import State
+from wvtui.engine.workspace.display import amount, duration
+
+_NEXT_STEPS = {
+    State.PAUSED: "`r` resumes it",
+    State.STOPPED: "`r` resumes it",
+    State.INTERRUPTED: "its process died; `r` resumes it",
+    State.FAILED: "`n` tries other settings",
+    State.FINISHED: "`enter` opens the model",
+}
+_MAIN_SETTINGS = ("dim", "window", "min_count", "epochs")
+
+
+def progress_lines(seen: Seen, width: int) -> Content:
+    status = seen.status
+    second = (
+        literal(status.error, ERROR)
+        if status.error
+        else _recipe(seen).truncate(width, ellipsis=True)
+    )
+    notices = literal(" ".join(status.notices), WARNING) if not status.error else None
+    first = _outcome(seen) if status.state in _NEXT_STEPS else _progress(seen, width)
+    return lines(first, second, notices and notices.truncate(width, ellipsis=True))
+
+
+def settings_lines(recipe: Recipe) -> Content:
+    return lines(
+        *(
+            Content.assemble((f"{name.replace('_', '-'):<17}", MUTED), literal(_plain(value)))
+            for name, value in recipe.settings.used_values().items()
+            if value is not None and value is not False
+            if name != "phrase_threshold" or recipe.settings.phrases
+        )
+    )
+
+
+def _plain(value: object) -> str:
+    return "yes" if value is True else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _outcome(seen: Seen) -> Content:
+    status = seen.status
+    mark, colour = MARKS[status.state]
+    reached = "" if status.state == State.FINISHED else f" at {percent(status.progress)}"
+    parts = [
+        literal(f"{mark} {status.state}{reached}", f"bold ansi_{colour}"),
+        f"trained {duration(status.train_seconds)}" if status.train_seconds else None,
+        f"loss {status.loss:.4g}" if status.loss is not None else None,
+        advice(_NEXT_STEPS[status.state]) if seen.run.is_own else literal("shared", MUTED),
+    ]
+    return joined(parts, "   ")
+
+
+def _progress(seen: Seen, width: int) -> Content:
+    status = seen.status
+    if status.phase or status.state != State.TRAINING:
+        what, done, figures = status.phase or str(status.state), status.phase_done, []
+    else:
+        epochs = seen.recipe and seen.recipe.settings.epochs
+        epoch = epochs and f"epoch {min(int(status.progress * epochs) + 1, epochs)}/{epochs}"
+        what, done = epoch or str(status.state), status.progress
+        figures = [
+            f"{amount(status.words_per_second):>5} words/s" if status.words_per_second else "",
+            f"lr {status.lr:<7.2g}" if status.lr is not None else "",
+            f"{duration(status.seconds_left)} left" if status.seconds_left is not None else "",
+        ]
+    if done is None:
+        return literal(f"{what}…")
+    label, tail = literal(what), joined([f"{percent(done):>3}", *figures], "  ")
+    room = max(width - label.cell_length - tail.cell_length - 2, 0)
+    return joined([label, meter(done, room), tail], " ")
+
+
+def _recipe(seen: Seen) -> Content:
+    if not seen.recipe:
+        return Content()
+    used = seen.recipe.settings.used_values()
+    parts = [
+        f"{used['algorithm']} on {short_name(seen.recipe.corpus)}",
+        seen.status.device,
+        *(f"{name.replace('_', '-')} {used[name]}" for name in _MAIN_SETTINGS if used.get(name)),
+    ]
+    return literal(" · ".join(filter(None, parts)), MUTED)

@@ -1,0 +1,25 @@
+"""What the workbench remembers from one start to the next: the theme and the last model."""
+
+from contextlib import suppress
+
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import home
+from wvtui.engine.workspace.records import Record, read_record, write_record
+
+_FILE = "workbench.json"
+
+
+def recall() -> Record:
+    try:
+        return read_record(home() / _FILE)
+    except (OSError, WvtuiError):
+        return {}
+
+
+def remember(**choices: str) -> None:
+    """A workspace that cannot be written to just forgets."""
+    known = recall()
+    if known | choices != known:
+        with suppress(OSError):
+            home().mkdir(parents=True, exist_ok=True)
+            write_record(home() / _FILE, known | choices, durable=False)

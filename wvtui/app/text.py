@@ -1,0 +1,55 @@
+"""Text for the screen. Words are data: they never pass through markup."""
+
+from collections.abc import Iterable, Sequence
+
+from textual.content import Content
+
+from wvtui.engine.workspace.display import visible
+
+MUTED, KEY, WARNING, ERROR = "dim", "bold $text-primary", "$text-warning", "$text-error"
+COLOURS = ("cyan", "yellow", "green", "magenta", "blue", "red")
+"""For curves and bars. They are the terminal's own, so they survive 16 colours."""
+
+Parts = Iterable[str | Content | None]
+
+_LEVELS = "▁▂▃▄▅▆▇█"
+
+
+def literal(text: str, style: str = "") -> Content:
+    return Content.styled(visible(text), style)
+
+
+def joined(parts: Parts, gap: str = " · ") -> Content:
+    """The parts that are not empty, in a row."""
+    given = [literal(part) if isinstance(part, str) else part for part in parts if part]
+    return Content.styled(gap, MUTED).join(given)
+
+
+def lines(*parts: str | Content | None) -> Content:
+    return joined(parts, "\n")
+
+
+def advice(text: str) -> Content:
+    """Our own words on what to do next, with `keys` between backticks."""
+    pieces = enumerate(text.split("`"))
+    return Content.assemble(*((piece, KEY if number % 2 else MUTED) for number, piece in pieces))
+
+
+def coloured(text: str, number: int) -> Content:
+    return literal(text, f"ansi_{COLOURS[number % len(COLOURS)]}")
+
+
+def meter(share: float, width: int) -> Content:
+    filled = round(min(max(share, 0), 1) * width)
+    return Content.assemble(("━" * filled, "$text-primary"), ("─" * (width - filled), MUTED))
+
+
+def sparkline(values: Sequence[float], low: float, high: float) -> str:
+    """One cell a value."""
+    top, span = len(_LEVELS) - 1, (high - low) or 1
+    return "".join(_LEVELS[min(max(round((v - low) / span * top), 0), top)] for v in values)
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that only the end reads 100%."""
+    return f"{int(share * 100)}%"

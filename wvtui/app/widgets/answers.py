@@ -1,0 +1,80 @@
+"""A table of the words nearest to a query, or of what an unknown word may have meant."""
+
+from dataclasses import dataclass
+
+from textual.content import Content
+
+from wvtui.app.text import ERROR, WARNING, joined, literal
+from wvtui.app.widgets.columns import Bars, Column
+from wvtui.app.widgets.readout import entitle
+from wvtui.app.widgets.table import Table
+from wvtui.engine.search.answers import Answer
+from wvtui.engine.search.lookup import UnknownWord
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.workspace.display import amount
+from wvtui.engine.workspace.errors import WvtuiError
+
+ANSWERS = 50
+_COMPLETIONS = 20
+_COLUMNS = (
+    Column("score", ".3f"),
+    Column("cosine", ".3f"),
+    Bars(),
+    Column("count", amount),
+    Column("rank", ",", optional=True),
+    Column("word"),
+)
+_GUESS_COLUMNS = (Column("count", ","), Column("word"))
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A word of the model to put in the place of an unknown one."""
+
+    unknown: str
+    word: str
+
+    def mend(self, text: str) -> str:
+        before, found, after = f" {text} ".rpartition(f" {self.unknown} ")
+        return f"{before} {self.word} {after}".strip() if found else text
+
+
+class Answers(Table):
+    """A row's subject is a Neighbour or a Guess."""
+
+    def __init__(self, title: str, *, id: str | None = None) -> None:
+        super().__init__(title, id=id)
+        self._title = title
+
+    def show(self, answer: Answer, *, keep_cursor: bool = False) -> None:
+        found, own = answer.left_out + answer.neighbours, len(answer.left_out)
+        rows = [
+            (n.score, n.similarity, n.similarity, n.count, n.row + 1, n.word + remark)
+            for n, remark in zip(found, [" (in the query)"] * own + [""] * len(found), strict=False)
+        ]
+        cursor = None if keep_cursor else own
+        self.fill(_COLUMNS, rows, found, dimmed=range(own), cursor=cursor)
+        if not rows:
+            self.explain(literal("The model has no other words."))
+        entitle(self, self._title)
+
+    def show_error(self, model: Model, error: WvtuiError) -> Content:
+        """Returns what remains to be said, where guesses take the place of the message."""
+        self.explain(literal(str(error), ERROR))
+        if not isinstance(error, UnknownWord):
+            return Content()
+        begun = model.words.rows_starting(error.word, _COMPLETIONS)
+        near = (model.words.row(word) for word in error.suggestions)
+        rows = list(dict.fromkeys(row for row in (*begun[:5], *near, *begun) if row is not None))
+        counts = [None if model.counts is None else int(model.counts[row]) for row in rows]
+        guesses = [Guess(error.word, model.words[row]) for row in rows]
+        self.fill(
+            _GUESS_COLUMNS, [(n, g.word) for n, g in zip(counts, guesses, strict=True)], guesses
+        )
+        if rows:
+            entitle(self, f"'{error.word}' is unknown. Did you mean")
+        return joined([model.subword_hint, model.caveat] if rows else [], " ").stylize(WARNING)
+
+    def explain(self, hint: Content) -> None:
+        super().explain(hint)
+        entitle(self, self._title)

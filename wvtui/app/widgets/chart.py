@@ -1,0 +1,120 @@
+"""A framed plot of curves or points, with a legend."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+from textual.content import Content
+from textual_plot import HiResMode, PlotWidget
+
+from wvtui.app.text import COLOURS, coloured, joined, lines
+from wvtui.app.widgets.axes import Axis, Ticks
+from wvtui.app.widgets.readout import Readout, entitle
+
+_CELLS_A_SECOND = 600
+"""A live chart is drawn less often the larger it is, which bounds what goes over the link."""
+_LONGEST_WAIT = 5
+
+
+@dataclass(frozen=True)
+class Series:
+    x: Sequence[float]
+    y: Sequence[float]
+    name: str = ""
+    """Named curves get a legend, and a number at their end that does not rest on colour."""
+    colour: int = 0
+    dots: bool = False
+
+
+class _Plot(PlotWidget, can_focus=False, inherit_bindings=False):
+    def __init__(self) -> None:
+        super().__init__(allow_pan_and_zoom=False)
+        self.set_reactive(PlotWidget.margin_top, 0)
+        self.set_reactive(PlotWidget.margin_bottom, 1)
+
+    def on_canvas_resize(self) -> None:
+        """Left alone, the plot keeps its old size when its margin changes."""
+        self.refresh(layout=True)
+
+
+class Chart(Vertical):
+    def __init__(self, title: str, *, id: str | None = None) -> None:
+        super().__init__(id=id, classes="panel")
+        entitle(self, title)
+        self._plot, self._legend = _Plot(), Readout(classes="legend")
+        self._shown: tuple[Sequence[Series], Axis, Axis] | None = None
+        self._drawn_at = 0.0
+
+    def compose(self) -> ComposeResult:
+        yield Container(self._plot, classes="plot")
+        yield self._legend
+
+    def explain(self, hint: Content) -> None:
+        self._shown = None
+        self.remove_class("-drawn")
+        self._legend.show(hint)
+
+    def draw(self, series: Sequence[Series], x: Axis, y: Axis, *, live: bool = False) -> None:
+        """A `live` chart is offered its curves again and again, and may let some offers pass."""
+        wait = min(self.size.area / _CELLS_A_SECOND, _LONGEST_WAIT) + 0.5
+        is_early = live and self._shown and time.monotonic() - self._drawn_at < wait
+        if not is_early and (series, x, y) != self._shown:
+            self._shown, self._drawn_at = (series, x, y), time.monotonic()
+            self._redraw()
+
+    def on_resize(self) -> None:
+        self._redraw()
+
+    def _redraw(self) -> None:
+        if not self._shown or not self.size:
+            return
+        series, x, y = self._shown
+        plot, (width, height) = self._plot, self.size
+        points = [_points(one, x, y, most=2 * width) for one in series]
+        everything = np.concatenate(points, axis=1)
+        self.set_class(bool(everything.size), "-drawn")
+        named = [(n, one) for n, one in enumerate(series, 1) if one.name]
+        self._legend.show(_wrapped([coloured(f"{n} {s.name}", s.colour) for n, s in named], width))
+        if not everything.size:
+            return
+        plot.clear()
+        plot.set_xlimits(*x.limits(everything[0], beyond=3 / width))
+        plot.set_ylimits(*(y_limits := y.limits(everything[1])))
+        plot.set_x_formatter(Ticks(x, width // 9))
+        plot.set_y_formatter(y_ticks := Ticks(y, min(height // 2, 8)))
+        labels = y_ticks.get_ticks_and_labels(*y_limits)[1]
+        plot.margin_left = 1 + max(map(len, labels), default=0)
+        for one, (xs, ys) in zip(series, points, strict=True):
+            colour = COLOURS[one.colour % len(COLOURS)]
+            if one.dots or len(xs) == 1:
+                plot.scatter(xs, ys, marker_style=colour, hires_mode=HiResMode.BRAILLE)
+            else:
+                plot.plot(xs, ys, colour, HiResMode.BRAILLE)
+        for number, one in named if len(named) > 1 else ():
+            xs, ys = points[number - 1]
+            plot.scatter(xs[-1:], ys[-1:], str(number % 10), COLOURS[one.colour % len(COLOURS)])
+
+
+def _wrapped(entries: list[Content], width: int) -> Content:
+    """As many whole entries on each line as fit."""
+    rows: list[Content] = []
+    for entry in entries:
+        if rows and rows[-1].cell_length + 2 + entry.cell_length <= width:
+            rows[-1] = joined([rows[-1], entry], "  ")
+        else:
+            rows.append(entry.truncate(width, ellipsis=True))
+    return lines(*rows)
+
+
+def _points(series: Series, x: Axis, y: Axis, *, most: int) -> np.ndarray:
+    """The finite points, as two rows; those of a long curve averaged down to `most`."""
+    points = np.array([x.placed(series.x), y.placed(series.y)])
+    points = points[:, np.isfinite(points).all(axis=0)]
+    if series.dots or points.shape[1] <= most:
+        return points
+    starts = np.linspace(0, points.shape[1], most, endpoint=False).astype(int)
+    means: np.ndarray = np.add.reduceat(points, starts, 1) / np.diff(starts, append=len(points[0]))
+    return means

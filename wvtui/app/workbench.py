@@ -1,0 +1,166 @@
+"""The app. It composes the header, the tabs and the footer; the panes do the work."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.filter import LineFilter
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from wvtui.app import keys
+from wvtui.app.background import activities
+from wvtui.app.glyphs import AsciiDrawing
+from wvtui.app.open_model import OpenModel
+from wvtui.app.panes.pane import Pane
+from wvtui.app.preferences import recall, remember
+from wvtui.app.run_list import RunList
+from wvtui.app.tabs import TAB_KEYS, TABS, pane_class
+from wvtui.app.terminal import SturdyDriver
+from wvtui.app.widgets.activity import ActivityBar
+from wvtui.app.widgets.header import Header
+from wvtui.app.widgets.tab_strip import TabStrip
+from wvtui.engine.runs.opening import BUNDLED_MODEL
+from wvtui.engine.workspace.display import visible
+
+if TYPE_CHECKING:
+    from wvtui.app.panes.corpus.reading import Corpus
+
+_TICK_SECONDS = 0.5
+
+
+class Workbench(App[None]):
+    TITLE = "wvtui"
+    CSS_PATH = "workbench.tcss"
+    AUTO_FOCUS = None
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *keys.EVERYWHERE,
+        *(Binding(key, f"tab('{tab}')", show=False) for key, tab in TAB_KEYS.items()),
+        *(Binding(f"f{key}", f"tab('{tab}')", show=False) for key, tab in TAB_KEYS.items()),
+    ]
+
+    def __init__(
+        self,
+        model: str | None = None,
+        *,
+        corpus: Sequence[str] = (),
+        watch: str | None = None,
+        ascii_only: bool = False,
+    ) -> None:
+        self._drawing = AsciiDrawing(enabled=ascii_only)
+        super().__init__(driver_class=SturdyDriver)
+        self.animation_level = "none"
+        self.models, self.run_list = OpenModel(self), RunList(self)
+        self.corpus: Corpus | None = None
+        self.pane: Pane | None = None
+        self._asked = (model, list(corpus), watch)
+        self._recalled = recall()
+        if self._recalled.get("theme") in self.available_themes:
+            self.theme = self._recalled["theme"]
+
+    def compose(self) -> ComposeResult:
+        yield Header()
+        yield TabStrip({tab: f"{key} {tab.title()}" for key, tab in TAB_KEYS.items()}, id="tabs")
+        yield Container(id="panes")
+        yield ActivityBar()
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self._home = self.screen
+        model = self._asked[0]
+        self.models.open(
+            model or str(self._recalled.get("model", BUNDLED_MODEL)), quietly=not model
+        )
+        self.run_list.polled.subscribe(self, self._show_first_tab)
+        self.run_list.poll()
+        self.set_interval(_TICK_SECONDS, self._tick)
+
+    async def _show_first_tab(self, _: None) -> None:
+        self.run_list.polled.unsubscribe(self)
+        model, corpus, watch = self._asked
+        if self.pane:
+            return
+        if corpus:
+            await self.go("corpus", "read", corpus)
+        elif watch:
+            await self.go("train", "select", watch)
+        else:
+            await self.go("train" if self.run_list.alive and not model else "search")
+
+    def _tick(self) -> None:
+        """The one clock of all that is live, which keeps redraws few."""
+        if self._home.is_attached:
+            self.run_list.poll()
+            self.models.follow_run()
+            self._home.query_one(ActivityBar).look()
+
+    async def go(self, tab: str, action: str = "", *arguments: Any) -> None:
+        """Show a tab, and have its pane do something."""
+        panes = self._home.query_one("#panes")
+        before, self.pane = self.pane, next(iter(panes.query(f"#{tab}").results(Pane)), None)
+        with self.batch_update():
+            if self.pane is None:
+                self.pane = pane_class(tab)(id=tab)
+                await panes.mount(self.pane)
+            if before:
+                before.display = False
+            self._home.query_one("#tabs", TabStrip).active = tab
+            self.pane.enter()
+        if action:
+            self.pane.call_later(getattr(self.pane, f"action_{action}"), *arguments)
+
+    async def on_tab_strip_chosen(self, event: TabStrip.Chosen) -> None:
+        await self.go(event.tab)
+
+    async def action_tab(self, tab: str) -> None:
+        await self.go(tab)
+
+    def action_models(self) -> None:
+        from wvtui.app.dialogs.models import ModelSwitcher
+
+        self.push_screen(ModelSwitcher())
+
+    def action_help(self) -> None:
+        from wvtui.app.dialogs.help import Help
+
+        self.push_screen(Help(str(self.pane and self.pane.id)))
+
+    def action_cancel(self) -> None:
+        if activities:
+            activities[-1].cancel()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "cancel" or bool(activities)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if screen is not self._home:
+            return
+        for tab in TABS:
+            yield SystemCommand(tab.title(), f"Go to the {tab.title()} tab", partial(self.go, tab))
+            for key in keys.of_tab(tab):
+                title = f"{tab.title()}: {key.description}"
+                yield SystemCommand(title, key.tooltip, partial(self.go, tab, key.action))
+        for key in keys.OF_EVERY_PANE:
+            run = partial(self.run_action, key.action, self.pane)
+            yield SystemCommand(key.description.capitalize(), key.tooltip, run)
+        for key in keys.EVERYWHERE:
+            run = partial(self.run_action, key.action)
+            yield SystemCommand(key.description.capitalize(), key.tooltip, run)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *[self._drawing] * self._drawing.enabled]
+
+    def notify(self, message: str, **options: Any) -> None:
+        """Messages quote words and file names, so none is read as markup."""
+        options["markup"] = False
+        options.setdefault("timeout", 4 + len(message) / 20)
+        super().notify(visible(message), **options)
+
+    def watch_theme(self, before: str, theme: str) -> None:
+        if self.is_running and theme != before:
+            remember(theme=theme)
