@@ -64,6 +64,12 @@ def test_words_keep_their_ids_while_the_tables_grow(read, monkeypatch):
     assert units(read(as_text(lines))) == lines
 
 
+def test_words_that_differ_only_in_their_end_or_length_stay_apart(read):
+    line = [stem * size + end for stem in "aé" for size in range(1, 40) for end in ("", "b", "\1")]
+    line += [f"sixteen-letters-{number}" for number in range(3000)]
+    assert units(read(as_text([line, line[::-1]]), tokenizer="whitespace")) == [line, line[::-1]]
+
+
 def test_statistics_of_a_small_text(read):
     stream = read("a b a\n\n...\nab a c a b\nd\n")
     found = statistics(stream, top=2)

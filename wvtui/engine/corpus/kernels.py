@@ -10,26 +10,50 @@ NEWLINE = -1
 SKIPPED = 0
 """The provisional id of tokens that are counted, but left out of the stream."""
 
+PADDING = 24
+"""Bytes behind a text's end that may be read, and never matter."""
+
 _SPACE, _LINE_FEED = 32, 10
-_FNV_BASIS, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+_IS_BLANK = np.array([byte in b" \n\t" for byte in range(256)])
+_INLINE = 12
+_U = np.uint64
+_SPACES, _LOW_HALF = _U(0x2020202020202020), _U(0xFFFFFFFF)
+_MIXERS = _U(0x9E3779B97F4A7C15), _U(0xBF58476D1CE4E5B9)
+_MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 
 
 @step
-def _is_blank(byte: int) -> bool:
-    return byte <= _SPACE and (byte == _SPACE or 9 <= byte <= 13)
+def _find_blanks(text: np.ndarray, blanks: np.ndarray) -> int:
+    """Rarer blanks than these three stay in a chunk, and are left to the tokeniser."""
+    count = 0
+    for at in range(len(text)):
+        blanks[_U(count)] = at
+        count += _IS_BLANK[text[at]]  # no branch to mispredict
+    return count
+
+
+@step
+def _eight_bytes(octets: np.ndarray, at: int, end: int) -> np.uint64:
+    """The text from `at` as one number, filled up with spaces from `end` on."""
+    place, shift = _U(at >> 3), _U(8 * (at & 7))
+    value = octets[place] >> shift | octets[place + _U(1)] << _U(1) << _U(63) - shift
+    mask = _MASKS[_U(min(max(end - at, 0), 8))]
+    return _U(value & mask | _SPACES & ~mask)
 
 
 @step
 def _holds(pool: np.ndarray, at: int, text: np.ndarray, begin: int, end: int) -> bool:
-    for offset in range(end - begin):
-        if pool[np.uint64(at + offset)] != text[np.uint64(begin + offset)]:
+    for offset in range(_INLINE, end - begin):
+        if pool[_U(at + offset)] != text[_U(begin + offset)]:
             return False
-    return bool(pool[np.uint64(at + end - begin)] == _SPACE)
+    return bool(pool[_U(at + end - begin)] == _SPACE)
 
 
 @kernel(
     array("uint8"),
-    array("int32", writable=True),
+    array("uint64"),
+    array("uint32", writable=True),
+    array("uint64", 2, writable=True),
     array("uint8", writable=True),
     array("int64", writable=True),
     int64,
@@ -37,41 +61,51 @@ def _holds(pool: np.ndarray, at: int, text: np.ndarray, begin: int, end: int) ->
 )
 def number_chunks(
     text: np.ndarray,
+    octets: np.ndarray,
+    blanks: np.ndarray,
     slots: np.ndarray,
     pool: np.ndarray,
     starts: np.ndarray,
     known: int,
     found: np.ndarray,
 ) -> tuple[int, int]:
-    """Split `text`, which ends in a blank, and write each chunk's number or NEWLINE to `found`.
+    """Split the text, and write each chunk's number to `found`, and NEWLINE for a line's end.
 
-    `slots` is an open hash table of chunk numbers. Chunk n lies in `pool` from `starts[n]`, with a
-    space behind it. Returns the length of `found`, and the number of chunks now known.
+    `octets` is the text again, eight bytes at a time, and `blanks` is room to work in. Chunk n lies
+    in `pool` from `starts[n]`, with a space behind it. `slots` is an open hash table whose rows
+    hold a chunk's first twelve bytes and its number plus one, so that nearly every lookup reads
+    memory only once. Returns the length of `found`, and the number of chunks now known.
     """
-    mask = np.uint64(len(slots) - 1)
-    count = at = 0
-    while at < len(text):
-        begin, code = at, _FNV_BASIS
-        while not _is_blank(text[np.uint64(at)]):
-            code = (code ^ text[np.uint64(at)]) * _FNV_PRIME
-            at += 1
-        if at > begin:
-            slot = (code ^ (code >> np.uint64(32))) & mask
-            while slots[slot] >= 0 and not _holds(pool, starts[slots[slot]], text, begin, at):
-                slot = (slot + np.uint64(1)) & mask
-            if slots[slot] < 0:
-                slots[slot], place = known, starts[known]
-                for offset in range(at - begin):
+    mask, count, begin = _U(len(slots) - 1), 0, 0
+    for blank in range(_find_blanks(text, blanks)):
+        end = int64(blanks[blank])
+        if end > begin:
+            head, more = _eight_bytes(octets, begin, end), _eight_bytes(octets, begin + 8, end)
+            code = (head * _MIXERS[0] >> _U(29) ^ head ^ more * _MIXERS[0]) * _MIXERS[1]
+            for at in range(begin + 16, end, 8):
+                code = (code >> _U(29) ^ code ^ _eight_bytes(octets, at, end)) * _MIXERS[1]
+            slot, more = (code >> _U(32) ^ code) * _MIXERS[0] >> _U(32) & mask, more << _U(32)
+            while True:
+                entry = slots[slot, 1]
+                number = int64(entry & _LOW_HALF) - 1
+                begins_alike = slots[slot, 0] == head and entry & ~_LOW_HALF == more
+                if number < 0 or (begins_alike and end - begin < _INLINE):
+                    break
+                if begins_alike and _holds(pool, starts[number], text, begin, end):
+                    break
+                slot = (slot + _U(1)) & mask
+            if number < 0:
+                number, place, known = known, starts[known], known + 1
+                slots[slot, 0], slots[slot, 1] = head, more | _U(known)
+                for offset in range(end - begin):
                     pool[place + offset] = text[begin + offset]
-                pool[place + at - begin] = _SPACE
-                known += 1
-                starts[known] = place + at - begin + 1
-            found[count] = slots[slot]
+                pool[place + end - begin] = _SPACE
+                starts[known] = place + end - begin + 1
+            found[_U(count)] = number
             count += 1
-        if text[np.uint64(at)] == _LINE_FEED:
-            found[count] = NEWLINE
-            count += 1
-        at += 1
+        found[_U(count)] = NEWLINE
+        count += text[_U(end)] == _LINE_FEED
+        begin = end + 1
     return count, known
 
 
@@ -110,12 +144,13 @@ def expand_chunks(
                 ids[length] = BREAK
                 length, unit_length = length + 1, 0
             continue
-        for place in range(firsts[chunk], firsts[chunk + 1]):
+        place, last = firsts[_U(chunk)], firsts[_U(chunk + 1)]
+        while place < last:
             if not allowed:
                 return length, newlines, unit_length, allowed
-            newlines = 0
-            counts[tokens[place]] += 1
-            if tokens[place] != SKIPPED:
-                ids[length] = tokens[place]
+            token, place, newlines = tokens[_U(place)], place + 1, 0
+            counts[token] += 1
+            if token != SKIPPED:
+                ids[_U(length)] = token
                 length, unit_length, allowed = length + 1, unit_length + 1, allowed - 1
     return length, newlines, unit_length, allowed

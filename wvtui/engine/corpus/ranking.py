@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from wvtui.engine.workspace.arrays import save_array
 from wvtui.engine.workspace.progress import Progress
 from wvtui.engine.workspace.records import Record, write_record
 from wvtui.engine.workspace.words import WordTable
+from wvtui.engine.workspace.writing import flush_to_disk
 
 _BLOCK = 1 << 18
 
@@ -23,9 +25,12 @@ def finish_stream(
     ranks = np.full(len(counts) + 1, BREAK, np.uint32)
     ranks[by_frequency] = np.arange(len(by_frequency))
     lengths = _renumber(folder / "ids.npy", ranks, progress)
+    with ThreadPoolExecutor(1) as thread:  # the disk works while the words are sorted
+        flushed = thread.submit(flush_to_disk, folder / "ids.npy")
+        WordTable.of([words[number] for number in by_frequency.tolist()]).save(folder)
+        flushed.result()
     save_array(folder / "counts.npy", counts[by_frequency])
     save_array(folder / "line-lengths.npy", np.array(sorted(lengths.items()), np.int64))
-    WordTable.of([words[number] for number in by_frequency.tolist()]).save(folder)
     totals = {"tokens": int(counts.sum()), "lines": lengths.total()}
     write_record(folder / "stream.json", about | totals)
 

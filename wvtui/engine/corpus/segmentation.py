@@ -23,7 +23,8 @@ _REMEDY = (
 def check_segmentation(words: Sequence[str], counts: np.ndarray, too_long: int) -> list[str]:
     """Refuse a corpus that lies largely in sentence-long tokens. For a few, return notices."""
     characters = np.fromiter(map(len, words), np.int64, len(words)) * counts
-    run_on = [n for n, word in enumerate(words) if not word.isascii() and _RUN_ON.search(word)]
+    foreign = np.flatnonzero(~np.fromiter(map(str.isascii, words), bool, len(words))).tolist()
+    run_on = [number for number in foreign if _RUN_ON.search(words[number])]
     share = characters[run_on].sum() / max(characters.sum(), 1)
     notices = []
     if share > _MENTIONED_SHARE:

@@ -10,7 +10,7 @@ from wvtui.engine.corpus.files import CorpusFile
 from wvtui.engine.corpus.kernels import SKIPPED
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.ranking import finish_stream
-from wvtui.engine.corpus.reading import END_OF_FILE, Findings, read_blocks
+from wvtui.engine.corpus.reading import Findings, read_blocks
 from wvtui.engine.corpus.segmentation import check_segmentation
 from wvtui.engine.corpus.tokenizer import VERSION
 from wvtui.engine.workspace.arrays import ArrayWriter
@@ -27,11 +27,8 @@ def write_stream(
 ) -> None:
     encoder, findings = Encoder(options), Findings()
     with ArrayWriter(folder / "ids.npy", np.uint32) as ids:
-        for block in read_blocks(files, options, findings, progress):
-            ids.append(encoder.end_unit() if block == END_OF_FILE else encoder.encode(block))
-            if not encoder.allowed:
-                ids.append(encoder.end_unit())
-                break
+        for block in encoder.encode(read_blocks(files, options, findings, progress)):
+            ids.append(block)
 
     counts, words = encoder.counts, list(encoder.words)
     del encoder

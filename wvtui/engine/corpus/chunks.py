@@ -1,0 +1,53 @@
+"""Numbers a text's distinct chunks, which are what stands between blanks."""
+
+import numpy as np
+
+from wvtui.engine.corpus.kernels import PADDING, number_chunks
+
+Numbered = tuple[np.ndarray, list[str]]
+"""The numbers of a text's chunks, and the chunks that are new."""
+
+
+class ChunkTable:
+    """The arrays behind `number_chunks`, grown before each block so that it cannot run out."""
+
+    def __init__(self) -> None:
+        self._slots = np.zeros((0, 2), np.uint64)
+        self._pool = np.zeros(0, np.uint8)
+        self._starts = np.zeros(1, np.int64)
+        self._known = 0
+
+    def number(self, text: bytes) -> Numbered:
+        used, most = self._starts[self._known], self._known + len(text) // 2 + 1
+        self._pool = at_least(self._pool, used + len(text) + 1)
+        self._starts = at_least(self._starts, most + 1)
+        if len(self._slots) < 2 * most:
+            # Reading the pool again fills the larger table, and gives every chunk its old number.
+            self._slots, self._known = np.zeros((2 << most.bit_length(), 2), np.uint64), 0
+            self._scan(self._pool[:used].tobytes())
+        found = self._scan(text)
+        new = self._pool[used : self._starts[self._known]].tobytes().decode()
+        return found, new.split(" ")[:-1]
+
+    def _scan(self, text: bytes) -> np.ndarray:
+        padded = np.frombuffer(text + b" " * (PADDING + -len(text) % 8), np.uint8)
+        blanks, found = np.empty(len(padded), np.uint32), np.empty(len(padded), np.int32)
+        length, self._known = number_chunks(
+            padded[: len(text) + 1],
+            padded.view("<u8"),
+            blanks,
+            self._slots,
+            self._pool,
+            self._starts,
+            self._known,
+            found,
+        )
+        return found[:length]
+
+
+def at_least(values: np.ndarray, length: int) -> np.ndarray:
+    if len(values) >= length:
+        return values
+    larger = np.zeros(2 * length, values.dtype)
+    larger[: len(values)] = values
+    return larger
