@@ -10,9 +10,9 @@ from pathlib import Path
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tools", type=Path, help="the folder of vocab_count, cooccur, and so on")
     parser.add_argument("corpus", type=Path)
     parser.add_argument("output", type=Path, help="receives the vectors; must end in .txt")
+    parser.add_argument("tools", type=Path, help="the folder of vocab_count, cooccur, and so on")
     parser.add_argument("threads")
     arguments = parser.parse_args()
 

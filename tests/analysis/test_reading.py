@@ -72,6 +72,7 @@ def test_a_compressed_file_reads_alike(tmp_path):
         (": mixed;;;\n" + lines("{};{};{};{}", QUESTIONS), "mixed"),
         ("a,b,c,d\n" + lines("{},{},{},{}", QUESTIONS), "all"),
         (",type,word1,word2,word3,target\n" + lines("{n},JJ,{},{},{},{}", QUESTIONS), "JJ"),
+        ("target,word3,word2,word1\n" + lines("{3},{2},{1},{0}", QUESTIONS), "all"),
         ("My questions\n" + lines("mixed\t{}\t{}\t{}\t{}", QUESTIONS), "mixed"),
     ],
 )
@@ -106,6 +107,9 @@ def test_what_was_assumed_is_said(tmp_path):
         (lines("{} {} {} {}", QUESTIONS) + "one two three\n", "Line 3 .* four words"),
         (lines("{},{},{}", decimal=","), "decimal comma"),
         ("w1,w2,score\n" + lines("{},{},{}", decimal=","), "decimal comma"),
+        ("w1,w2,score\ncat,dog,n/a\n" + lines("{},{},{}"), "Line 2"),
+        (": royal\nman woman king\n" + lines("{} {} {} {}", QUESTIONS), "Line 2"),
+        ("type,word1,word2,word3\n" + lines("x,{},{},{}", QUESTIONS), "not a benchmark"),
         ("", "not a benchmark"),
         ("word1,word2,score\n", "not a benchmark"),
         ("the 0.1 0.2 0.3\nof 0.4 0.5 0.6\n", "not a benchmark"),

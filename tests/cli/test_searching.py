@@ -12,7 +12,8 @@ PROGRAM = [sys.executable, "-m", "wvtui"]
 
 
 @pytest.fixture
-def model():
+def model(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)  # it would hide a missing flush
     return store_model(ROYALS | {"café": [-1, 0, 0.1]})
 
 

@@ -82,7 +82,7 @@ def test_a_cancelled_import_leaves_no_model(workspace):
 
     with pytest.raises(KeyboardInterrupt):
         import_model(str(path), "half", progress=cancel)
-    assert not (workspace / "models" / "half").exists()
+    assert not list(workspace.glob("models/*"))
 
 
 def test_the_shell_completes_model_names():

@@ -161,6 +161,7 @@ signal.raise_signal(signal.SIGILL)
 @pytest.mark.parametrize(
     ("source", "cause"),
     [(ONE_NEIGHBOUR, "found only"), (ILLEGAL_INSTRUCTION, "Illegal instruction")],
+    ids=["miscompiled", "another-cpu"],
 )
 def test_a_broken_annoy_is_found_out_in_the_child(tmp_path, monkeypatch, source, cause):
     built_here(model := random_model())  # as on another machine, where it worked

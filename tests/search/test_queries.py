@@ -1,19 +1,21 @@
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import store_model
 from wvtui.engine.search import exact
 from wvtui.engine.search.lookup import UnknownWord, find_word
 from wvtui.engine.search.query import analogy_query, parse_query, split_terms
+from wvtui.engine.vectors.model import Model, row_norms
 from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.words import WordTable
 
 
 def model_of(*words, **about):
-    chance = np.random.default_rng(0)
-    return store_model({word: chance.normal(size=6) for word in words}, **about)
+    vectors = np.random.default_rng(0).standard_normal((len(words), 6), np.float32)
+    return Model("tiny", WordTable.of(words), vectors, row_norms(vectors), about=about)
 
 
 def nearest(model, text, k=10, **options):
@@ -78,7 +80,6 @@ def test_a_written_sum_reads_back(terms):
     assert split_terms(text) == terms
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(["a", "b", "+", "-", "*", "0", "2", "nan", "1e-40", "\0"])))
 def test_any_query_gives_finite_cosines_or_a_message(tokens):
     try:
@@ -118,6 +119,7 @@ def test_raw_sums_keep_the_lengths():
     assert parse_query(model, "long + short", raw=True).vector.tolist() == [10, 1]
 
 
+@pytest.mark.filterwarnings("ignore:Call to deprecated `init_sims`")
 @pytest.mark.parametrize("method", exact.Method)
 def test_analogies_agree_with_gensim(method):
     keys = [f"w{i}" for i in range(30_000)]

@@ -120,7 +120,8 @@ def test_the_softmax_gets_the_references_windows(tmp_path):
     centres, around, present = Thinner(stream.ids, sampling).windows(100, 400, 7)
     expected = reference.examples(stream.ids, sampling, 100, 400, 7)
     assert [(example.targets[0], sorted(example.contexts)) for example in expected] == [
-        (centre, sorted(row[mask > 0])) for centre, row, mask in zip(centres, around, present, strict=True)
+        (centre, sorted(row[mask > 0]))
+        for centre, row, mask in zip(centres, around, present, strict=True)
     ]
 
 

@@ -66,7 +66,9 @@ def test_positional_weights_tell_word_order(tmp_path):
 
     def gap(**values):
         model = fit(*corpus_of(tmp_path, text, sample=0, dim=10, epochs=10, **values))[0].model("m")
-        left, other, right = model.unit_vectors(list(map(model.words.row, ["left0", "left1", "right1"])))
+        left, other, right = model.unit_vectors(
+            list(map(model.words.row, ["left0", "left1", "right1"]))
+        )
         return left @ other - left @ right
 
     assert abs(gap()) < 0.1

@@ -34,7 +34,9 @@ def test_counts_are_weighted_by_distance(tmp_path, window, working_bytes):
     stream, _ = corpus_of(tmp_path, zipf_text(1500, line=25))
     count_pairs(stream.ids, 40, window, tmp_path / "pairs", working_bytes, silent)
     pairs = np.fromfile(tmp_path / "pairs", PAIR).tolist()
-    expected = {pair: n for pair, n in plain_counts(stream.ids, 40, window).items() if pair[0] >= pair[1]}
+    expected = {
+        pair: n for pair, n in plain_counts(stream.ids, 40, window).items() if pair[0] >= pair[1]
+    }
     assert len(pairs) == len(expected)
     assert {(first, second): n for first, second, n in pairs} == pytest.approx(expected, rel=1e-5)
 

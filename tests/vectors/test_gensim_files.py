@@ -47,6 +47,13 @@ def test_fasttext_keeps_its_subwords(options):
     np.testing.assert_allclose(ours.subword_vector("größe"), model.wv["größe"], atol=1e-6)
 
 
+@pytest.mark.parametrize("name", ["compatible-hash-true.model", "ft_kv_3.6.0.model.gz"])
+def test_subwords_in_an_early_layout_are_left_out_and_said_so(name):
+    model = imported(Path(datapath(name)))
+    assert model.subword_vector("unseen") is None
+    assert "subwords were left out" in model.notices[0]
+
+
 def test_counts_that_gensim_made_up_are_not_shown():
     loaded = KeyedVectors.load_word2vec_format(datapath("euclidean_vectors.bin"), binary=True)
     assert imported(stored(loaded)).counts is None

@@ -60,11 +60,12 @@ def test_among_several_files_the_user_picks():
         ("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n", "Git LFS"),
         ("<!DOCTYPE html>\n<title>Sign in</title>\n", "web page"),
         ("", "empty"),
+        (b"\x28\xb5\x2f\xfd\0\0", "zstd"),
         ("It was a dark night.\nNobody came.\n", "wvtui train"),
         (zipped({"a.txt": TEXT})[:-30], "cut off or damaged"),
         (zipped({"a.txt": "words\n", "b.txt": "words\n"}), "None of the 2 files"),
     ],
-    ids=["lfs", "page", "empty", "corpus", "cut zip", "no vectors"],
+    ids=["lfs", "page", "empty", "zstd", "corpus", "cut zip", "no vectors"],
 )
 def test_what_is_no_vector_file_is_named(content, message):
     with pytest.raises(WvtuiError, match=message):

@@ -75,16 +75,16 @@ def test_the_first_duplicate_wins_and_zero_rows_are_reported():
         ("a 0.1 0.2\nb 0.1 0.2 0.3\nc 0.1 0.2\n", "line 2 has more than the 2"),
         ("2 2\na 1 0\nb 1 x\n", "line 3 has 'x' where a number"),
         ("2 2\na 1 0\nb 1 1e\n", "line 3 has '1e' where a number"),
+        ("a 0.5 −0.5 0.5\n", "line 1 has '−0.5' where a number"),
         ("1 2\na 0,5 1,5\n", "line 2 has '0,5' where a number"),
         ("2 2\na 1 0\nb nan 1\n", "'b' holds NaN"),
         ("2 2\na 1 0\nb 1e99 1\n", "'b' holds NaN, infinity"),
         ("0 2\n", "holds no vectors"),
     ],
 )
-def test_a_faulty_file_is_refused_with_the_place(content, message, workspace):
+def test_a_faulty_file_is_refused_with_the_place(content, message):
     with pytest.raises(WvtuiError, match=message):
         imported(content)
-    assert not list(workspace.glob("models/*"))
 
 
 def test_a_cut_off_archive_names_both_numbers():

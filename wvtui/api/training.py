@@ -47,7 +47,7 @@ def train(
             run = control.create_run(name, list(map(os.fspath, entries)), Settings(**settings))
         else:
             text = Generated(map(_line, entries))
-            run = control.create_run(name, [text], Settings(**_AS_GIVEN | settings))
+            run = control.create_run(name, [text], Settings.among(_AS_GIVEN | settings))
         control.launch(run)
         _await(run, progress)
     return load(name)

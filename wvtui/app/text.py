@@ -12,7 +12,7 @@ COLOURS = ("cyan", "yellow", "green", "magenta", "blue", "red")
 
 Parts = Iterable[str | Content | None]
 
-_LEVELS = "▁▂▃▄▅▆▇█"
+_LEVELS = " ▁▂▃▄▅▆▇█"
 
 
 def literal(text: str, style: str = "") -> Content:
@@ -44,10 +44,13 @@ def meter(share: float, width: int) -> Content:
     return Content.assemble(("━" * filled, "$text-primary"), ("─" * (width - filled), MUTED))
 
 
-def sparkline(values: Sequence[float], low: float, high: float) -> str:
-    """One cell a value."""
-    top, span = len(_LEVELS) - 1, (high - low) or 1
-    return "".join(_LEVELS[min(max(round((v - low) / span * top), 0), top)] for v in values)
+def sparklines(values: Sequence[float], low: float, high: float, rows: int = 1) -> list[str]:
+    """One column a value, as lines from the top down."""
+    levels = [max(1 + round((v - low) / ((high - low) or 1) * (8 * rows - 1)), 1) for v in values]
+    return [
+        "".join(_LEVELS[min(max(level - 8 * row, 0), 8)] for level in levels)
+        for row in reversed(range(rows))
+    ]
 
 
 def percent(share: float) -> str:

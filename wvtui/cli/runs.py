@@ -7,7 +7,9 @@ from wvtui.cli.printing import print_fields, print_json
 from wvtui.engine.runs.control import ask
 from wvtui.engine.runs.run import Request, Run, find_run
 from wvtui.engine.runs.status import State
+from wvtui.engine.runs.usage import describe_card
 from wvtui.engine.workspace.display import amount, duration, size
+from wvtui.engine.workspace.records import Record
 
 
 def status(name: Name, as_json: AsJson = False) -> None:
@@ -40,7 +42,7 @@ def print_run(run: Run, as_json: bool) -> None:
         return
     report, now = run.report(), run.status()
     chosen = ("algorithm", "dim", "window", "min_count", "negative", "sample", "lr", "epochs")
-    settings = {name: report["settings"][name] for name in chosen}
+    settings = {name: report["settings"].get(name) for name in chosen}
     fields: dict[str, object] = {
         "name": run.name,
         "state": f"{now.state} ({now.phase})" if now.phase else now.state,
@@ -61,4 +63,13 @@ def print_run(run: Run, as_json: bool) -> None:
             "process": f"{now.process.pid} on {now.process.host}",
             "usage": usage and f"{usage['cpu']:.1f} cores, {size(usage['memory'])}",
         }
+        fields |= _card_fields(usage.get("gpus", []) if usage else [])
     print_fields(fields)
+
+
+def _card_fields(cards: list[Record]) -> dict[str, object]:
+    is_spread = len({card["host"] for card in cards}) > 1
+    return {
+        f"GPU {card['index']}" + f" on {card['host']}" * is_spread: describe_card(card)
+        for card in cards
+    }

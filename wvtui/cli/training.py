@@ -14,9 +14,11 @@ from wvtui.cli.runs import print_run
 from wvtui.engine.runs import control
 from wvtui.engine.runs.logout import logout_warning
 from wvtui.engine.runs.orders import SIGNALS
+from wvtui.engine.runs.ranks import torchrun_ranks
 from wvtui.engine.runs.run import Run, find_run
 from wvtui.engine.runs.scheduler import is_scheduled
 from wvtui.engine.runs.status import State
+from wvtui.engine.training.distributed.seats import torchrun_seat
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings, recipe_of
 from wvtui.engine.workspace.errors import UsageError, WvtuiError
 
@@ -50,11 +52,13 @@ def train(
     here = _trains_here(detach, foreground)
     inherited = recipe_of(opened(like)) if like else {}
     settings = Settings.among(inherited | given(values))
-    if resume and (run := control.same_run(name, corpus, settings)):
-        _continue(run, here, detach, {name: values[name] for name in MACHINE_SETTINGS})
-    else:
-        run = control.create_run(name, corpus, settings)
-        _start(run, here, detach)
+    settings.refuse_unused(given(values))
+    with torchrun_ranks():
+        if resume and (run := control.same_run(name, corpus, settings)):
+            _continue(run, here, detach, {name: values[name] for name in MACHINE_SETTINGS})
+        else:
+            run = control.create_run(name, corpus, settings)
+            _start(run, here, detach)
     _conclude(run, detach, as_json)
 
 
@@ -67,14 +71,17 @@ def resume(
     **values: Any,
 ) -> None:
     """Continue a paused, stopped or interrupted run, and follow it."""
-    run = find_run(name)
-    _continue(run, _trains_here(detach, foreground), detach, values)
+    run, here = find_run(name), _trains_here(detach, foreground)
+    with torchrun_ranks():
+        _continue(run, here, detach, values)
     _conclude(run, detach, as_json)
 
 
 def _trains_here(detach: bool, foreground: bool | None) -> bool:
     if detach and foreground:
         raise UsageError("--detach and --foreground exclude each other.")
+    if (detach or foreground is False) and torchrun_seat().ranks > 1:
+        raise UsageError("Under torchrun, a run trains in the foreground.")
     return is_scheduled() and not detach if foreground is None else foreground
 
 
@@ -144,7 +151,8 @@ def _conclude(run: Run, detach: bool, as_json: bool) -> None:
     elif detach:
         notify(f"`wvtui watch {run.name}` follows it.")
     else:
+        cause = f"{status.error} " if status.error else ""
         raise WvtuiError(
-            f"{run.name} was {status.state} at {int(status.progress * 100)}%. "
+            f"{run.name} was {status.state} at {int(status.progress * 100)}%. {cause}"
             f"`wvtui resume {run.name}` continues it."
         )

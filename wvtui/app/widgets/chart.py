@@ -89,7 +89,9 @@ class Chart(Vertical):
         plot.margin_left = 1 + max(map(len, labels), default=0)
         for one, (xs, ys) in zip(series, points, strict=True):
             colour = COLOURS[one.colour % len(COLOURS)]
-            if one.dots or len(xs) == 1:
+            if one.dots and len(xs) < width * height / 4:  # few dots would be too faint
+                plot.scatter(xs, ys, "•", colour)
+            elif one.dots or len(xs) == 1:
                 plot.scatter(xs, ys, marker_style=colour, hires_mode=HiResMode.BRAILLE)
             else:
                 plot.plot(xs, ys, colour, HiResMode.BRAILLE)

@@ -15,6 +15,8 @@ from wvtui.engine.corpus.files import files_in, locate, save_pipes
 from wvtui.engine.runs.processes import Process, spawn
 from wvtui.engine.runs.run import Recipe, Request, Run, find_run, is_run
 from wvtui.engine.runs.status import State, Status, write_status
+from wvtui.engine.training.distributed.seats import current_seat
+from wvtui.engine.training.gpu.wishes import wish_of
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import find_folder, own_folder
@@ -30,6 +32,7 @@ def create_run(name: str, corpus: Sequence[str | Path], settings: Settings) -> R
     )
     if run.folder.exists():
         raise taken
+    wish_of(settings, current_seat().ranks)
     try:
         with building(run.folder) as scratch:
             draft = Run(scratch)
@@ -138,9 +141,12 @@ def claimed(run: Run, **machine_settings: object) -> Iterator[None]:
         if status.state != State.QUEUED:  # else the requests are meant for this very start
             for request in Request:
                 run.request_file(request).unlink(missing_ok=True)
-        if changes := {key: value for key, value in machine_settings.items() if value is not None}:
-            recipe = run.recipe()
-            run.write_recipe(replace(recipe, asked=Settings.among(recipe.asked.values() | changes)))
+        recipe = run.recipe()
+        changes = {key: value for key, value in machine_settings.items() if value is not None}
+        asked = Settings.among(recipe.asked.values() | changes)
+        wish_of(asked, current_seat().ranks)  # a refusal leaves the run as it was
+        if changes:
+            run.write_recipe(replace(recipe, asked=asked))
         yield
 
 

@@ -3,6 +3,7 @@
 import glob
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path, PurePath
 
 from wvtui.engine.runs.jobs import run_job
@@ -13,6 +14,7 @@ from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import find_cache, own_cache
 from wvtui.engine.workspace.progress import Progress
 from wvtui.engine.workspace.sources import Source
+from wvtui.engine.workspace.writing import building
 
 CACHE = "vectors"
 
@@ -29,25 +31,24 @@ def converted(reference: str, limit: int | None, progress: Progress) -> tuple[Pa
     for outdated in folder.parent.glob(f"{place}-*"):
         if state not in outdated.name:
             shutil.rmtree(outdated, ignore_errors=True)
-    try:
+    with suppress(FileExistsError):  # another process has just converted it too
         convert(source, folder, limit, progress)
-    except WvtuiError:
-        if not folder.exists():  # else another process has just converted it
-            raise
     return folder, name
 
 
 def convert(source: Source, folder: Path, limit: int | None, progress: Progress) -> None:
     source = choose_source(source)  # here, so that the caller can offer the choice
-    run_job(
-        "wvtui.engine.vectors.importing:convert",
-        progress,
-        file=str(source.path),
-        member=source.member,
-        label=source.label,
-        folder=str(folder),
-        limit=limit,
-    )
+    # The caller owns the draft, so that even a job that is killed leaves no gigabytes behind.
+    with building(folder) as draft:
+        run_job(
+            "wvtui.engine.vectors.importing:convert",
+            progress,
+            file=str(source.path),
+            member=source.member,
+            label=source.label,
+            folder=str(draft),
+            limit=limit,
+        )
 
 
 def require_source(reference: str) -> Source:

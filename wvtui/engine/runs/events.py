@@ -18,7 +18,7 @@ class Log(StrEnum):
     SCORES = "scores"
     """progress, scores (by benchmark)"""
     USAGE = "usage"
-    """time, cpu (in cores), memory (in bytes)"""
+    """time, cpu (in cores), memory (in bytes), and on GPUs gpus (a reading for each card)"""
 
 
 def append_event(folder: Path, log: Log, event: Record) -> None:

@@ -7,11 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from wvtui.engine.runs.events import Log, append_event
 from wvtui.engine.runs.status import Status, write_status
-from wvtui.engine.workspace.records import Record
+from wvtui.engine.runs.usage import Meter, usage_event
+from wvtui.engine.training.distributed import seats
 
 _BEAT_SECONDS = 1.0
 _NEWS_SECONDS = 0.2
@@ -24,7 +23,7 @@ class Heartbeat:
         self._folder = folder
         self._writing, self._ended = threading.Lock(), threading.Event()
         self._written = 0.0
-        self._process = psutil.Process()
+        self.meter = Meter()
         self._write()
         self._thread = threading.Thread(target=self._beat, daemon=True)
         self._thread.start()
@@ -48,7 +47,6 @@ class Heartbeat:
             self._written = time.monotonic()
 
     def _beat(self) -> None:
-        self._process.cpu_percent()
         began = measured = time.monotonic()
         while not self._ended.wait(_BEAT_SECONDS):
             now = time.monotonic()
@@ -57,11 +55,8 @@ class Heartbeat:
                     self._write()
                 if now - measured >= min((now - began) / 120, _SLOWEST_USAGE_SECONDS):
                     measured = now
-                    append_event(self._folder, Log.USAGE, self._usage())
+                    self._log_usage()
 
-    def _usage(self) -> Record:
-        return {
-            "time": round(time.time(), 1),
-            "cpu": round(self._process.cpu_percent() / 100, 2),
-            "memory": self._process.memory_info().rss,
-        }
+    def _log_usage(self) -> None:
+        other_ranks = group.pulse.heard if (group := seats.joined) else []
+        append_event(self._folder, Log.USAGE, usage_event([self.meter.read(), *other_ranks]))

@@ -108,7 +108,7 @@ def _serve(function: str) -> None:
 def _end_with_caller() -> None:
     """The input closes when the caller cancels or dies. Unwinding removes half-made files."""
     os.read(0, 1)
-    signal.raise_signal(signal.SIGTERM)
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)  # wakes it if blocked
     time.sleep(10 * _CLEANUP_SECONDS)
     os._exit(1)
 

@@ -84,7 +84,7 @@ class Run:
             "pid": process["pid"],
             "seconds": seconds,
             "corpus": recipe.corpus,
-            "settings": recipe.settings.values(),
+            "settings": recipe.settings.used_values(),
             "usage": next(iter(latest_events(self.folder, Log.USAGE, 1)), None),
             "history": read_events(self.folder, Log.HISTORY),
             "score_history": read_events(self.folder, Log.SCORES),

@@ -5,8 +5,9 @@ import shutil
 import sys
 import time
 import traceback
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from wvtui.engine.corpus.preparing import prepare_stream
@@ -16,11 +17,14 @@ from wvtui.engine.runs.events import rewind_logs
 from wvtui.engine.runs.heartbeat import Heartbeat
 from wvtui.engine.runs.orders import Orders, listening
 from wvtui.engine.runs.processes import Process
+from wvtui.engine.runs.ranks import local_ranks, when_stuck
 from wvtui.engine.runs.recording import Recorder
 from wvtui.engine.runs.run import Recipe, Request, Run
 from wvtui.engine.runs.status import State
+from wvtui.engine.training.distributed import seats
 from wvtui.engine.training.fitting import Fitting
-from wvtui.engine.training.planning import plan
+from wvtui.engine.training.gpu.wishes import wish_of
+from wvtui.engine.training.planning import Plan, placed, plan
 from wvtui.engine.training.settings import MACHINE_SETTINGS
 from wvtui.engine.vectors.store import current_snapshot, open_store, prune_snapshots
 from wvtui.engine.workspace.errors import WvtuiError, explained
@@ -36,12 +40,12 @@ def execute(run: Run, **machine_settings: object) -> None:
         status = replace(run.status(), process=Process.of(os.getpid()), error=None)
         heartbeat = Heartbeat(run.folder, replace(status, state=State.PREPARING))
         try:
-            with explained():
-                _Runner(run, heartbeat, orders).work()
+            with explained(), ExitStack() as ranks:
+                _Runner(run, heartbeat, orders, ranks).work()
         except _Stopped:
             heartbeat.end(state=State.STOPPED)
         except WvtuiError as error:
-            heartbeat.end(state=State.FAILED, error=str(error))
+            _give_up(heartbeat, error)
         except Exception as error:  # noqa: BLE001 (whatever it is, watchers must learn of it)
             log = run.folder / "log.txt"
             heartbeat.end(state=State.FAILED, error=f"{error!r}. The details are in {log}.")
@@ -51,9 +55,14 @@ def execute(run: Run, **machine_settings: object) -> None:
             heartbeat.end(state=State.FINISHED, progress=1.0)
 
 
+def _give_up(heartbeat: Heartbeat, error: WvtuiError) -> None:
+    state = State.INTERRUPTED if isinstance(error, seats.RankLost) else State.FAILED
+    heartbeat.end(state=state, error=str(error))
+
+
 class _Runner:
-    def __init__(self, run: Run, heartbeat: Heartbeat, orders: Orders) -> None:
-        self._run, self._heartbeat, self._orders = run, heartbeat, orders
+    def __init__(self, run: Run, heartbeat: Heartbeat, orders: Orders, ranks: ExitStack) -> None:
+        self._run, self._heartbeat, self._orders, self._ranks = run, heartbeat, orders, ranks
 
     def work(self) -> None:
         began = time.monotonic()
@@ -78,14 +87,31 @@ class _Runner:
         stream = self._stream(recipe, must_match=checkpoint is not None)
         machine = {name: getattr(recipe.asked, name) for name in MACHINE_SETTINGS}
         chosen = plan(stream, replace(recipe.settings, **machine) if checkpoint else recipe.asked)
+        chosen, notices = self._take_devices(stream, chosen)
         self._run.write_recipe(replace(recipe, resolved=chosen.settings, stream=stream.key))
         shutil.rmtree(self._run.inputs, ignore_errors=True)
 
         reached = checkpoint.about["run"] if checkpoint else {}
         rewind_logs(folder, reached.get("logs", {}))
-        self._heartbeat.update(notices=stream.notices, train_seconds=reached.get("seconds", 0))
+        self._heartbeat.update(notices=notices, train_seconds=reached.get("seconds", 0))
         self._report("loading kernels", None)
-        return Fitting(stream, chosen, checkpoint), stream.tokens * (chosen.settings.epochs or 1)
+        fitting = Fitting(stream, chosen, checkpoint, self._report)
+        return fitting, stream.tokens * (chosen.settings.epochs or 1)
+
+    def _take_devices(self, stream: Stream, chosen: Plan) -> tuple[Plan, list[str]]:
+        """Choose and check the device, and set any other ranks to work. Returns notices too."""
+        self._report("checking the device", None)
+        own = 0 if seats.joined else len(wish_of(chosen.settings).numbers)
+        seat = seats.Seat(0, own, 0, own) if own > 1 else seats.current_seat()
+        chosen, placement = placed(chosen, seat)
+        self._heartbeat.meter.uuids = placement.uuids
+        if own > 1:
+            self._report("starting the ranks", None)
+            self._ranks.enter_context(local_ranks(own, self._run.folder / "log.txt"))
+        if group := seats.joined:
+            when_stuck(group, partial(_give_up, self._heartbeat))
+            group.order(stream.key, chosen.settings)
+        return chosen, [*stream.notices, *placement.notices]
 
     def _stream(self, recipe: Recipe, *, must_match: bool) -> Stream:
         """A run keeps the stream that it began with, whatever becomes of the files."""
@@ -105,6 +131,7 @@ class _Runner:
 
     def _obey(self, recorder: Recorder | None) -> None:
         orders = self._orders
+        _require_all_ranks()
         if not any(map(orders.stand, Request)):
             return
         orders.take(Request.CHECKPOINT)
@@ -120,8 +147,14 @@ class _Runner:
         self._heartbeat.update(state=State.PAUSED)
         with idling:
             while self._orders.stand(Request.PAUSE) and not self._orders.stand(Request.STOP):
+                _require_all_ranks()
                 time.sleep(0.1)
         self._heartbeat.update(state=state)
+
+
+def _require_all_ranks() -> None:
+    if seats.joined and seats.joined.pulse.trouble:
+        raise seats.joined.pulse.trouble
 
 
 if __name__ == "__main__":

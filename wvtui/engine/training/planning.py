@@ -1,9 +1,11 @@
 """Whether a run can work, found out before anything is allocated."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.training.algorithms import ALGORITHMS
+from wvtui.engine.training.distributed.seats import Seat
+from wvtui.engine.training.gpu.placing import Placement, place
+from wvtui.engine.training.gpu.wishes import wish_of
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError
@@ -35,10 +37,23 @@ def plan(stream: Stream, settings: Settings) -> Plan:
             f"Every {settings.unit} of the corpus holds a single word, so there are no "
             "co-occurrences. If the text has one word a line, use --unit paragraph or --unit file."
         )
-    memory = _PROCESS_BYTES + ALGORITHMS[settings.algorithm].module.memory_needed(words, settings)
+    memory = _PROCESS_BYTES + settings.method.module.memory_needed(stream, words, settings)
     if memory > (permitted := permitted_memory()):
         raise WvtuiError(
             f"{words:,} words × {settings.dim} dimensions need {size(memory)} of memory, and this "
             f"process may use {size(permitted)}. Raise --min-count or lower --dim."
         )
     return Plan(settings, words, memory)
+
+
+def placed(plan: Plan, seat: Seat) -> tuple[Plan, Placement]:
+    """The plan with `auto` decided, and its device, checked. On a GPU, this imports torch."""
+    copies = 1 if seat.ranks == 1 else 2  # a replica also keeps what all last agreed on
+    placement = place(plan.settings, copies * (plan.memory - _PROCESS_BYTES), seat)
+    if seat.ranks == 1:
+        device = placement.device
+    elif wish_of(plan.settings).kind == "auto":  # all ranks must take the same kind
+        device = placement.device.partition(":")[0]
+    else:
+        return plan, placement
+    return replace(plan, settings=replace(plan.settings, device=device)), placement

@@ -16,7 +16,6 @@ from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.progress import Progress, silent
 from wvtui.engine.workspace.sources import Source, open_source
 from wvtui.engine.workspace.words import WordTable
-from wvtui.engine.workspace.writing import building
 
 
 def convert(
@@ -28,14 +27,13 @@ def convert(
     label: str | None = None,
     progress: Progress = silent,
 ) -> None:
-    """Make `folder` the model of a file. `label` stands for the file where that is a download."""
+    """Store a file's model in `folder`. `label` stands for the file where that is a download."""
     source = choose_source(Source(Path(file), member, label))
     beginning = beginning_of(source)
     if not (name := format_of(beginning)):
         raise unrecognised(source, beginning)
     with (
-        building(Path(folder)) as draft,
-        new_snapshot(draft) as snapshot,
+        new_snapshot(Path(folder)) as snapshot,
         open_source(source) as opened,
         np.errstate(all="ignore"),  # the screening names what is not finite
     ):

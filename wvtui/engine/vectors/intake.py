@@ -1,10 +1,9 @@
 """What a format's reader is given, and what it gives back."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
@@ -91,7 +90,7 @@ class Intake:
         return WvtuiError(f"{self.source} is cut off or damaged: {how}. Copy it again.")
 
     def matrix(
-        self, stream: BinaryIO, rows: int, dim: int, dtype: np.dtype | str = "<f4"
+        self, read: Callable[[int], bytes], rows: int, dim: int, dtype: np.dtype | str = "<f4"
     ) -> Iterator[np.ndarray]:
         """The next `rows` rows of a stream of raw numbers, in blocks."""
         width = dim * np.dtype(dtype).itemsize
@@ -99,7 +98,7 @@ class Intake:
         for start in range(0, rows, step):
             self.progress("reading", start / rows)
             wanted = min(step, rows - start)
-            data = stream.read(wanted * width)
+            data = read(wanted * width)
             if len(data) < wanted * width:
                 raise self.miscounted(rows, start + len(data) // width, "rows")
             yield np.frombuffer(data, dtype).reshape(wanted, dim)

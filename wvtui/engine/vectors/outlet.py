@@ -41,7 +41,7 @@ class Outlet:
         self.files.append(path)
         file = self.pending.enter_context(replacing(path.resolve()))
         if compression := COMPRESSIONS.get(path.suffix):
-            with xopen(file, "wb", format=compression, threads=0) as packing:  # type: ignore[call-overload]
+            with xopen(file, "wb", format=compression, threads=0) as packing:
                 yield packing
         else:
             yield file

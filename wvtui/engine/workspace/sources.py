@@ -12,7 +12,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
-from xopen import isal_zlib, xopen, zstd
+from xopen import isal_zlib, xopen
 
 from wvtui.engine.workspace.digests import file_stamp
 from wvtui.engine.workspace.errors import WvtuiError
@@ -26,10 +26,9 @@ _DAMAGE: tuple[type[Exception], ...] = (
 )
 if isal_zlib:
     _DAMAGE += (isal_zlib.error,)
-if zstd:
-    _DAMAGE += (zstd.ZstdError,)
 
 _INTACT_BYTES = 1 << 15
+_ZSTD = b"\x28\xb5\x2f\xfd"
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,10 @@ def open_source(source: Source) -> Iterator[Opened]:
                 raise WvtuiError(f"Cannot read {source} ({error}). Unpack it first.") from error
             size = archive.getinfo(source.member).file_size
         counted = _Counted(packed)
-        stream = stack.enter_context(xopen(io.BufferedReader(counted, 1 << 16), "rb", threads=0))
+        buffered = io.BufferedReader(counted, 1 << 16)
+        if buffered.peek(4).startswith(_ZSTD):
+            raise WvtuiError(f"{source} is compressed with zstd. Unpack it first, with `unzstd`.")
+        stream = stack.enter_context(xopen(buffered, "rb", threads=0))
         yield Opened(stream, lambda: min(1.0, counted.position / max(size, 1)))
 
 

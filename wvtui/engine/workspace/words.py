@@ -37,9 +37,10 @@ class WordTable:
 
     @classmethod
     def of(cls, words: Sequence[str]) -> Self:
-        data = np.frombuffer(b"".join(map(to_bytes, words)), np.uint8)
+        data = np.frombuffer(to_bytes("".join(words)), np.uint8)
         offsets = np.zeros(len(words) + 1, np.uint32 if len(data) < 2**32 else np.uint64)
-        np.cumsum(np.fromiter(map(len, map(to_bytes, words)), offsets.dtype), out=offsets[1:])
+        lengths = (len(word if word.isascii() else to_bytes(word)) for word in words)
+        np.cumsum(np.fromiter(lengths, offsets.dtype), out=offsets[1:])
         folded = [word if (plain := fold(word)) == word else plain for word in words]
         order = np.array(sorted(range(len(words)), key=folded.__getitem__), np.uint32)
         return cls(data, offsets, order)

@@ -71,6 +71,8 @@ class SearchPane(Pane):
         self._search()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "context" and self.screen.has_class("-wide"):
+            return False  # it is in view already
         return self._abilities.get(action, True)
 
     def on_input_changed(self, event: Input.Changed) -> None:

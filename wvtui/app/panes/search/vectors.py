@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.reactive import reactive
 from textual.widget import Widget
 
-from wvtui.app.text import MUTED, coloured, joined, lines, literal, sparkline
+from wvtui.app.text import MUTED, coloured, joined, lines, literal, sparklines
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Table
@@ -45,7 +45,7 @@ class Strips(Widget):
             *(
                 joined(
                     [
-                        coloured(sparkline(named.scaled[:room].tolist(), -1, 1), number),
+                        coloured(sparklines(named.scaled[:room].tolist(), -1, 1)[0], number),
                         literal("…" * (len(named.vector) > room), MUTED),
                         literal(f" norm {named.norm:<4.3g} ", MUTED),
                         named.name,

@@ -5,6 +5,7 @@ from textual.content import Content
 from wvtui.app.panes.corpus.reading import short_name
 from wvtui.app.run_list import MARKS, Seen
 from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, lines, literal, meter, percent
+from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.runs.run import Recipe
 from wvtui.engine.runs.status import State
 from wvtui.engine.workspace.display import amount, duration
@@ -35,11 +36,15 @@ def settings_lines(recipe: Recipe) -> Content:
     return lines(
         *(
             Content.assemble((f"{name.replace('_', '-'):<17}", MUTED), literal(_plain(value)))
-            for name, value in recipe.settings.used_values().items()
+            for name, value in sorted(recipe.settings.used_values().items(), key=_concerns_text)
             if value is not None and value is not False
             if name != "phrase_threshold" or recipe.settings.phrases
         )
     )
+
+
+def _concerns_text(setting: tuple[str, object]) -> bool:
+    return any(option.name == setting[0] for option in TextOptions.declared())
 
 
 def _plain(value: object) -> str:

@@ -13,9 +13,11 @@ from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import current_snapshot, open_store
 from wvtui.engine.workspace.errors import WvtuiError
 
-_NEIGHBOURS = 10
-_USUAL_WORDS = 5
-_FAVOURITES = ("king", "paris", "three", "walked", "red", "könig", "berlin", "drei", "gut", "rot")
+_NEIGHBOURS = 15
+_FAMILIAR = (
+    *("king", "paris", "three", "walked", "red", "sister", "river", "good", "monday", "music"),
+    *("könig", "drei", "ging", "rot", "schwester", "fluss", "gut", "montag"),
+)
 _NOT_YET = "The neighbours of a few words, from the first snapshot on. `w` chooses the words."
 
 
@@ -31,15 +33,16 @@ class Watching(Readout):
     def follow(self, run: Run | None, created: float = 0) -> None:
         if self._looking.is_busy:
             return
-        words, before = self.words, self._looked_at
+        words, before, room = self.words, self._looked_at, self.size.height
 
         def look(_: object) -> tuple[object, Model | None, dict[str, Content]] | None:
             snapshot = run and current_snapshot(run.folder)
-            if (now := (snapshot, created, words)) == before:
+            if (now := (snapshot, created, words, room)) == before:
                 return None
             model = open_store(run.folder) if run and snapshot else None
-            found = {word: _near(model, word) for word in words or _usual(model)} if model else {}
-            return now, model, found
+            if model is None:
+                return now, None, {}
+            return now, model, {word: _near(model, word) for word in words or _usual(model, room)}
 
         self._looking.start(look, self._take, lambda error: self.show(literal(str(error), MUTED)))
 
@@ -67,8 +70,8 @@ def _near(model: Model, word: str) -> Content:
     return literal(" ".join(neighbour.word for neighbour in answer.neighbours))
 
 
-def _usual(model: Model) -> list[str]:
+def _usual(model: Model, most: int) -> list[str]:
     """Familiar words where the model has them, and else some that are common but not filler."""
-    familiar = [word for word in _FAVOURITES if find_row(model, word) is not None]
-    common = [model.words[min(100 * n, n * len(model) // 10)] for n in range(1, _USUAL_WORDS + 1)]
-    return list(dict.fromkeys(familiar + common))[:_USUAL_WORDS]
+    familiar = [word for word in _FAMILIAR if find_row(model, word) is not None]
+    common = [model.words[min(100 * n, n * len(model) // (most + 1))] for n in range(1, most + 1)]
+    return list(dict.fromkeys(familiar + common))[:most]

@@ -51,17 +51,19 @@ def read(intake: Intake) -> Iterator[Rows]:
     # The words' own rows come first, and have to wait for the n-grams'.
     waiting = intake.snapshot / "own.npy"
     with ArrayWriter(waiting, np.float32, (given.dim,)) as writer:
-        for block in intake.matrix(file, count, given.dim):
+        for block in intake.matrix(file.read, count, given.dim):
             writer.append(block)
     own_rows = map_array(waiting)
-    table, subwords = intake.matrix(file, given.buckets, given.dim), None
+    table, subwords = intake.matrix(file.read, given.buckets, given.dim), None
     old_classifier = given.model == layout.CLASSIFIER and version == 11  # these ignore max_n
     if given.buckets > 0 and given.max_n > 0 and not old_classifier:
         ngrams = Ngrams(given.min_n, given.max_n, given.buckets)
         subwords = intake.keep_subwords(ngrams, table, given.dim)
     _skip(table)
     file.read(1 if version else 0)
-    _skip(intake.matrix(file, file.take(layout.SHAPE)[0], given.dim))  # a cut-off file ends here
+    _skip(
+        intake.matrix(file.read, file.take(layout.SHAPE)[0], given.dim)
+    )  # a cut-off file ends here
     try:
         for rows in row_blocks(own_rows):
             intake.progress("adding subwords", rows.start / min(count, intake.limit or count))

@@ -10,6 +10,7 @@ from wvtui.engine.vectors.model import Model, Side, row_blocks
 from wvtui.engine.vectors.outlet import Outlet
 from wvtui.engine.vectors.sides import sides_of, with_side
 from wvtui.engine.vectors.subwords import Ngrams
+from wvtui.engine.workspace.records import Record
 from wvtui.engine.workspace.words import to_bytes
 
 _ENDS_A_KEY = re.compile("\0")
@@ -53,7 +54,7 @@ def write(outlet: Outlet) -> None:
 
 def _arguments(model: Model) -> Arguments:
     """fastText's own defaults stand in for what the model does not know about itself."""
-    usual = {"window": 5, "epochs": 5, "negative": 5, "sample": 1e-4}
+    usual: Record = {"window": 5, "epochs": 5, "negative": 5, "sample": 1e-4}
     settings = model.about.get("settings", {})
     known = {name: settings[name] for name in usual if settings.get(name) is not None}
     ngrams = model.subwords.ngrams if model.subwords else Ngrams(0, 0, 0)

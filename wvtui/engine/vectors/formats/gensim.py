@@ -65,14 +65,20 @@ def _read(intake: Intake, files: ExitStack) -> Iterator[Rows]:
         raise intake.miscounted(len(keys), rows.length)
     intake.expect(len(words), rows.dim)
 
-    if holder.get("compatible_hash") and holder.get("bucket") and holder["max_n"] > 0:
+    reordered = any(bucket != row for bucket, row in (holder.get("hash2index") or {}).items())
+    if (
+        holder.get("compatible_hash")
+        and not reordered
+        and holder.get("bucket")
+        and holder["max_n"] > 0
+    ):
         ngrams, parts = Ngrams(*map(int, _NGRAM_SETTINGS(holder))), table("vectors_ngrams")
         if parts is None or (parts.length, parts.dim) != (ngrams.buckets, rows.dim):
             raise intake.damaged("its n-grams do not match its settings")
         subwords = intake.keep_subwords(ngrams, parts.blocks, rows.dim)
     elif holder.get("max_n") and holder.get("bucket", True):
         intake.notices.append(
-            "Its subwords were left out: gensim before 3.7 hashed them otherwise."
+            "Its subwords were left out: early gensim versions stored them otherwise."
         )
     yield from _rows(words, rows, _counts(holder, keys, len(words)), subwords if own_rows else None)
 

@@ -41,9 +41,10 @@ def open_table(
         raise WvtuiError(
             f"{companion} is no numpy matrix: it is damaged, or a Git LFS pointer. Copy it again."
         ) from error
-    if is_fortran or dtype.kind != "f":
+    if is_fortran or dtype.kind != "f" or dim < 1:
         raise WvtuiError(f"{companion} does not hold rows of numbers, as gensim writes them.")
-    return Table(length, dim, replace(intake, source=companion).matrix(stream, length, dim, dtype))
+    blocks = replace(intake, source=companion).matrix(stream.read, length, dim, dtype)
+    return Table(length, dim, blocks)
 
 
 def _companion(source: Source, attribute: str) -> Source:

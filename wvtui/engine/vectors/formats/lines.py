@@ -51,11 +51,18 @@ def parse_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:
     values = [field[0] for field in fields[-dim:]]
     for value in values:
         if not _NUMBER.fullmatch(value):
-            raise BadLine(f"has '{value[:40].decode(errors='replace')}' where a number is expected")
+            raise _no_number(value)
     before = line[: fields[-dim].start()]
     # "route 66" and "web 2.0" are keys. "cat 0.0312" is a row with a number too many.
     telling = min(_CLEARLY_A_VALUE, max(len(value.lstrip(b"-")) for value in values))
-    for field in _FIELD.findall(before)[1:]:
+    further = _FIELD.findall(before)[1:]
+    for field in further:
         if b"." in field and len(field.lstrip(b"-")) >= telling and _NUMBER.fullmatch(field):
+            if not _NUMBER.fullmatch(further[-1]):
+                raise _no_number(further[-1])
             raise BadLine(f"has more than the {dim:,} number(s) expected")
     return before.rstrip(BLANKS) or before[:-1], list(map(float, values))
+
+
+def _no_number(field: bytes) -> BadLine:
+    return BadLine(f"has '{field[:40].decode(errors='replace')}' where a number is expected")

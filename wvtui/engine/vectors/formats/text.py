@@ -70,8 +70,14 @@ def _parsed(intake: Intake, block: bytes, dim: int, line: int, *, compiled: bool
             from wvtui.engine.vectors.formats.parsing.kernels import parse_lines  # brings numba
 
             parse_lines(text, starts, vectors, key_ends)
-        words, kept = [], []
-        for row, (start, end) in enumerate(zip(starts.tolist(), key_ends.tolist(), strict=True)):
+        spans = zip(starts.tolist(), key_ends.tolist(), strict=True)
+        if key_ends.min() >= 0:
+            keys = b"\n".join([block[start:end] for start, end in spans])
+            yield Rows(from_bytes(keys).split("\n"), vectors)
+            continue
+        words: list[str] = []
+        kept: list[int] = []
+        for row, (start, end) in enumerate(spans):
             if end >= 0:
                 key = block[start:end]
             elif (content := block[start : block.index(b"\n", start)]).strip():
@@ -84,7 +90,7 @@ def _parsed(intake: Intake, block: bytes, dim: int, line: int, *, compiled: bool
                 continue
             words.append(from_bytes(key))
             kept.append(row)
-        yield Rows(words, vectors if len(kept) == len(vectors) else vectors[kept])
+        yield Rows(words, vectors[kept])
 
 
 def write_word2vec(outlet: Outlet) -> None:

@@ -12,9 +12,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 _INERT = re.compile(
-    r"gensim\.(models|utils)[.\w]* \w+"
+    r"gensim\.[.\w]+ \w+"
     r"|numpy\.random[.\w]* \w+"
-    r"|numpy ndarray"
+    r"|numpy (ndarray|float32|float64)"
     r"|collections (defaultdict|OrderedDict|Counter)"
     r"|(builtins|__builtin__) (hash|int|long|float|list|dict|set|frozenset|object)"
 )

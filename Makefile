@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/pip install --quiet
+HAS_GPU := nvidia-smi --list-gpus >/dev/null 2>&1
+CPU_TORCH := https://download.pytorch.org/whl/cpu
+READY := $(VENV)/.installed
+
+.PHONY: run test test-slow lint install
+
+run: $(READY)
+	$(BIN)/wvtui
+
+test: $(READY)
+	$(BIN)/pytest -m "not slow"
+
+test-slow: $(READY)
+	$(BIN)/pytest -m slow
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(READY)
+
+$(READY): pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	@$(HAS_GPU) || $(BIN)/pip show --quiet torch 2>/dev/null \
+	  || { echo "No NVIDIA GPU found: trying for the small CPU build of torch."; \
+	       $(PIP) 'torch==2.13.0+cpu' 2>/dev/null; } \
+	  || $(PIP) --retries 1 --extra-index-url $(CPU_TORCH) 'torch==2.13.0+cpu' 2>/dev/null \
+	  || echo "No CPU build is on offer: taking the ordinary torch, up to several GB."
+	$(PIP) --editable '.[dev]'
+	touch $@

@@ -1,0 +1,115 @@
+"""What many lanes and several ranks cost in quality, shown without a GPU.
+
+    python -m benchmarks.concurrency wiki17.txt [--seeds 3] [--only lanes,ranks,cbow,unthinned,samples]
+
+A GPU is simulated in lockstep, with more lanes than an H100 runs. Ranks are real, over gloo.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+from dataclasses import replace
+from functools import cache
+from statistics import mean
+from unittest.mock import patch
+
+import torch
+
+from benchmarks.concurrency_lockstep import CompiledEngine
+from benchmarks.reporting import WVTUI, Report
+from wvtui.engine.analysis.evaluation import evaluate
+from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.runs.opening import open_model
+from wvtui.engine.training import devices
+from wvtui.engine.training.gpu.checking import module_for
+from wvtui.engine.training.gpu.sizes import MOST_LANES
+from wvtui.engine.training.settings import Settings
+from wvtui.engine.vectors.model import Model, row_norms
+
+WIKI = Settings(tokenizer="whitespace", sample=1e-4, epochs=5, device="cpu")
+PARTS = ("lanes", "ranks", "cbow", "unthinned", "samples")
+
+_ROUNDS = 50
+"""A GPU is so fast that its rounds are as long as they may be."""
+
+
+def scores_of(model: Model, corpus: str) -> dict[str, float]:
+    if corpus.startswith("sample-"):
+        return {"known answers": evaluate(model, corpus).score}
+    named = {"WS-353": "ws353", "analogies": "google-analogies"}
+    return {name: evaluate(model, key, vocab_limit=30_000).score for name, key in named.items()}
+
+
+def _simulated(problem, settings):
+    return module_for(settings).create_backend(problem, CompiledEngine.on("cpu", fused=False))
+
+
+@cache
+def train(corpus: str, settings: Settings, way: str) -> dict[str, float]:
+    """`way` is cpu, lanes, or a --device of several ranks."""
+    if way in ("cpu", "lanes"):
+        model = train_here(corpus, settings, simulate=way == "lanes")
+    else:
+        name, values = f"ranks-{os.urandom(4).hex()}", replace(settings, device=way).used_values()
+        given = {name: value for name, value in values.items() if value != getattr(Settings, name)}
+        options = [f"--{name.replace('_', '-')}={value}" for name, value in given.items()]
+        subprocess.run([*WVTUI, "train", corpus, "--name", name, *options], check=True, stdout=2)
+        model = open_model(name)
+    scores = scores_of(model, corpus)
+    print(
+        corpus, settings.algorithm, f"sample {settings.sample}", way, json.dumps(scores), flush=True
+    )
+    return scores
+
+
+def train_here(corpus: str, settings: Settings, *, simulate: bool) -> Model:
+    stream = prepare_stream([corpus], settings)
+    settings = settings.resolved(stream.tokens)
+    backend = f"{settings.method.module_name}_backend"
+    with patch.object(devices, backend, _simulated if simulate else getattr(devices, backend)):
+        trainer = settings.method.module.create_trainer(stream, settings, None, lambda *_: None)
+    size = max(trainer.steps // _ROUNDS, 1)
+    for first in range(0, trainer.steps, size):
+        trainer.advance(first, min(first + size, trainer.steps))
+    vectors = trainer.tables()["vectors"]
+    return Model(corpus, stream.words.head(len(vectors)), vectors, row_norms(vectors), None)
+
+
+def compare(report: Report, what: str, corpus: str, settings: Settings, way: str, seeds: int):
+    runs = [replace(settings, seed=seed) for seed in range(1, seeds + 1)]
+    ours, plain = ([train(corpus, run, how) for run in runs] for how in (way, "cpu"))
+    for name in plain[0]:
+        means = (mean(scores[name] for scores in side) for side in (ours, plain))
+        report.quality(f"{what}: {name}", *means, within=0.02)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("corpus", help="wiki17, or another lower-case English corpus")
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--only", type=lambda text: text.split(","), default=PARTS)
+    given, report, lanes = parser.parse_args(), Report(), f"{MOST_LANES} lanes"
+    cases = [
+        ("lanes", f"skip-gram, {lanes}", given.corpus, WIKI, "lanes"),
+        ("ranks", "skip-gram, 2 ranks", given.corpus, WIKI, "cpu:0,1"),
+        ("ranks", "skip-gram, 4 ranks", given.corpus, WIKI, "cpu:0,1,2,3"),
+        ("cbow", f"CBOW, {lanes}", given.corpus, replace(WIKI, algorithm="cbow"), "lanes"),
+        ("unthinned", f"--sample 0, {lanes}", given.corpus, replace(WIKI, sample=0), "lanes"),
+    ]
+    for sample in ("sample-en", "sample-de"):
+        for change in ({}, {"algorithm": "cbow"}, {"sample": 0}):
+            what = " ".join([sample, *(f"--{name} {value}" for name, value in change.items())])
+            cases.append(("samples", what, sample, Settings(device="cpu", **change), "lanes"))
+    torch.set_num_threads(1)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["WVTUI_HOME"] = home
+        for part, *case in cases:
+            if part in given.only:
+                compare(report, *case, given.seeds)
+    report.finish()
+
+
+if __name__ == "__main__":
+    main()

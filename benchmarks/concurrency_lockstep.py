@@ -1,0 +1,121 @@
+"""The plain torch back end's skip-gram and CBOW in the CPU kernels' terms: the same result, sooner.
+
+A test holds the two together. It takes five negatives, and a window of up to eight.
+"""
+
+import numba
+import numpy as np
+import torch
+
+from wvtui.engine.training.cpu import simd
+from wvtui.engine.training.cpu.composing import fetch_row
+from wvtui.engine.training.cpu.drawing import below
+from wvtui.engine.training.cpu.logistic import loss_and_slope
+from wvtui.engine.training.cpu.simd import BYTES, LANES, TILE, add_to, fma, load, splat, store
+from wvtui.engine.training.gpu import sizes
+from wvtui.engine.training.gpu.engine import Engine
+from wvtui.engine.training.gpu.plain.drawing import negatives
+
+_SIGNS = np.array([1] + [-1] * (TILE - 1) + [0] * (LANES - TILE), np.float32)
+
+compiled = numba.njit(error_model="numpy")
+
+
+class CompiledEngine(Engine):
+    def kernel(self, algorithm):
+        return learn_chunk if algorithm == "word2vec" else super().kernel(algorithm)
+
+
+def learn_chunk(posed, chunk, lanes, *, cbow):
+    assert 2 * posed.window <= sizes.TILE and 1 + posed.negative == TILE
+    vectors, context = posed.tables["vectors"], posed.tables["context"]
+    count = int(chunk.count)
+    draws = chunk.draws[chunk.centres[:count]]
+    noise = torch.cat([negatives(posed, part) for part in draws.split(4096)]).int().numpy()
+    room = torch.zeros((lanes + 2) * (TILE + 2 * posed.window), vectors.shape[1])
+    tally = _lockstep(
+        np.array([context.data_ptr(), vectors.data_ptr(), room.data_ptr()]),
+        np.stack([posed.heat["context"], posed.heat["vectors"]]),
+        *(chunk.words.numpy(), chunk.units.numpy(), chunk.centres[:count].numpy(), noise),
+        *(draws.numpy().view(np.uint64), chunk.rates.numpy(), _SIGNS),
+        *(4 * vectors.shape[1], posed.window, cbow, lanes),
+    )
+    return torch.tensor([tally], dtype=torch.float64)
+
+
+@compiled
+def _lockstep(
+    tables, heat, words, units, centres, noise, draws, rates, signs, width, window, cbow, lanes
+):
+    """A row that one lane alone uses is changed in place. For the others, changes wait aside."""
+    slots, steps, loss, examples = TILE + 2 * window, -(-len(centres) // lanes), 0.0, 0
+    chosen, ends = np.zeros((lanes, slots), np.int64), np.zeros(lanes + 1, np.int64)
+    rows, goals = np.zeros((lanes + 1, slots), np.int64), np.zeros(slots, np.int64)
+    scales, shared = np.zeros(slots, np.float32), np.zeros(lanes * slots, np.int64)
+    seen, aside = np.full(heat.shape, -1, np.int32), np.zeros(heat.shape, np.int32)
+    scratch = tables[2] + lanes * slots * width
+    for step in range(steps):
+        busy, waiting = -(-(len(centres) - step) // steps), 0
+        for lane in range(busy):
+            centre, end = lane * steps + step, TILE
+            here, reach = centres[centre], 1 + below(draws[centre], window)
+            for k in range(TILE):
+                chosen[lane, k] = noise[centre, k - 1] if k else words[here]
+            for place in range(max(here - reach, 0), min(here + reach + 1, len(words))):
+                if place != here and units[place] == units[here]:
+                    chosen[lane, end], end = words[place], end + 1
+            ends[lane] = end if end > TILE else 0
+            for slot in range(ends[lane]):
+                side, word = int(slot >= TILE), chosen[lane, slot]
+                rows[lane, slot] = tables[side] + word * width
+                if seen[side, word] != step:
+                    seen[side, word], aside[side, word] = step, -1
+                elif aside[side, word] < 0:
+                    aside[side, word], shared[waiting] = waiting, rows[lane, slot]
+                    waiting += 1
+        for lane in range(busy):
+            rate, end = rates[lane * steps + step], ends[lane]
+            for slot in range(end):
+                side, word = int(slot >= TILE), chosen[lane, slot]
+                place = aside[side, word]
+                goals[slot] = rows[lane, slot] if place < 0 else tables[2] + place * width
+                scales[slot] = rate / (1 + rate * (lanes - 1) * heat[side, word])
+            for slot in range(ends[lane + 1]):
+                fetch_row(rows[lane + 1, slot], width)
+            if end:
+                loss += _learn(rows[lane], goals, scales, end, signs, cbow, scratch, width)
+                examples += 1 if cbow else end - TILE
+        for place in range(waiting):
+            for at in range(0, width, BYTES):
+                add_to(shared[place], at, load(tables[2] + place * width, at))
+                store(tables[2] + place * width, at, splat(0.0))
+    return loss, float(examples)
+
+
+@compiled
+def _learn(rows, goals, scales, end, signs, cbow, scratch, width):
+    outputs, sign = simd.address_tile(np.int64(rows.ctypes.data)), load(signs.ctypes.data, 0)
+    inputs, slopes, losses = 1 if cbow else end - TILE, scratch + width, splat(0.0)
+    for at in range(0, width if cbow else 0, BYTES):
+        summed = splat(0.0)
+        for slot in range(TILE, end):
+            summed = summed + load(rows[slot], at)
+        store(scratch, at, summed * np.float32(1 / (end - TILE)))
+    for n in range(inputs):
+        row, sums = scratch if cbow else rows[TILE + n], simd.zero_tile()
+        for at in range(0, width, BYTES):
+            sums = fma(load(row, at), load(outputs, at), sums)
+        loss, slope = loss_and_slope(simd.lane_sums(sums) * sign)
+        losses = losses + loss
+        store(slopes, n * BYTES, slope * sign)
+    for at in range(0, width, BYTES):
+        old, change = load(outputs, at), simd.zero_tile()
+        for n in range(inputs):
+            weights = simd.spread(slopes + n * BYTES)
+            change = fma(weights, load(scratch if cbow else rows[TILE + n], at), change)
+            move = simd.weighted_sum(weights, old, splat(0.0))
+            for slot in range(TILE + n, end if cbow else TILE + n + 1):
+                add_to(goals[slot], at, move * scales[slot])
+        for k in range(TILE):
+            add_to(goals[k], at, change[k] * scales[k])
+    return simd.total(losses * abs(sign))

@@ -1,0 +1,61 @@
+"""Lookups and analogies on GloVe 6B 50d, as whole commands, beside gensim."""
+
+import argparse
+import os
+import statistics
+import sys
+from pathlib import Path
+
+from benchmarks.measuring import SCRATCH, measure, peer_folder
+from benchmarks.reporting import PEERS, WVTUI, Report
+from wvtui.engine.workspace.home import PACKAGE_DATA
+
+_GENSIM = [sys.executable, PEERS / "gensim_search.py"]
+_LOOKUPS = 9
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("glove", type=Path, help="the unpacked glove.6B.50d.txt")
+    parser.add_argument("--lookups-only", action="store_true", help="gensim's analogies are slow")
+    given = parser.parse_args()
+
+    # Both sides run from compiled bytecode, as installed packages do.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(SCRATCH / "bytecode")
+    os.environ["WVTUI_HOME"] = str(SCRATCH / "search")
+    saved = peer_folder("gensim-glove") / "glove.kv"
+    if not saved.exists():
+        measure([*_GENSIM, "convert", saved, given.glove])
+
+    report = Report()
+    _lookups(report, given.glove, saved)
+    if not given.lookups_only:
+        _analogies(report, given.glove, saved)
+    report.finish()
+
+
+def _lookups(report: Report, glove: Path, saved: Path) -> None:
+    commands = [[*WVTUI, "nearest", glove, "king", "--json"], [*_GENSIM, "nearest", saved, "king"]]
+    ours, theirs = (measure(command).json() for command in commands)  # converts, and warms up
+    if [neighbour["word"] for neighbour in ours["neighbours"]] != theirs:
+        sys.exit(f"The neighbours differ: {ours} and {theirs}")
+    rounds = [[measure(command).seconds for command in commands] for _ in range(_LOOKUPS)]
+    report.speed(
+        "`nearest` in a new process", *map(statistics.median, zip(*rounds, strict=True)), 3.5
+    )
+
+
+def _analogies(report: Report, glove: Path, saved: Path) -> None:
+    questions = PACKAGE_DATA / "benchmarks" / "google-analogies.txt"
+    ours = measure([*WVTUI, "eval", glove, questions, "--vocab-limit", 0, "--json"])
+    theirs = measure([*_GENSIM, "analogies", saved, questions]).json()
+    [result] = ours.json()["results"]
+    what = "Google analogies, all words: whole command, against gensim's evaluation"
+    report.speed(what, ours.seconds, theirs["seconds"], 8)
+    report.note("right answers", f"{result['correct']:,}", f"{theirs['correct']:,}")
+    report.at_most("their difference", abs(result["correct"] - theirs["correct"]), 0)
+
+
+if __name__ == "__main__":
+    main()

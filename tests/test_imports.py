@@ -1,0 +1,81 @@
+"""Looking up is light, and training needs few compiled packages."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.training.problems import zipf_text
+
+RUN = """
+import atexit, sys
+from wvtui.cli.main import main
+atexit.register(lambda: print(*sys.modules, file=sys.stderr))
+main()
+"""
+BLOCK = """
+import sys
+from importlib.machinery import ExtensionFileLoader, PathFinder
+
+ALLOWED = {"numpy", "scipy", "numba", "llvmlite", "regex", "psutil", "triton", "torch"}
+
+class Blocker:
+    def find_spec(self, name, path=None, target=None):
+        top, spec = name.partition(".")[0], PathFinder.find_spec(name, path)
+        compiled = spec and isinstance(spec.loader, ExtensionFileLoader)
+        if not compiled or top in ALLOWED or "site-packages" not in spec.origin:
+            return None
+        plain = Path(spec.origin).with_name(name.rpartition(".")[2] + ".py")
+        if plain.exists():  # as the package's pure-Python wheel has it
+            return spec_from_file_location(name, plain)
+        raise ModuleNotFoundError(name, name=name)
+
+from importlib.util import spec_from_file_location
+from pathlib import Path
+sys.meta_path.insert(0, Blocker())
+sys.modules.update(dict.fromkeys(["annoy", "rapidfuzz", "isal", "zlib_ng"]))
+"""
+
+
+def modules_of(*arguments, before=""):
+    command = [sys.executable, "-c", before + RUN, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return set(done.stderr.split())
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "nearest wiki-mini king",
+        "analogy wiki-mini man king woman",
+        "similarity wiki-mini cat dog",
+        "vector wiki-mini cat",
+        "eval wiki-mini ws353",
+        "info wiki-mini",
+        "list",
+        "--help",
+    ],
+)
+def test_lookups_load_no_heavy_library(arguments):
+    modules = modules_of(*arguments.split())
+    assert "numpy" in modules
+    assert not modules & {"torch", "numba", "scipy.stats", "textual"}
+
+
+@pytest.mark.parametrize("algorithm", ["skipgram", "svd"])
+def test_training_runs_without_the_other_compiled_packages(tmp_path, algorithm):
+    (tmp_path / "corpus.txt").write_text(zipf_text(2000))
+    arguments = (
+        "--name",
+        "m",
+        "--foreground",
+        "--algorithm",
+        algorithm,
+        "--dim",
+        8,
+        "--device",
+        "cpu",
+    )
+    modules = modules_of("train", tmp_path / "corpus.txt", *arguments, before=BLOCK)
+    assert "numba" in modules and "torch" not in modules

@@ -1,0 +1,40 @@
+"""Train wiki-mini anew: `python recipe.py CORPUS`. README.md describes the corpus."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.training.fitting import Fitting
+from wvtui.engine.training.planning import plan
+from wvtui.engine.training.settings import Settings
+from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
+
+SETTINGS = Settings(
+    min_count=24, window=5, negative=11, lr=0.025, epochs=15, threads=1, device="cpu"
+)
+CREDIT = "Trained on English Wikipedia, by Wikipedia contributors, CC BY-SA."
+
+
+def main(corpus: str) -> None:
+    stream = prepare_stream([corpus], SETTINGS)
+    chosen = plan(stream, SETTINGS)
+    fitting = Fitting(stream, chosen)
+    while fitting.progress < 1:
+        fitting.advance()
+    model, folder = fitting.model("wiki-mini"), Path(__file__).parent
+    about = {
+        "settings": chosen.settings.used_values(),
+        "corpus": {key: stream.about[key] for key in ("content", "tokens", "tokenizer_version")},
+        "credit": CREDIT,
+    }
+    shutil.rmtree(folder / "snapshots", ignore_errors=True)
+    with new_snapshot(folder) as snapshot:
+        write_vectors(snapshot, [model.vectors], model.dim, np.float16)
+        describe(snapshot, model.words, model.counts, about)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,117 @@
+"""Checks all that wvtui stands on, and says how to mend what fails."""
+
+import locale
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from wvtui.engine.runs.jobs import run_job
+from wvtui.engine.runs.logout import logout_warning
+from wvtui.engine.training.gpu import finding
+from wvtui.engine.training.gpu.cards import read_cards
+from wvtui.engine.workspace.display import size
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import home
+from wvtui.engine.workspace.progress import Progress, silent
+from wvtui.engine.workspace.resources import permitted_cpus, permitted_memory
+
+_TRIALS = "wvtui.engine.runs.checkups"
+_REMEDIES = {
+    "numba": "Run `pip install --force-reinstall numba llvmlite`. If the CPU is misjudged, "
+    "set NUMBA_CPU_NAME=generic.",
+    "Annoy": "Build it on this machine: `pip install --force-reinstall --no-cache-dir annoy`, "
+    "which needs a C++ compiler. Exact search serves meanwhile.",
+    "torch": "Install it anew; https://pytorch.org/get-started gives the command.",
+    "GPU": "See that `nvidia-smi` works, and that it shows a CUDA version no older than torch's. "
+    "The CPU trains meanwhile.",
+    "Triton": "It comes with torch's CUDA build, and needs a C compiler, Python's headers and a "
+    "card from Ampere on. The slower plain torch trains meanwhile.",
+}
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    ABSENT = "absent"
+    """Not there, and not needed."""
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    verdict: Verdict
+    detail: str
+    remedy: str | None = None
+
+
+def examine(progress: Progress = silent) -> Iterator[Finding]:
+    def trial(check: str, job: str, read: Callable[..., str] = str) -> Finding:
+        try:
+            answer = run_job(job, lambda *_: progress(f"checking {check}", None))
+            return Finding(check, Verdict.OK, read(answer))
+        except WvtuiError as error:
+            return Finding(check, Verdict.FAILED, str(error), _REMEDIES[check])
+
+    yield _workspace()
+    yield trial("numba", f"{_TRIALS}:numba_job")
+    yield trial("Annoy", "wvtui.engine.search.planting:check_job", _annoy)
+    yield trial("torch", f"{_TRIALS}:torch_job")
+    no_cuda = finding.why_no_cuda()
+    if no_cuda and not finding.is_apple_silicon():
+        yield Finding("GPU", Verdict.ABSENT, f"{no_cuda} The CPU trains.")
+    else:
+        yield trial("GPU", f"{_TRIALS}:gpu_job")
+    if no_cuda:
+        yield Finding("Triton", Verdict.ABSENT, "It is only needed with an NVIDIA GPU.")
+    else:
+        yield trial("Triton", f"{_TRIALS}:triton_job")
+        yield _readings()
+    yield _terminal()
+    if warning := logout_warning():
+        cause, _, remedy = warning.partition(". ")
+        yield Finding("logout", Verdict.WARNING, f"{cause}.", remedy)
+
+
+def _annoy(recall: float) -> str:
+    if recall < 0.99:
+        raise WvtuiError(f"It finds only {recall:.0%} of the neighbours that it must find.")
+    return "finds the neighbours that an exact search does"
+
+
+def _workspace() -> Finding:
+    nearest = next(path for path in (home(), *home().parents) if os.path.exists(path))  # noqa: PTH110
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        remedy = "Set WVTUI_HOME to a folder of your own. Lookups work meanwhile."
+        return Finding("workspace", Verdict.FAILED, f"{home()} cannot be written.", remedy)
+    room = f"{size(shutil.disk_usage(nearest).free)} of disk, {size(permitted_memory())} of memory"
+    return Finding("workspace", Verdict.OK, f"{home()}; {room}, {permitted_cpus()} CPUs")
+
+
+def _readings() -> Finding:
+    if cards := read_cards():
+        return Finding("GPU readings", Verdict.OK, f"NVML reads {len(cards)} of the host's cards")
+    remedy = "In a container, set NVIDIA_DRIVER_CAPABILITIES=compute,utility."
+    return Finding("GPU readings", Verdict.WARNING, "NVML reads no card.", remedy)
+
+
+def _terminal() -> Finding:
+    if not any(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
+        return Finding("terminal", Verdict.ABSENT, "There is none. The commands work without.")
+    kind, (columns, lines) = os.environ.get("TERM", ""), shutil.get_terminal_size()
+    rich_colours = "256" in kind or "COLORTERM" in os.environ
+    detail = f"{kind or 'no TERM'}, {columns}×{lines}, {locale.getencoding()}"
+    remedies = [
+        remedy
+        for is_needed, remedy in (
+            (columns < 80 or lines < 24, "Enlarge the window to 80×24."),
+            ("utf" not in locale.getencoding().lower(), "Set LANG=C.UTF-8, or use --ascii."),
+            (not rich_colours, "Set TERM=xterm-256color, or in tmux tmux-256color."),
+        )
+        if is_needed
+    ]
+    verdict = Verdict.WARNING if remedies else Verdict.OK
+    return Finding("terminal", verdict, detail, " ".join(remedies) or None)

@@ -1,0 +1,86 @@
+"""Gives each algorithm its back end: on the CPU, on a GPU, or on several ranks."""
+
+from typing import TYPE_CHECKING, Any
+
+from wvtui.engine.training.distributed import seats
+from wvtui.engine.training.gpu.placing import place
+from wvtui.engine.training.gpu.wishes import parse_device as parse_device
+from wvtui.engine.training.schedule import Schedule
+from wvtui.engine.training.settings import Settings
+from wvtui.engine.training.spans import Backend
+from wvtui.engine.training.word2vec import Problem
+
+if TYPE_CHECKING:
+    from wvtui.engine.training.distributed.group import Group
+    from wvtui.engine.training.distributed.replicas import Replica
+
+# Back ends are imported where they are chosen, since they bring numba or torch.
+
+
+def word2vec_backend(problem: Problem, settings: Settings) -> Backend:
+    if not (group := seats.joined):
+        return _own_word2vec_backend(problem, settings)
+
+    from wvtui.engine.training.distributed.replicas import Leader
+
+    return Leader(group, word2vec_replica(group, problem, settings))
+
+
+def word2vec_replica(group: "Group", problem: Problem, settings: Settings) -> "Replica":
+    import torch
+
+    from wvtui.engine.training.distributed.replicas import Replica
+
+    torch.set_num_threads(_threads(settings))
+    steps = Schedule.under(settings, len(problem.ids)).steps
+    return Replica(group, problem, _own_word2vec_backend(problem, settings), steps)
+
+
+def _own_word2vec_backend(problem: Problem, settings: Settings) -> Backend:
+    if backend := _gpu_backend(problem, settings):
+        return backend
+
+    from wvtui.engine.training.cpu.backend import CpuBackend
+
+    return CpuBackend(problem, _threads(settings))
+
+
+def glove_backend(problem: Any, settings: Settings) -> Backend:
+    if backend := _gpu_backend(problem, settings):
+        return backend
+
+    from wvtui.engine.training.cpu.glove import GloveBackend
+
+    return GloveBackend(problem, _threads(settings))
+
+
+def fasttext_backend(problem: Any, settings: Settings) -> Backend:
+    if backend := _gpu_backend(problem, settings):
+        return backend
+
+    from wvtui.engine.training.cpu.fasttext import FastTextBackend
+
+    return FastTextBackend(problem, _threads(settings))
+
+
+def torch_device(settings: Settings) -> str:
+    """For an algorithm that is written in torch anyway."""
+    return place(settings).device
+
+
+def _gpu_backend(problem: Any, settings: Settings) -> Backend | None:
+    placement = place(settings, seat=seats.current_seat())
+    if not placement.gpu:
+        return None
+
+    from wvtui.engine.training.gpu.checking import module_for
+    from wvtui.engine.training.gpu.engine import Engine
+
+    engine = Engine.on(placement.device, fused=placement.fused, label=placement.label)
+    backend: Backend = module_for(settings).create_backend(problem, engine)
+    return backend
+
+
+def _threads(settings: Settings) -> int:
+    """The ranks on a machine share its threads."""
+    return max((settings.threads or 1) // seats.current_seat().local_ranks, 1)

@@ -1,0 +1,30 @@
+"""A short step on the device, beside the reference: a bad kernel or driver must not train."""
+
+import importlib
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from wvtui.engine.training.gpu.engine import Engine
+from wvtui.engine.training.gpu.trials import disagreement
+from wvtui.engine.training.settings import Settings
+
+_SPACING = 8
+
+
+def module_for(settings: Settings) -> Any:
+    """The algorithm's module in this package, with `create_backend` and `trial`."""
+    return importlib.import_module(f"{__package__}.{settings.method.module_name}")
+
+
+def fault_of(device: str, settings: Settings, *, fused: bool) -> str | None:
+    """Why the device cannot be trusted with these settings, whose very kernel it tries."""
+    try:
+        engine, module = Engine.on(device, fused=fused), module_for(settings)
+        crowded = replace(engine, spacing=_SPACING, stiffness=0)
+        return disagreement(
+            partial(module.trial, settings), partial(module.create_backend, engine=crowded)
+        )
+    except Exception as error:  # noqa: BLE001 (compilers and drivers fail in ways of their own)
+        lines = str(error).strip().splitlines() or [""]
+        return f"{type(error).__name__}: {lines[0][:300]}".rstrip(". ")

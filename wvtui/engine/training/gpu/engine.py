@@ -1,0 +1,65 @@
+"""What the GPU back ends share: where they run, with which kernels, and in how many lanes."""
+
+import importlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from wvtui.engine.training.gpu.damping import STIFFNESS
+from wvtui.engine.training.gpu.sizes import LANE_SPACING, MOST_LANES
+from wvtui.engine.training.gpu.weights import upload
+from wvtui.engine.training.schedule import SPAN
+from wvtui.engine.training.trainer import Tally
+
+Kernel = Callable[..., Tensor]
+"""Learns a chunk in so many lanes, each with an equal stretch of its examples. It returns rows of
+(summed loss, examples), and does not wait for the device."""
+
+
+@dataclass(frozen=True)
+class Engine:
+    device: torch.device
+    fused: bool
+    label: str = ""
+    lanes: int = MOST_LANES
+    spacing: int = LANE_SPACING
+    stiffness: float = STIFFNESS
+
+    @classmethod
+    def on(cls, name: str, *, fused: bool, label: str = "") -> Self:
+        device = torch.device(name)
+        if device.type == "cuda":
+            torch.cuda.set_device(device)  # or stray calls would open a context on card 0
+        if not fused or device.type != "cuda":
+            return cls(device, fused, label)
+
+        from wvtui.engine.training.gpu.fused.launching import lanes_on  # brings triton
+
+        return cls(device, fused, label, min(lanes_on(device), MOST_LANES))
+
+    @property
+    def breadth(self) -> int:
+        """The spans that it takes to fill all lanes."""
+        return -(-self.lanes * self.spacing // SPAN)
+
+    def lanes_for(self, positions: int) -> int:
+        """A small corpus comes in small chunks, and so gets few lanes."""
+        return min(max(positions // self.spacing, 1), self.lanes)
+
+    def heat(self, updates: np.ndarray) -> Tensor:
+        return upload((self.stiffness * updates).astype(np.float32), self.device)
+
+    def kernel(self, algorithm: str) -> Kernel:
+        family = "fused" if self.fused else "plain"
+        kernel: Kernel = importlib.import_module(f"{__package__}.{family}.{algorithm}").learn_chunk
+        return kernel
+
+
+def total(tallies: Iterable[Tensor]) -> Tally:
+    """Waits for the device, once a round. The sum is taken on the host: MPS has no float64."""
+    loss, examples = torch.cat(list(tallies)).cpu().double().sum(0).tolist()
+    return Tally(loss, round(examples))

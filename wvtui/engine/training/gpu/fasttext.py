@@ -1,0 +1,39 @@
+"""fastText on a device."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from wvtui.engine.training.fasttext import Problem
+from wvtui.engine.training.fasttext_reference import ReferenceBackend
+from wvtui.engine.training.gpu.damping import word2vec_updates
+from wvtui.engine.training.gpu.engine import Engine
+from wvtui.engine.training.gpu.trials import Trial, trial_table, trial_text
+from wvtui.engine.training.gpu.weights import upload
+from wvtui.engine.training.gpu.windowed import WindowedBackend
+from wvtui.engine.training.settings import Settings
+
+
+def create_backend(problem: Problem, engine: Engine) -> WindowedBackend:
+    members, starts = upload(problem.members, engine.device), upload(problem.starts, engine.device)
+    kernel = partial(engine.kernel("fasttext"), members=members, starts=starts)
+    # A subword's row takes the updates of all the words that hold it.
+    by_word = word2vec_updates(problem.sampling, pooled=False)
+    by_member = np.repeat(by_word["vectors"], np.diff(problem.starts))
+    updates = {
+        "inputs": np.bincount(problem.members, by_member, len(problem.inputs)),
+        "context": by_word["context"],
+    }
+    return WindowedBackend(engine, kernel, problem.ids, problem.sampling, problem.tables(), updates)
+
+
+def trial(settings: Settings, folder: Path) -> Trial:
+    ids, sampling, spans = trial_text(settings)
+    words, generator = sampling.words, np.random.default_rng(0)
+    starts = np.append(0, generator.integers(1, 20, words).cumsum())
+    members = generator.integers(words, 4 * words, starts[-1]).astype(np.uint32)
+    members[starts[:-1]] = np.arange(words)
+    inputs, context = trial_table(4 * words, settings.dim, 1), trial_table(words, settings.dim, 2)
+    problem = Problem(ids, sampling, inputs, context, members, starts, np.arange(3 * words))
+    return Trial(problem, spans, ReferenceBackend)

@@ -1,0 +1,65 @@
+"""GloVe: both directions of a pair are the two rows of one tile."""
+
+import torch
+import triton
+import triton.language as tl
+from torch import Tensor
+
+from wvtui.engine.training import glove
+from wvtui.engine.training.gpu.fused.block import add, read
+from wvtui.engine.training.gpu.fused.drawing import stretch
+from wvtui.engine.training.gpu.fused.launching import launch, whole_row
+from wvtui.engine.training.gpu.glove import PairChunk
+
+_WORD, _CONTEXT, _TO_SQUARES = map(tl.constexpr, (glove.WORD, glove.CONTEXT, glove.WORD_SQUARES))
+
+
+def learn_chunk(state: Tensor, chunk: PairChunk, lanes: int) -> Tensor:
+    tally = torch.empty((lanes, 2), device=state.device)
+    pairs = (chunk.words, chunk.log_counts, chunk.weights, len(chunk.weights))
+    launch(glove_kernel, lanes, state, *pairs, tally, BLOCK=whole_row(state))
+    return tally
+
+
+@triton.jit
+def _squares_of(side: tl.tuple) -> tl.tuple:
+    state, rows, live = side
+    return state, rows + _TO_SQUARES, live
+
+
+@triton.jit
+def _adagrad(
+    side: tl.tuple, squares: tl.tensor, gradient: tl.tensor, WIDTH: tl.constexpr, BLOCK: tl.constexpr
+) -> None:
+    """row −= gradient / √(squares + gradient²)"""
+    squared = gradient * gradient
+    add(_squares_of(side), 0, squared, WIDTH, BLOCK)
+    roots = tl.rsqrt(tl.where(squares == 0, 1.0, squares + squared))  # padding reads as 0
+    add(side, 0, -gradient * roots, WIDTH, BLOCK)
+
+
+@triton.jit(do_not_specialize=["count"])
+def glove_kernel(  # type: ignore[no-untyped-def]
+    state, words, log_counts, weights, count, tally, WIDTH: tl.constexpr, BLOCK: tl.constexpr
+):
+    directions = tl.arange(0, 2)
+    losses, examples = tl.zeros((2,), tl.float32), tl.zeros((2,), tl.float32)
+    pair, end = stretch(count)
+    while pair < end:
+        first, second = tl.load(words + 2 * pair), tl.load(words + 2 * pair + 1)
+        weight, is_forth = tl.load(weights + pair), directions == 0
+        live = (weight > 0) & (is_forth | (first != second))
+        word = (state, 4 * tl.where(is_forth, first, second) + _WORD, live)
+        context = (state, 4 * tl.where(is_forth, second, first) + _CONTEXT, live)
+        x, y = read(word, 0, WIDTH, BLOCK), read(context, 0, WIDTH, BLOCK)
+        x_squares = read(_squares_of(word), 0, WIDTH, BLOCK)
+        y_squares = read(_squares_of(context), 0, WIDTH, BLOCK)
+        errors = tl.where(live, tl.sum(x * y, 1) - tl.load(log_counts + pair), 0.0)
+        slopes = (weight * errors)[:, None]
+        _adagrad(word, x_squares, slopes * y, WIDTH, BLOCK)
+        _adagrad(context, y_squares, slopes * x, WIDTH, BLOCK)
+        losses += 0.5 * weight * errors * errors
+        examples += live.to(tl.float32)
+        pair += 1
+    tl.store(tally + 2 * tl.program_id(0), tl.sum(losses))
+    tl.store(tally + 2 * tl.program_id(0) + 1, tl.sum(examples))

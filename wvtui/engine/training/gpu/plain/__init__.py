@@ -1,0 +1,1 @@
+"""The update rules in plain torch, for any device that torch knows."""

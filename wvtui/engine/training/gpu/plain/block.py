@@ -1,0 +1,77 @@
+"""In every lane at once, some input rows against some output rows."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import embedding, softplus
+
+from wvtui.engine.training.gpu.sizes import TILE
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """For each lane, some rows of a table."""
+
+    table: Tensor
+    numbers: Tensor
+    live: Tensor
+    """1 where the lane has a row, and 0 where it has padding."""
+    scales: Tensor
+    """The rate after damping, and 0 for padding."""
+
+    def read(self) -> Tensor:
+        return embedding(self.numbers, self.table)
+
+    def add(self, changes: Tensor) -> None:
+        """Repeated rows receive every one of their changes."""
+        self.table.index_add_(0, self.numbers.flatten(), changes.flatten(0, 1))
+
+    def part(self, index: int | tuple[slice, slice]) -> "Rows":
+        return Rows(self.table, self.numbers[index], self.live[index], self.scales[index])
+
+    def tiles(self) -> list["Rows"]:
+        starts = range(0, self.numbers.shape[1], TILE)
+        return [self.part((slice(None), slice(start, start + TILE))) for start in starts]
+
+
+def damped_rows(table: Tensor, heat: Tensor, numbers: Tensor, live: Tensor, rates: Tensor) -> Rows:
+    """For several steps at once: `numbers` has the shape (steps, lanes, rows)."""
+    scales = damped(heat[numbers], rates[..., None], lanes=numbers.shape[1])
+    return Rows(table, numbers, live.float(), live * scales)
+
+
+def damped(heat: Tensor, rates: Tensor, lanes: int) -> Tensor:
+    """Each row's rate, by the rule of `damping`."""
+    return rates / (1 + rates * (lanes - 1) * heat)
+
+
+def learn_pairs(inputs: Rows, outputs: Rows, signs: Tensor) -> Tensor:
+    """Each input against each output. Returns each lane's loss."""
+    losses = []
+    for tile in inputs.tiles():
+        x, y = tile.read(), outputs.read()
+        loss, slopes = logistic(x @ y.mT, signs, tile.live[:, :, None] * outputs.live[:, None])
+        tile.add((slopes * tile.scales[:, :, None]) @ y)
+        outputs.add((slopes.mT * outputs.scales[:, :, None]) @ x)
+        losses.append(loss)
+    return torch.stack(losses).sum(0)
+
+
+def learn_pooled(inputs: Rows, outputs: Rows, signs: Tensor) -> Tensor:
+    """The inputs' mean against each output; every input takes the mean's whole step."""
+    sizes, tiles = inputs.live.sum(1)[:, None, None], inputs.tiles()
+    mean = sum(tile.live[:, None] @ tile.read() for tile in tiles) / sizes.clamp(min=1)
+    y = outputs.read()
+    loss, slopes = logistic(mean @ y.mT, signs, (sizes > 0) * outputs.live[:, None])
+    change = slopes @ y
+    for tile in tiles:
+        tile.add(tile.scales[:, :, None] * change)
+    outputs.add(slopes.mT * outputs.scales[:, :, None] * mean)
+    return loss
+
+
+def logistic(scores: Tensor, signs: Tensor, live: Tensor) -> tuple[Tensor, Tensor]:
+    """−log σ(sign · score), summed by lane, and its downhill slope."""
+    against = scores * -signs
+    return (softplus(against) * live).sum((1, 2)), torch.sigmoid(against) * signs * live

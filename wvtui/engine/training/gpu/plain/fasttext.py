@@ -1,0 +1,54 @@
+"""fastText: a lane averages its word's subwords, learns its contexts in turn, and hands it on."""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import embedding
+
+from wvtui.engine.training.gpu.plain.block import damped, logistic
+from wvtui.engine.training.gpu.plain.drawing import lockstep, neighbours, target_signs, targets
+from wvtui.engine.training.gpu.thinning import Chunk
+from wvtui.engine.training.gpu.windowed import Posed
+
+
+def learn_chunk(
+    posed: Posed, chunk: Chunk, lanes: int, *, members: Tensor, starts: Tensor
+) -> Tensor:
+    inputs, context, device = posed.tables["inputs"], posed.tables["context"], chunk.words.device
+    tally, signs = torch.zeros((lanes, 2), device=device), target_signs(posed)
+    slots = torch.arange(2 * posed.window, device=device) - posed.window
+    offsets = slots + (slots >= 0)
+    for centres, is_busy in lockstep(int(chunk.count), lanes, len(slots) * len(signs), device):
+        here, rates = chunk.centres[centres], chunk.rates[centres][..., None]
+        places, live = neighbours(chunk, here, offsets, posed.window)
+        live &= is_busy[..., None]
+        # Words and windows differ in length, so this waits for the device to say how long they are.
+        bags = _bags(chunk.words[here].long(), members, starts)
+        turns = live.transpose(1, 2).nonzero()[:, 2].split(live.sum(1).flatten().tolist())
+        wanted = targets(posed, chunk, places)
+        for step, (owners, rows, sizes) in enumerate(bags):
+            moved = inputs.new_zeros((lanes, inputs.shape[1]))
+            mean = moved.index_add(0, owners, embedding(rows, inputs)) / sizes[:, None]
+            for slot, busy in enumerate(turns[step * len(slots) : (step + 1) * len(slots)]):
+                if not len(busy):
+                    continue
+                rate, outputs = rates[step, busy], wanted[step, busy, slot]
+                x, y = (mean[busy] + rate * moved[busy])[:, None], embedding(outputs, context)
+                loss, slopes = logistic((x * y).sum(2)[:, None], signs, signs.abs())
+                moved.index_add_(0, busy, (slopes.mT * y).sum(1))
+                scales = damped(posed.heat["context"][outputs], rate, lanes)[..., None]
+                context.index_add_(0, outputs.flatten(), (slopes.mT * scales * x).flatten(0, 1))
+                tally[:, 0].index_add_(0, busy, loss)
+            scales = damped(posed.heat["inputs"][rows, None], rates[step, owners], lanes)
+            inputs.index_add_(0, rows, embedding(owners, moved).mul_(scales))
+        tally[:, 1] += live.sum((0, 2))
+    return tally
+
+
+def _bags(words: Tensor, members: Tensor, starts: Tensor) -> list[tuple[Tensor, Tensor, Tensor]]:
+    """For each step: all its words' rows, the lane that each belongs to, and each lane's number."""
+    sizes = starts[words + 1] - starts[words]
+    owners = torch.repeat_interleave(sizes.flatten())
+    shifts = starts[words].flatten() - (sizes.flatten().cumsum(0) - sizes.flatten())
+    rows = members[torch.arange(len(owners), device=words.device) + shifts[owners]].long()
+    totals = sizes.sum(1).tolist()
+    return list(zip((owners % words.shape[1]).split(totals), rows.split(totals), sizes, strict=True))

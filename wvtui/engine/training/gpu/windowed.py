@@ -1,0 +1,59 @@
+"""The back end of the algorithms that slide a window: it thins chunks, and lanes learn them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor
+
+from wvtui.engine.training.gpu.engine import Engine, Kernel, total
+from wvtui.engine.training.gpu.feeding import feed_for
+from wvtui.engine.training.gpu.thinning import Thinner
+from wvtui.engine.training.gpu.weights import Weights, upload
+from wvtui.engine.training.sampling import Sampling
+from wvtui.engine.training.schedule import Spans
+from wvtui.engine.training.trainer import Tables, Tally
+
+
+@dataclass(frozen=True, eq=False)
+class Posed:
+    """A problem on the device."""
+
+    tables: Mapping[str, Tensor]
+    heat: Mapping[str, Tensor]
+    alias: Tensor
+    window: int
+    negative: int
+
+
+class WindowedBackend:
+    def __init__(
+        self,
+        engine: Engine,
+        kernel: Kernel,
+        ids: np.ndarray,
+        sampling: Sampling,
+        tables: Tables,
+        updates: Tables,
+    ) -> None:
+        self.device, self.breadth = engine.label, engine.breadth
+        self.weights = Weights(tables, engine.device)
+        self._engine, self._kernel = engine, kernel
+        self._posed = Posed(
+            self.weights.tensors,
+            {name: engine.heat(rows) for name, rows in updates.items()},
+            upload(sampling.alias, engine.device),
+            sampling.window,
+            sampling.negative,
+        )
+        self._thinner = Thinner(feed_for(ids, engine.device), sampling, engine.device)
+
+    def train(self, spans: Spans) -> Tally:
+        self.weights.touch()
+        return total(
+            self._kernel(self._posed, chunk, self._engine.lanes_for(chunk.positions))
+            for chunk in self._thinner.chunks(spans)
+        )
+
+    def tables(self) -> Tables:
+        return self.weights.on_host()

@@ -1,0 +1,25 @@
+"""Skip-gram and CBOW with negative sampling, on a device."""
+
+from functools import partial
+from pathlib import Path
+
+from wvtui.engine.training.gpu.damping import word2vec_updates
+from wvtui.engine.training.gpu.engine import Engine
+from wvtui.engine.training.gpu.trials import Trial, trial_table, trial_text
+from wvtui.engine.training.gpu.windowed import WindowedBackend
+from wvtui.engine.training.reference import ReferenceBackend
+from wvtui.engine.training.settings import Settings
+from wvtui.engine.training.word2vec import Problem
+
+
+def create_backend(problem: Problem, engine: Engine) -> WindowedBackend:
+    kernel = partial(engine.kernel("word2vec"), cbow=problem.cbow)
+    updates = word2vec_updates(problem.sampling, pooled=problem.cbow)
+    return WindowedBackend(engine, kernel, problem.ids, problem.sampling, problem.tables(), updates)
+
+
+def trial(settings: Settings, folder: Path) -> Trial:
+    ids, sampling, spans = trial_text(settings)
+    vectors, context = (trial_table(sampling.words, settings.dim, seed) for seed in (1, 2))
+    problem = Problem(ids, sampling, settings.algorithm == "cbow", vectors, context)
+    return Trial(problem, spans, ReferenceBackend)
