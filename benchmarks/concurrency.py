@@ -1,6 +1,6 @@
 """What many lanes and several ranks cost in quality, shown without a GPU.
 
-    python -m benchmarks.concurrency wiki17.txt [--seeds 3] [--only lanes,ranks,cbow,unthinned,samples]
+    python -m benchmarks.concurrency wiki17.txt [--seeds 3] [--only lanes,ranks]
 
 A GPU is simulated in lockstep, with more lanes than an H100 runs. Ranks are real, over gloo.
 """

@@ -15,7 +15,7 @@ from wvtui.engine.runs.opening import open_model
 from wvtui.engine.search.documents import nearest_documents
 from wvtui.engine.workspace.errors import WvtuiError
 
-GLOVE = {"algorithm": "glove", "dim": 50, "window": 15, "x_max": 10, "epochs": 15}
+GLOVE = {"algorithm": "glove", "dim": 50, "window": 15, "x_max": 10, "epochs": 15, "lr": 0.05}
 
 
 def compare(

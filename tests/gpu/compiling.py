@@ -53,7 +53,9 @@ def inspect(capability, values, folder):
         "registers": registers,
         "spilled": stack,
         "shared": kernel.metadata.shared,
-        "operations": sorted(set(re.findall(r"\b(?:atom|red|ld\.global|mma)\.[\w.:]+", kernel.asm["ptx"]))),
+        "operations": sorted(
+            set(re.findall(r"\b(?:atom|red|ld\.global|mma)\.[\w.:]+", kernel.asm["ptx"]))
+        ),
     }
 
 

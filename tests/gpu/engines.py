@@ -41,7 +41,7 @@ def posed(stream, settings):
 def assert_matches_reference(folder, engine, text, *, in_order=True, lanes=1, **values):
     """In order, the steps are large and must agree closely. Otherwise they are too small to meet.
 
-    A real GPU never keeps the order, even in one lane: its adds are still under way at the next read.
+    A real GPU never keeps the order, even in one lane: its adds are under way at the next read.
     """
     in_order = in_order and lanes == 1 and not ON_GPU
     rate, tolerance = (0.1, 1e-4) if in_order else (1e-4, 0.02)

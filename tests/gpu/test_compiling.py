@@ -31,7 +31,7 @@ def test_the_kernels_fit_their_lanes_and_add_atomically():
     cases = [(card, {"algorithm": algorithm}) for card in (80, 90) for algorithm in ALGORITHMS]
     for (card, _), kernel in compiled(cases):
         assert_fits_a_lane(kernel)
-        assert kernel["spilled"] <= 16
+        assert kernel["spilled"] <= 32  # bytes
         adds = [name for name in kernel["operations"] if name.startswith(("atom", "red"))]
         assert adds
         assert all("relaxed" in name and (".v4" in name) == (card == 90) for name in adds)

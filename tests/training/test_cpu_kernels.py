@@ -42,7 +42,7 @@ def assert_agree(pose, fast, plain, spans, tolerance=1e-3):
         assert np.linalg.norm(ours.tables()[name] - table) <= tolerance * moved, name
 
 
-def assert_word2vec_agrees(folder, rate=0.003, tolerance=1e-3, **values):
+def assert_word2vec_agrees(folder, rate=0.001, tolerance=1e-3, **values):
     """The rate is small, since a word that stands twice in a window sees its own first step."""
     stream, settings = corpus_of(folder, TEXT, **{"sample": 0.02, "dim": 20} | values)
 
@@ -79,7 +79,7 @@ def test_word2vec_in_several_blocks(tmp_path, algorithm, values):
 
 @pytest.mark.parametrize("algorithm", ["skipgram", "cbow"])
 def test_positional_weights(tmp_path, algorithm):
-    assert_word2vec_agrees(tmp_path, algorithm=algorithm, positional=True)
+    assert_word2vec_agrees(tmp_path, 0.003, algorithm=algorithm, positional=True)
 
 
 @pytest.mark.parametrize("mode", ["dbow", "dm"])

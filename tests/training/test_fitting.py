@@ -38,11 +38,11 @@ def test_a_stop_and_a_resume_give_the_same_bytes(tmp_path, values):
 @each_variant
 def test_the_loss_falls_and_does_not_depend_on_the_threads(tmp_path, values):
     stream, settings = corpus_of(tmp_path, TEXT, **SMALL, **values)
-    untaught = fit(stream, replace(settings, lr=1e-6))[1]
+    untaught = fit(stream, replace(settings, lr=1e-6), until=1e-9)[1]
     one, two = fit(stream, settings)[1], fit(stream, replace(settings, threads=2))[1]
     assert one.examples == two.examples
     assert one.loss == pytest.approx(two.loss, rel=0.05)
-    assert one.loss < 0.97 * untaught.loss
+    assert one.loss / one.examples < 0.97 * untaught.loss / untaught.examples
 
 
 @pytest.mark.slow
@@ -58,18 +58,19 @@ def test_default_settings_find_the_samples_known_answers(language, values):
 
 
 def test_positional_weights_tell_word_order(tmp_path):
-    """Only their side of the middle word sets the words apart."""
+    """Only the order of their neighbours sets the words apart."""
     generator = np.random.default_rng(0)
     text = "".join(
-        f"left{a} middle{b}\nmiddle{b} right{a}\n" for a, b in generator.integers(6, size=(3000, 2))
+        f"up{a} forth{b} down{c}\ndown{a} back{b} up{c}\n"
+        for a, b, c in generator.integers(6, size=(3000, 3))
     )
 
     def gap(**values):
         model = fit(*corpus_of(tmp_path, text, sample=0, dim=10, epochs=10, **values))[0].model("m")
-        left, other, right = model.unit_vectors(
-            list(map(model.words.row, ["left0", "left1", "right1"]))
+        forth, alike, back = model.unit_vectors(
+            list(map(model.words.row, ["forth0", "forth1", "back1"]))
         )
-        return left @ other - left @ right
+        return forth @ alike - forth @ back
 
     assert abs(gap()) < 0.1
     assert gap(positional=True) > 0.4

@@ -56,6 +56,11 @@ def main() -> None:
         sys.exit(2 if isinstance(error, UsageError) else 1)
 
 
+def _flush(*_: object, **__: object) -> None:
+    """While typer still listens, which keeps quiet about a reader that has left, as `head` does."""
+    sys.stdout.flush()
+
+
 def _is_completing() -> bool:
     """The shell then passes the command line in the environment."""
     return "_WVTUI_COMPLETE" in os.environ
@@ -63,7 +68,7 @@ def _is_completing() -> bool:
 
 def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode="markdown")
-    app.callback(invoke_without_command=True)(_root)
+    app.callback(invoke_without_command=True, result_callback=_flush)(_root)
     for name in names:
         heading, place = COMMANDS[name]
         module, _, function = place.partition(":")

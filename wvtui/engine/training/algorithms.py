@@ -57,7 +57,9 @@ ALGORITHMS = {
         "skip-gram on subwords, with vectors for unseen words.",
         on_gpu=True,
     ),
-    "svd": Algorithm("svd", frozenset({"memory"}), {}, "the count-based baseline.", has_loss=False),
+    "svd": Algorithm(
+        "svd", frozenset({"memory"}), {"window": 10}, "the count-based baseline.", has_loss=False
+    ),
     "doc2vec": Algorithm(
         "doc2vec",
         _WINDOWED | {"negative", "doc_mode"},

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any
 
 from wvtui.engine.training.distributed import seats
 from wvtui.engine.training.gpu.placing import place
-from wvtui.engine.training.gpu.wishes import parse_device as parse_device
 from wvtui.engine.training.schedule import Schedule
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.training.spans import Backend

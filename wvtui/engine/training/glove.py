@@ -20,8 +20,9 @@ from wvtui.engine.workspace.progress import Progress
 
 WORD, CONTEXT, WORD_SQUARES, CONTEXT_SQUARES = range(4)
 
+WEIGHT_POWER = 0.75
+
 _FROZEN = 1e30
-_WEIGHT_POWER = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Problem:
     def batch(self, start: int, stop: int) -> Batch:
         records = self.pairs.read(start, stop)
         counts = records["count"].copy()
-        weights = np.minimum(counts / np.float32(self.x_max), 1) ** np.float32(_WEIGHT_POWER)
+        weights = np.minimum(counts / np.float32(self.x_max), 1) ** np.float32(WEIGHT_POWER)
         return Batch(records["first"].copy(), records["second"].copy(), np.log(counts), weights)
 
     def tables(self) -> Tables:

@@ -52,7 +52,7 @@ class Settings(TextOptions):
         int,
         None,
         "Words on each side that count as context. Small finds like words, large finds topics. "
-        "Default: 5, and 15 for GloVe.",
+        "Default: 5; 10 for SVD, and 15 for GloVe.",
         minimum=1,
         maximum=1000,
     )
@@ -154,7 +154,7 @@ class Settings(TextOptions):
         """These settings with every choice made, for a corpus of so many tokens on this machine."""
         defaults = self.method.defaults
         repeats = min(max(_AMPLE_TOKENS / tokens, 1), _MOST_REPEATS)
-        chosen = {
+        chosen: dict[str, Any] = {
             "window": 5,
             "sample": min(1.0, max(_USUAL_SAMPLE, float(f"{_NEVER_THINNED_COUNT / tokens:.1g}"))),
             "threads": os.environ.get("WVTUI_THREADS") or permitted_cpus(),
@@ -165,7 +165,8 @@ class Settings(TextOptions):
         }
         changes = {name: chosen[name] for name in chosen if getattr(self, name) is None}
         unused = {name: None for name in PARTICULAR_SETTINGS if not self.applies(name)}
-        return replace(self, **changes | unused)
+        changes.update(unused)
+        return replace(self, **changes)
 
 
 def recipe_of(model: Model) -> dict[str, Any]:

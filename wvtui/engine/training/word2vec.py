@@ -95,7 +95,14 @@ def pose(stream: Stream, settings: Settings, restored: Tables | None = None) -> 
     tree = huffman_tree(stream.counts[:words]) if has_tree else None
     positions = None
     if settings.positional:
-        start = restored["positions"] if restored else np.ones((2 * sampling.window, dim))
+        start = restored["positions"] if restored else _first_positions(sampling.window, dim)
         positions = copied_table(start)
     cbow = settings.algorithm == "cbow"
     return Problem(stream.ids, sampling, cbow, vectors, context, tree, positions)
+
+
+def _first_positions(window: int, dim: int) -> np.ndarray:
+    """Equal weights are a saddle, so some dimensions tell the sides apart from the start."""
+    weights = np.ones((2 * window, dim))
+    weights[:window, 3::4] = -1
+    return weights

@@ -23,7 +23,7 @@ class Replica:
     def __init__(self, group: Group, problem: Problem, backend: Backend, steps: int) -> None:
         self.backend, self._group = backend, group
         ranks = group.seat.ranks
-        self.tick_spans = ranks * min(max(steps // (ranks * _FEWEST_TICKS), 1), CHUNK_SPANS)
+        self._tick_spans = ranks * min(max(steps // (ranks * _FEWEST_TICKS), 1), CHUNK_SPANS)
         if isinstance(backend, WindowedBackend):
             tables = backend.weights.tensors
             backend.weights.touch()
@@ -40,7 +40,7 @@ class Replica:
         """Every rank is given all the spans. It returns the tally of all."""
         seat, tally = self._group.seat, Tally()
         exposures = spans.rates.astype(np.float64) * (spans.stops - spans.starts)
-        for tick in even_parts(len(spans), self.tick_spans):
+        for tick in even_parts(len(spans), self._tick_spans):
             if len(own := np.arange(len(spans))[tick][seat.rank :: seat.ranks]):
                 tally += self.backend.train(
                     Spans(spans.starts[own], spans.stops[own], spans.keys[own], spans.rates[own])
@@ -66,7 +66,6 @@ class Leader:
     def __init__(self, group: Group, replica: Replica) -> None:
         self._group, self._replica = group, replica
         self.device = f"{group.seat.ranks} ranks, the first on {replica.backend.device}"
-        self.breadth = replica.tick_spans
 
     def train(self, spans: Spans) -> Tally:
         self._group.order("train", spans)

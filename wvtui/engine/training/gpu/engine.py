@@ -12,7 +12,6 @@ from torch import Tensor
 from wvtui.engine.training.gpu.damping import STIFFNESS
 from wvtui.engine.training.gpu.sizes import LANE_SPACING, MOST_LANES
 from wvtui.engine.training.gpu.weights import upload
-from wvtui.engine.training.schedule import SPAN
 from wvtui.engine.training.trainer import Tally
 
 Kernel = Callable[..., Tensor]
@@ -40,11 +39,6 @@ class Engine:
         from wvtui.engine.training.gpu.fused.launching import lanes_on  # brings triton
 
         return cls(device, fused, label, min(lanes_on(device), MOST_LANES))
-
-    @property
-    def breadth(self) -> int:
-        """The spans that it takes to fill all lanes."""
-        return -(-self.lanes * self.spacing // SPAN)
 
     def lanes_for(self, positions: int) -> int:
         """A small corpus comes in small chunks, and so gets few lanes."""

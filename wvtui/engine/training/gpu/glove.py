@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from wvtui.engine.training import glove
-from wvtui.engine.training.glove import _WEIGHT_POWER, WORD_SQUARES, Problem
+from wvtui.engine.training.glove import WEIGHT_POWER, WORD_SQUARES, Problem
 from wvtui.engine.training.glove_reference import ReferenceBackend
 from wvtui.engine.training.gpu.engine import Engine, total
 from wvtui.engine.training.gpu.feeding import feed_for
@@ -21,7 +21,7 @@ from wvtui.engine.training.schedule import Spans
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.training.trainer import Tables, Tally
 
-_FIELDS = len(PAIR)
+_FIELDS = PAIR.itemsize // 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class PairChunk:
 
 class GloveBackend:
     def __init__(self, problem: Problem, engine: Engine) -> None:
-        self.device, self.breadth = engine.label, engine.breadth
+        self.device = engine.label
         self._problem, self._engine, self._kernel = problem, engine, engine.kernel("glove")
         rows = problem.state.reshape(-1, problem.state.shape[2])
         assert np.may_share_memory(rows, problem.state)
@@ -53,7 +53,8 @@ class GloveBackend:
         return self._problem.tables()
 
     def _chunks(self, spans: Spans) -> Iterator[PairChunk]:
-        device, firsts, lengths = self._engine.device, spans.starts * _FIELDS, spans.stops - spans.starts
+        device = self._engine.device
+        firsts, lengths = spans.starts * _FIELDS, spans.stops - spans.starts
         places = torch.arange(int(lengths.max()), device=device)
         columns = torch.arange(len(places) * _FIELDS, device=device)
         first, length = upload(firsts, device)[:, None], upload(lengths, device)[:, None]
@@ -61,7 +62,7 @@ class GloveBackend:
             records = self._feed.rows(firsts[part], first[part] + columns).view(-1, _FIELDS)
             is_pair = (places < length[part]).flatten()
             counts = torch.where(is_pair, records.view(torch.float32)[:, 2], 1.0)
-            weights = (counts / self._problem.x_max).clamp(max=1) ** _WEIGHT_POWER
+            weights = (counts / self._problem.x_max).clamp(max=1) ** WEIGHT_POWER
             words = torch.where(is_pair[:, None], records[:, :2], 0).contiguous()
             yield PairChunk(words, counts.log(), weights * is_pair)
 

@@ -36,7 +36,7 @@ class WindowedBackend:
         tables: Tables,
         updates: Tables,
     ) -> None:
-        self.device, self.breadth = engine.label, engine.breadth
+        self.device = engine.label
         self.weights = Weights(tables, engine.device)
         self._engine, self._kernel = engine, kernel
         self._posed = Posed(

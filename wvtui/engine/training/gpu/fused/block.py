@@ -73,7 +73,7 @@ def move(
     WIDTH: tl.constexpr,
     BLOCK: tl.constexpr,
 ) -> None:
-    """input[n] += Σ input_step[n, k] · output[k]  and  output[k] += Σ output_step[n, k] · input[n]"""
+    """input[n] += Σ input_step[n, k] · output[k], and the outputs likewise."""
     for start in range(0, WIDTH, BLOCK):
         x, y = read(inputs, start, WIDTH, BLOCK), read(outputs, start, WIDTH, BLOCK)
         add(inputs, start, tl.dot(input_steps, y), WIDTH, BLOCK)

@@ -29,7 +29,11 @@ def _squares_of(side: tl.tuple) -> tl.tuple:
 
 @triton.jit
 def _adagrad(
-    side: tl.tuple, squares: tl.tensor, gradient: tl.tensor, WIDTH: tl.constexpr, BLOCK: tl.constexpr
+    side: tl.tuple,
+    squares: tl.tensor,
+    gradient: tl.tensor,
+    WIDTH: tl.constexpr,
+    BLOCK: tl.constexpr,
 ) -> None:
     """row −= gradient / √(squares + gradient²)"""
     squared = gradient * gradient
@@ -48,7 +52,7 @@ def glove_kernel(  # type: ignore[no-untyped-def]
     while pair < end:
         first, second = tl.load(words + 2 * pair), tl.load(words + 2 * pair + 1)
         weight, is_forth = tl.load(weights + pair), directions == 0
-        live = (weight > 0) & (is_forth | (first != second))
+        live = tl.where(is_forth | (first != second), weight, 0.0) > 0
         word = (state, 4 * tl.where(is_forth, first, second) + _WORD, live)
         context = (state, 4 * tl.where(is_forth, second, first) + _CONTEXT, live)
         x, y = read(word, 0, WIDTH, BLOCK), read(context, 0, WIDTH, BLOCK)

@@ -5,11 +5,11 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from wvtui.engine.training.gpu.windowed import Posed
 from wvtui.engine.training.gpu.fused.block import TILE, damped, logistic, move, score
 from wvtui.engine.training.gpu.fused.drawing import below, contexts, stretch, targets
 from wvtui.engine.training.gpu.fused.launching import launch, whole_row
 from wvtui.engine.training.gpu.thinning import Chunk
+from wvtui.engine.training.gpu.windowed import Posed
 
 _WIDEST_BLOCK = 128
 
@@ -20,8 +20,8 @@ def learn_chunk(posed: Posed, chunk: Chunk, lanes: int, *, cbow: bool) -> Tensor
     launch(
         word2vec_kernel,
         lanes,
-        *(vectors, context, posed.heat["vectors"], posed.heat["context"], posed.alias, len(posed.alias)),
-        *(chunk.words, chunk.units, chunk.draws, len(chunk.words)),
+        *(vectors, context, posed.heat["vectors"], posed.heat["context"]),
+        *(posed.alias, len(posed.alias), chunk.words, chunk.units, chunk.draws, len(chunk.words)),
         *(chunk.centres, chunk.rates, chunk.count, tally),
         WINDOW=posed.window,
         NEGATIVE=posed.negative,
@@ -58,7 +58,7 @@ def word2vec_kernel(  # type: ignore[no-untyped-def]
                 share = 1 / tl.maximum(size, 1.0)
                 loss, pooled = logistic(summed * share, tl.where(size > 0, signs, 0.0))
                 losses += loss[None, :] / TILE
-                examples += tl.where((target + slots == 0) & (size > 0), 1.0, 0.0)
+                examples += tl.where(target + slots == 0, tl.minimum(size, 1.0), 0.0)
                 output_rates *= share
             for first in range(0, 2 * WINDOW, TILE):
                 near, live = contexts(words, units, length, here, reach, first + slots)

@@ -51,4 +51,6 @@ def _bags(words: Tensor, members: Tensor, starts: Tensor) -> list[tuple[Tensor, 
     shifts = starts[words].flatten() - (sizes.flatten().cumsum(0) - sizes.flatten())
     rows = members[torch.arange(len(owners), device=words.device) + shifts[owners]].long()
     totals = sizes.sum(1).tolist()
-    return list(zip((owners % words.shape[1]).split(totals), rows.split(totals), sizes, strict=True))
+    return list(
+        zip((owners % words.shape[1]).split(totals), rows.split(totals), sizes, strict=True)
+    )
