@@ -1,0 +1,47 @@
+"""Using the workbench through Pilot as a person does: by keys, and by what is on the screen."""
+
+import asyncio
+import re
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+
+from wvtui.app.workbench import Workbench
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app, self.press = pilot, pilot.app, pilot.press
+
+    @property
+    def screen(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def type(self, text):
+        """As one paste, since Pilot waits for every single key."""
+        self.app.post_message(events.Paste(text))
+        await self.pilot.pause()
+
+    async def sees(self, *patterns, seconds=90):
+        await self.waits_for(lambda: all(re.search(p, self.screen) for p in patterns), seconds)
+
+    async def waits_for(self, condition, seconds=90):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, f"it never came true. The screen:\n{self.screen}"
+            await asyncio.sleep(0.05)
+        await self.pilot.pause()
+
+    async def goes_to(self, tab, *patterns):
+        await self.waits_for(lambda: self.app.pane and self.app.models.current)
+        await self.press(f"f{tab}")
+        await self.sees(*patterns)
+
+
+@asynccontextmanager
+async def workbench(*arguments, size=(80, 24), **options):
+    async with Workbench(*arguments, **options).run_test(size=size, notifications=True) as pilot:
+        user = User(pilot)
+        await user.waits_for(lambda: user.app.pane and user.app.models.current)
+        yield user

@@ -1,0 +1,50 @@
+"""Each pane as a picture. After a wanted change: `pytest tests/app --snapshot-update`."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from tests.app.driving import User
+from tests.recorded import FULL_CARD, recorded_run
+from wvtui.app.background import activities
+from wvtui.app.workbench import Workbench
+
+
+async def corpus(user):
+    await user.sees("Zipf", "the first 500")
+
+
+async def train(user):
+    await user.sees("GPU 0", "king +queen", "WS-353")
+
+
+async def search(user):
+    await user.sees("Type a word")
+    await user.type("frog")
+    await user.sees("exact", r"cosine 0\.")
+
+
+async def analogy(user):
+    await user.goes_to(4, "3CosMul")
+    await user.press("enter")
+    await user.sees("queen")
+
+
+async def evaluate(user):
+    await user.goes_to(5, "accuracy.*google-analogies")
+
+
+@pytest.mark.parametrize("scene", [corpus, train, search, analogy, evaluate])
+def test_pane(snap_compare, monkeypatch, scene):
+    monkeypatch.setattr("wvtui.app.panes.search.words.time", SimpleNamespace(perf_counter=float))
+    if scene is train:
+        recorded_run([FULL_CARD])
+
+    async def play(pilot):
+        await scene(user := User(pilot))
+        await user.waits_for(
+            lambda: not activities and not user.app.query_one("ActivityBar").display
+        )
+
+    app = Workbench(corpus=["sample-en"] * (scene is corpus))
+    assert snap_compare(app, run_before=play, terminal_size=(80, 24))

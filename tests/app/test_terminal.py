@@ -1,0 +1,85 @@
+"""The real program in a pty."""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+
+import pexpect
+import pyte
+import pytest
+
+from tests.support import wait_until, wvtui, wvtui_json
+
+
+class Terminal:
+    def __init__(self, *arguments, **options):
+        environment = os.environ | {"TERM": "xterm-256color", "LANG": "C.UTF-8"}
+        command = ["-m", "wvtui", *arguments]
+        self.child = pexpect.spawn(sys.executable, command, env=environment, **options)
+        self._screen = pyte.Screen(80, 24)
+        self._stream = pyte.ByteStream(self._screen)
+
+    def shows(self, text):
+        def is_there():
+            with suppress(pexpect.TIMEOUT):
+                self._stream.feed(self.child.read_nonblocking(1 << 16, 0.05))
+            return text in "\n".join(self._screen.display)
+
+        wait_until(is_there)
+
+    def answers(self, keys, text):
+        self.child.send(keys)
+        self.shows(text)
+
+
+@pytest.fixture
+def start():
+    terminals = []
+    yield (
+        lambda *arguments, **options: (
+            terminals.append(Terminal(*arguments, **options)) or terminals[-1]
+        )
+    )
+    for terminal in terminals:
+        terminal.child.close(force=True)
+
+
+def test_train_lose_the_terminal_come_back_and_search(start):
+    first = start("open", "--corpus", "sample-en")
+    first.shows("Zipf")
+    first.answers("t", "of memory")
+    first.answers("\r", "Watching")
+    wait_until(lambda: wvtui_json("list"))
+    wvtui("pause", "sample-en-skipgram")
+    first.child.kill(signal.SIGHUP)
+    first.child.close(force=True)
+
+    second = start()
+    second.shows("paused at")
+    second.answers("r", "opens the model")
+    second.answers("\r", "sample-en-skipgram ·")
+    second.answers("paris - france + japan", "tokyo")
+    second.child.send("\x11")
+    second.child.expect(pexpect.EOF)
+    assert second.child.wait() == 0
+
+
+def test_a_byte_that_is_not_utf8_and_a_copy_over_the_link(start):
+    terminal = start()
+    terminal.shows("Type a word")
+    terminal.answers(b"\xffking", "queen")
+    terminal.answers("\r", "back")
+    terminal.child.send("y")
+    terminal.child.expect_exact("\x1b]52;c;")
+
+
+def test_the_app_ends_when_its_terminal_vanishes_without_a_signal(start):
+    terminal = start(ignore_sighup=True)
+    terminal.shows("Type a word")
+    terminal.child.ptyproc.fileobj.close()
+    wait_until(lambda: not terminal.child.isalive(), seconds=20)
+
+
+def test_without_a_terminal_it_says_so():
+    assert "ssh -t" in wvtui(code=1).stderr
