@@ -30,6 +30,7 @@ def on_device():
     def backend(problem, settings):
         return module_for(settings).create_backend(problem, engine_for(fused=ON_GPU))
 
+    torch.set_num_threads(1)  # on such small tensors, more only wait for each other
     with patch.object(devices, "_gpu_backend", backend):
         yield
 

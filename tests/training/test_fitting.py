@@ -52,7 +52,8 @@ def test_the_loss_falls_and_does_not_depend_on_the_threads(tmp_path, values):
     ids=["de", *VARIANTS, "svd"],
 )
 def test_default_settings_find_the_samples_known_answers(language, values):
-    settings = Settings(device="cpu", **values)
+    is_costly = values.get("objective") == "softmax"
+    settings = Settings(device="cpu", epochs=5 if is_costly else None, **values)
     fitting, _ = fit(prepare_stream([f"sample-{language}"], settings), settings)
     assert known_share(fitting.model("sample"), language) > 0.7
 

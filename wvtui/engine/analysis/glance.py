@@ -27,12 +27,12 @@ Scorer = Callable[[Model], float | None]
 def quick_scores(model: Model) -> dict[str, float]:
     """The scores that suit this model's vocabulary, the most telling first."""
     with np.errstate(all="ignore"):  # a diverging run is reported by the trainer, not from here
-        scores = {name: scorer(model) for name, scorer in _scorers(model.words).items()}
+        scores = {name: scorer(model) for name, scorer in scorers_for(model.words).items()}
     return {name: score for name, score in scores.items() if score is not None}
 
 
 @lru_cache(maxsize=1)
-def _scorers(table: WordTable) -> dict[str, Scorer]:
+def scorers_for(table: WordTable) -> dict[str, Scorer]:
     """Matching words to rows takes longer than scoring, and a run's words never change."""
     scorers: dict[str, Scorer] = {}
     for name, benchmark in (("WS-353", "ws353"), ("SimLex", "simlex999")):

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from wvtui.engine.analysis.glance import quick_scores
+from wvtui.engine.analysis.glance import quick_scores, scorers_for
 from wvtui.engine.runs.events import Log, append_event, log_sizes
 from wvtui.engine.runs.heartbeat import Heartbeat
 from wvtui.engine.runs.run import Run
@@ -41,7 +41,7 @@ class Recorder:
         """`tokens` are those of the whole run: all epochs, before subsampling."""
         self._run, self._fitting, self._heartbeat, self._tokens = run, fitting, heartbeat, tokens
         self._points = Pace(shortest=0.2, longest=10, per_doubling=200, share=0.01)
-        self._scores = Pace(shortest=0.5, longest=300, per_doubling=30, share=0.025)
+        self._scores = Pace(shortest=0.5, longest=300, per_doubling=30, share=0.04)
         self._snapshots = Pace(shortest=1.5, longest=600, per_doubling=15, share=0.025)
         self._tally, self._saved = Tally(), fitting.progress
         self._seconds, self._clock = heartbeat.status.train_seconds, time.monotonic()
@@ -101,6 +101,7 @@ class Recorder:
         self._tally, self._last_point = Tally(), (progress, seconds)
 
     def _add_scores(self) -> None:
+        scorers_for(self._fitting.words)  # slow only the first time, which must not set the pace
         with self._scores.doing():
             scores = quick_scores(self._fitting.model(self._run.name))
         if scores:

@@ -32,7 +32,7 @@ class Fitting:
         progress: Progress = silent,
     ) -> None:
         self._stream, self._settings = stream, plan.settings
-        self._words, self._counts = stream.words.head(plan.words), stream.counts[: plan.words]
+        self.words, self._counts = stream.words.head(plan.words), stream.counts[: plan.words]
         reached = checkpoint.about["checkpoint"] if checkpoint else {}
         self._step: int = reached.get("step", 0)
         self._examples: int = reached.get("examples", 0)
@@ -74,7 +74,7 @@ class Fitting:
     def model(self, name: str) -> Model:
         """The vectors as they are now. Valid until the next `advance`."""
         vectors = self._trainer.tables()["vectors"]
-        return Model(name, self._words, vectors, row_norms(vectors), self._counts)
+        return Model(name, self.words, vectors, row_norms(vectors), self._counts)
 
     def save(self, folder: Path, about: Record) -> None:
         """Write a snapshot. If a weight is not finite, the last good one stays current."""
@@ -88,7 +88,7 @@ class Fitting:
                 with ArrayWriter(snapshot / f"{name}.npy", table.dtype, table.shape[1:]) as writer:
                     for block in blocks:
                         writer.append(block)
-            describe(snapshot, self._words, self._counts, self._about(about, list(tables)))
+            describe(snapshot, self.words, self._counts, self._about(about, list(tables)))
 
     def _about(self, given: Record, tables: list[str]) -> Record:
         stream = self._stream
