@@ -38,10 +38,13 @@ async def tour(corpus: str) -> None:
         await user.sees("exact")
         await shoot(user, "search")
         await user.goes_to(4, "3CosMul")
-        await user.press("enter")
-        await user.sees("queen")
+        for word in ("france", "paris", "germany"):
+            await user.type(word)
+            await user.press("enter")
+        await user.sees("berlin")
         await shoot(user, "analogy")
         await user.goes_to(5, "accuracy.*google-analogies")
+        await user.press("down")
         await shoot(user, "evaluate")
 
 
