@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.large_vectors import generate
-from benchmarks.measuring import SCRATCH, Measured, measure
+from benchmarks.measuring import SCRATCH, Measured, keep_bytecode, measure
 from benchmarks.reporting import PEERS, WVTUI, Report
 
-_LOOKUPS = 15
+_IMPORTS, _LOOKUPS = 5, 15
 
 
 def main() -> None:
@@ -26,6 +26,7 @@ def main() -> None:
     if not (given.glove or given.large):
         parser.error("give --glove, --large or both")
     report = Report()
+    keep_bytecode()
     SCRATCH.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=SCRATCH) as workspace:
         os.environ["WVTUI_HOME"] = workspace
@@ -38,8 +39,10 @@ def main() -> None:
 
 def _glove(report: Report, file: Path) -> None:
     measure([*WVTUI, "import", file, "--name", "compiling", "--limit", 10])
-    ours, theirs, _ = _import_beside_gensim(file, "glove", "--no-header")
-    report.speed("GloVe 6B 50d: whole command, against gensim's load", ours.seconds, theirs, 8)
+    rounds = [_import_beside_gensim(file, f"glove-{n}", "--no-header") for n in range(_IMPORTS)]
+    ours = statistics.median(command.seconds for command, _, _ in rounds)
+    theirs = statistics.median(seconds for _, seconds, _ in rounds)
+    report.speed("GloVe 6B 50d: whole command, against gensim's load", ours, theirs, 8)
 
 
 def _large(report: Report, file: Path) -> None:

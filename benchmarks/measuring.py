@@ -1,6 +1,7 @@
 """Time a whole command, and find its peak memory."""
 
 import json
+import os
 import subprocess
 import tempfile
 import time
@@ -23,6 +24,12 @@ class Measured:
 
     def json(self):
         return json.loads(self.output)
+
+
+def keep_bytecode() -> None:
+    """Let both sides start from compiled bytecode, as installed packages do."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(SCRATCH / "bytecode")
 
 
 def measure(command: list, **options) -> Measured:

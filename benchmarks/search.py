@@ -6,7 +6,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from benchmarks.measuring import SCRATCH, measure, peer_folder
+from benchmarks.measuring import SCRATCH, keep_bytecode, measure, peer_folder
 from benchmarks.reporting import PEERS, WVTUI, Report
 from wvtui.engine.workspace.home import PACKAGE_DATA
 
@@ -20,9 +20,7 @@ def main() -> None:
     parser.add_argument("--lookups-only", action="store_true", help="gensim's analogies are slow")
     given = parser.parse_args()
 
-    # Both sides run from compiled bytecode, as installed packages do.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    os.environ["PYTHONPYCACHEPREFIX"] = str(SCRATCH / "bytecode")
+    keep_bytecode()
     os.environ["WVTUI_HOME"] = str(SCRATCH / "search")
     saved = peer_folder("gensim-glove") / "glove.kv"
     if not saved.exists():

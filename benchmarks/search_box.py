@@ -23,6 +23,8 @@ from wvtui.engine.search.query import parse_query
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.display import size
 
+_TURN = 250
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -43,8 +45,13 @@ def main() -> None:
     report.note("index: size", size(built.bytes))
     report.note("index: trees, search_k", f"{built.trees}, {built.search_k:,}")
     _search(model, index.nearest, words)  # brings the index's pages in, as using it does
-    found, ours = _search(model, index.nearest, words)
-    true, scan = _search(model, partial(exact.nearest, model), words)
+    found, true, ours, scan = [], [], 0.0, 0.0
+    for start in range(0, len(words), _TURN):  # in turns, so that a busy spell slows both
+        turn = words[start : start + _TURN]
+        answers, seconds = _search(model, index.nearest, turn)
+        found, ours = found + answers, ours + seconds / len(words)
+        answers, seconds = _search(model, partial(exact.nearest, model), turn)
+        true, scan = true + answers, scan + seconds / len(words)
     recall = statistics.mean(len(a & b) / len(b) for a, b in zip(found, true, strict=True))
     report.at_least("recall@10", recall, 0.95)
     report.speed("a search, against the exact scan", ours, scan, 4)
@@ -52,10 +59,10 @@ def main() -> None:
 
 
 def _search(model: Model, search: Callable, words: list[str]) -> tuple[list[set[int]], float]:
-    """Each word's neighbours, and the mean seconds."""
+    """Each word's neighbours, and the seconds that all took."""
     began = time.perf_counter()
     answers = [search(parse_query(model, word)) for word in words]
-    seconds = (time.perf_counter() - began) / len(words)
+    seconds = time.perf_counter() - began
     return [{neighbour.row for neighbour in answer.neighbours} for answer in answers], seconds
 
 

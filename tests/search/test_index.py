@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from annoy import AnnoyIndex
 
 from tests.support import store_model
 from wvtui.engine.runs import indexing
 from wvtui.engine.runs.indexing import AnnoyUnusable, build_index, ensure_index
 from wvtui.engine.search import exact, planting
-from wvtui.engine.search.index import FOREST, find_index
+from wvtui.engine.search.forests import FILES
+from wvtui.engine.search.index import find_index
 from wvtui.engine.search.query import parse_query
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import own_folder
@@ -45,13 +45,11 @@ def test_the_search_is_widened_until_it_reaches_the_recall_that_it_reports():
 
 def test_similarities_are_cosines_and_not_annoys_distances():
     model = random_model()
-    index, forest = built_here(model), AnnoyIndex(model.dim, "angular")
-    forest.load(str(index.folder / FOREST))
-    answer = index.nearest(parse_query(model, "w0"))
+    answer = built_here(model).nearest(parse_query(model, "w0"))
     assert not answer.exact
-    for neighbour in answer.neighbours:
-        distance = forest.get_distance(0, neighbour.row)
-        assert neighbour.similarity == pytest.approx(1 - distance**2 / 2, abs=1e-5)
+    cosines = model.unit_vectors(rows(answer)) @ model.unit_vectors([0])[0]
+    assert [found.similarity for found in answer.neighbours] == pytest.approx(cosines, abs=1e-5)
+    assert list(cosines) == sorted(cosines, reverse=True)
 
 
 def test_too_few_answers_are_topped_up():
@@ -65,7 +63,8 @@ def test_too_few_answers_are_topped_up():
 def test_zero_rows_are_never_answers():
     zeros = {f"zero{i}": [0, 0] for i in range(20)}
     model = store_model({"a": [1, 0], "b": [-1, 0.1], "c": [-1, 0.5]} | zeros)
-    assert rows(built_here(model).nearest(parse_query(model, "a"), 2)) == [2, 1]
+    answer = built_here(model).nearest(parse_query(model, "a"), 2)
+    assert (rows(answer), answer.exact) == ([2, 1], False)
 
 
 def test_a_model_of_one_word_has_no_neighbours():
@@ -92,8 +91,8 @@ def test_the_first_words_of_a_model_do_not_use_the_index_of_all():
 
 def test_a_cut_off_index_is_rebuilt():
     model = random_model()
-    file = built_here(model).folder / FOREST
-    os.truncate(file, 310 * (12 + 4 * model.dim))  # between two nodes, where Annoy cannot tell
+    file = built_here(model).folder / FILES[1]
+    os.truncate(file, 210 * (16 + 4 * model.dim))  # between two nodes, where Annoy cannot tell
     assert find_index(model) is None
     assert build_index(model).report.recall >= 0.95
 
@@ -105,7 +104,7 @@ def test_a_shared_workspace_is_only_read_and_its_index_serves_everyone(workspace
         shared = built_here(indexed)
     finally:
         os.umask(umask)
-    assert (shared.folder / FOREST).stat().st_mode & 0o044 == 0o044
+    assert (shared.folder / FILES[1]).stat().st_mode & 0o044 == 0o044
     before = sorted(workspace.rglob("*"))
     monkeypatch.setenv("WVTUI_PATH", str(workspace))
     monkeypatch.setenv("WVTUI_HOME", str(workspace.with_name("student")))
@@ -149,7 +148,7 @@ def test_an_index_serves_the_search_box_only_if_it_is_faster(monkeypatch, speedu
 ONE_NEIGHBOUR = """
 class AnnoyIndex:
     __init__ = add_item = build = lambda *_: None
-    get_nns_by_vector = lambda *_: [0]
+    get_nns_by_vector = lambda *_: ([0], [0.0])
 """
 ILLEGAL_INSTRUCTION = """
 import resource, signal

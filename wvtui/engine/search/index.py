@@ -1,7 +1,7 @@
 """Approximate search in a model's Annoy index, which is a cache entry named by its fingerprint.
 
-Annoy's file records neither its dimension nor its metric, and loads happily when cut off. So a
-record beside it says what it was built from, and how long it is.
+An Annoy file records neither its dimension nor its metric, and loads happily when cut off. So a
+record beside the files says what they were built from, and how long they are.
 """
 
 import math
@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from wvtui.engine.search import exact
 from wvtui.engine.search.answers import Answer, compose_answer
+from wvtui.engine.search.forests import FILES, Forests
 from wvtui.engine.search.query import Query
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import WvtuiError
@@ -20,7 +20,7 @@ from wvtui.engine.workspace.home import workspaces
 from wvtui.engine.workspace.records import Record, read_record
 
 CACHE = "indexes"
-FOREST, RECORD = "forest.ann", "index.json"
+RECORD = "index.json"
 TUNED_K = 10
 WANTED_RECALL = 0.95
 _LEAST_RECALL = 0.9
@@ -60,7 +60,7 @@ class Index:
         if wanted < len(self.model):
             # A longer list needs a wider search, though far from in proportion.
             search_k = int(self.report.search_k * math.sqrt(max(1, k / TUNED_K)))
-            found = self._forest.get_nns_by_vector(query.direction.tolist(), wanted, search_k)
+            found = self._forests.nearest(query.direction, wanted, search_k)
             ranked = [row for row in found if self.model.norms[row] > 0]
             if len(ranked) == wanted:
                 return compose_answer(
@@ -69,20 +69,19 @@ class Index:
         return exact.nearest(self.model, query, k, keep_inputs=keep_inputs)
 
     def load(self) -> None:
-        """Map the file now, so that it serves on even if the cache is cleaned."""
-        self._forest  # noqa: B018
+        """Map the files now, so that they serve on even if the cache is cleaned."""
+        self._forests  # noqa: B018
 
     @cached_property
-    def _forest(self) -> Any:
-        forest = new_forest(self.model.dim)
-        forest.load(str(self.folder / FOREST))
-        return forest
+    def _forests(self) -> Forests:
+        forests = Forests(len(self.model), self.model.dim)
+        for forest in forests.parts:
+            forest.annoy.load(str(self.folder / forest.file))
+        return forests
 
 
-def new_forest(dim: int) -> Any:
-    from annoy import AnnoyIndex  # compiled for one CPU: `runs.indexing` tries it in a child first
-
-    return AnnoyIndex(dim, "angular")
+def forest_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.iterdir() if path.name in FILES)
 
 
 def identity(model: Model) -> Record:
@@ -98,7 +97,7 @@ def find_index(model: Model) -> Index | None:
             report = IndexReport(
                 **{field.name: record[field.name] for field in fields(IndexReport)}
             )
-            whole = (folder / FOREST).stat().st_size == report.bytes
+            whole = forest_bytes(folder) == report.bytes
             if whole and identity(model).items() <= record.items():
                 return Index(model, folder, report)
     return None

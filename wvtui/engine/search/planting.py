@@ -7,19 +7,18 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from wvtui.engine.search import exact
+from wvtui.engine.search.forests import Forest, Forests
 from wvtui.engine.search.index import (
     CACHE,
-    FOREST,
     RECORD,
     TUNED_K,
     IndexReport,
+    forest_bytes,
     identity,
-    new_forest,
 )
 from wvtui.engine.search.recall import Trial
 from wvtui.engine.vectors.model import Model, row_blocks, row_norms
@@ -36,6 +35,8 @@ from wvtui.engine.workspace.writing import building
 _ASKED_AMONG = 100_000
 """Recall is tuned for the words that people search for, which are the frequent ones."""
 _MOST_THREADS = 8
+_OUT_OF_REACH = 4
+"""Where zero rows go. At the origin they would be as near as a word with the cosine 0.5."""
 _NODES_PER_FULL_LEAF = 3
 """Leaves end up about two thirds full, and each comes with one split."""
 
@@ -44,24 +45,22 @@ def build_job(address: Record, trees: int | None, progress: Progress) -> None:
     model, began = open_address(address), time.monotonic()
     trees = trees or int(np.clip(3e10 / (len(model) * (model.dim + 100)), 16, 64))
     with building(own_cache(CACHE, model.fingerprint), any_copy_serves=True) as folder:
-        forest = _plant(model, trees, folder / FOREST, progress)
+        forests = _plant(model, trees, folder, progress)
         rows = _sample(model)
         trial, split = Trial(model, rows, progress), max(1, 2 * len(rows) // 3)
-        search_k = trial.narrowest_search(forest, max(len(model) // 4, 100_000), slice(split))
+        search_k = trial.narrowest_search(forests, max(len(model) // 4, 100_000), slice(split))
         unseen = slice(min(split, len(rows) - 1), None)
         units = model.unit_vectors(rows[-15:])
         scan = _typical_seconds(
             lambda unit: exact.best_rows(exact.cosines(model, unit), TUNED_K), units
         )
-        search = _typical_seconds(
-            lambda unit: forest.get_nns_by_vector(unit.tolist(), TUNED_K, search_k), units
-        )
+        search = _typical_seconds(lambda unit: forests.nearest(unit, TUNED_K, search_k), units)
         report = IndexReport(
             trees,
             search_k,
-            recall=round(float(trial.recalls(forest, search_k, unseen).mean()), 4),
+            recall=round(float(trial.recalls(forests, search_k, unseen).mean()), 4),
             speedup=round(scan / search, 1),
-            bytes=(folder / FOREST).stat().st_size,
+            bytes=forest_bytes(folder),
             seconds=round(time.monotonic() - began, 1),
         )
         source = {"snapshot": address["snapshot"]}
@@ -73,41 +72,51 @@ def check_job(progress: Progress) -> float:
     """Annoy's recall in a search so wide that a sound build of it misses nothing."""
     vectors = np.random.default_rng(0).standard_normal((1000, 40), np.float32)
     model = Model("check", WordTable.of(list(map(str, range(1000)))), vectors, row_norms(vectors))
-    forest = new_forest(model.dim)
-    for row, vector in enumerate(vectors.tolist()):
-        forest.add_item(row, vector)
-    forest.build(4, 1)
-    return float(Trial(model, np.arange(20), silent).recalls(forest, 4000, slice(None)).mean())
+    forests = Forests(len(model), model.dim)
+    for forest in forests.parts:
+        _fill(forest, model, silent)
+        forest.annoy.build(4, 1)
+    return float(Trial(model, np.arange(20), silent).recalls(forests, 8000, slice(None)).mean())
 
 
-def _plant(model: Model, trees: int, path: Path, progress: Progress) -> Any:
-    node = 12 + 4 * model.dim
+def _plant(model: Model, trees: int, folder: Path, progress: Progress) -> Forests:
+    node = 16 + 4 * model.dim
     items = node * len(model)
-    branches = node * trees * (2 + _NODES_PER_FULL_LEAF * len(model) // (model.dim + 2))
+    branches = node * trees * (4 + _NODES_PER_FULL_LEAF * len(model) // (model.dim + 2))
     # Annoy writes through a mapping, so a full disk would be a crash and not an error.
-    if (free := shutil.disk_usage(path.parent).free) < (needed := 1.1 * (items + branches)):
+    if (free := shutil.disk_usage(folder).free) < (needed := 1.1 * (items + branches)):
         raise WvtuiError(
             f"An index of {model.name} needs about {size(needed)}, and the disk has {size(free)} "
             "free. Free some space, or set WVTUI_HOME to a folder on another disk."
         )
-    path.touch()  # Annoy would create it for its owner only
-    forest = new_forest(model.dim)
-    forest.on_disk_build(str(path))
-    for rows in row_blocks(model.vectors):
+    forests, threads = Forests(len(model), model.dim), min(permitted_cpus(), _MOST_THREADS, trees)
+    paths = [folder / forest.file for forest in forests.parts]
+    for forest, path in zip(forests.parts, paths, strict=True):
+        path.touch()  # Annoy would create it for its owner only
+        forest.annoy.on_disk_build(str(path))
+        _fill(forest, model, progress)
+    for forest in forests.parts:
+        # In a thread, so that this one can report, and can take the signal that cancels.
+        grower = threading.Thread(target=forest.annoy.build, args=(trees, threads), daemon=True)
+        grower.start()
+        while grower.is_alive():
+            grown = (512 * sum(path.stat().st_blocks for path in paths) - items) / branches
+            progress("growing trees", min(max(grown, 0), 0.99))
+            grower.join(0.1)
+        if forest.annoy.get_n_trees() != trees:
+            raise WvtuiError(f"Annoy could not finish the index of {model.name}. Is the disk full?")
+    return forests
+
+
+def _fill(forest: Forest, model: Model, progress: Progress) -> None:
+    first = forest.rows.start
+    for items in row_blocks(model.vectors[first : forest.rows.stop]):
+        rows = slice(first + items.start, first + items.stop)
         progress("copying vectors", rows.start / len(model))
-        for row, vector in enumerate(model.unit_vectors(rows).tolist(), rows.start):
-            forest.add_item(row, vector)
-    # In a thread, so that this one can report, and can take the signal that cancels.
-    threads = min(permitted_cpus(), _MOST_THREADS, trees)
-    grower = threading.Thread(target=forest.build, args=(trees, threads), daemon=True)
-    grower.start()
-    while grower.is_alive():
-        grown = (512 * path.stat().st_blocks - items) / branches
-        progress("growing trees", min(max(grown, 0), 0.99))
-        grower.join(0.1)
-    if forest.get_n_trees() != trees:
-        raise WvtuiError(f"Annoy could not finish the index of {model.name}. Is the disk full?")
-    return forest
+        units = model.unit_vectors(rows)
+        units[model.norms[rows] == 0, 0] = _OUT_OF_REACH
+        for item, unit in enumerate(units.tolist(), items.start):
+            forest.annoy.add_item(item, unit)
 
 
 def _sample(model: Model) -> np.ndarray:

@@ -1,10 +1,10 @@
-"""How many true neighbours an Annoy forest finds, and how wide it must search to find enough."""
+"""How many true neighbours an index finds, and how wide it must search to find enough."""
 
 import math
-from typing import Any
 
 import numpy as np
 
+from wvtui.engine.search.forests import Forests
 from wvtui.engine.search.index import TUNED_K, WANTED_RECALL
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.progress import Progress
@@ -30,36 +30,36 @@ class Trial:
         # Going by cosine, not by row, lets one of two equal vectors stand for the other.
         self._floors = best[:, 0] - 1e-5
 
-    def recalls(self, forest: Any, search_k: int, part: slice) -> np.ndarray:
+    def recalls(self, forests: Forests, search_k: int, part: slice) -> np.ndarray:
         wanted, shares = min(TUNED_K, len(self._model) - 1), []
         for row, unit, floor in zip(
             self._rows[part], self._units[part], self._floors[part], strict=True
         ):
             self._progress("measuring recall", None)
-            found = forest.get_nns_by_vector(unit.tolist(), TUNED_K + 1, search_k)
+            found = forests.nearest(unit, TUNED_K + 1, search_k)
             others = [other for other in found if other != row][:TUNED_K]
             hits = np.sum(self._model.unit_vectors(others) @ unit >= floor)
             shares.append(hits / wanted if wanted else 1.0)
         return np.array(shares)
 
-    def narrowest_search(self, forest: Any, widest: int, part: slice) -> int:
+    def narrowest_search(self, forests: Forests, widest: int, part: slice) -> int:
         """The smallest `search_k`, to within a tenth, that reaches the wanted recall."""
         low, high = _NARROWEST / 2, float(_NARROWEST)
-        while not self._suffices(forest, int(high), part):
+        while not self._suffices(forests, int(high), part):
             if high >= widest:
                 return int(high)
             low, high = high, min(2 * high, widest)
         while high / low > 1.1:
             middle = math.sqrt(low * high)
             low, high = (
-                (low, middle) if self._suffices(forest, int(middle), part) else (middle, high)
+                (low, middle) if self._suffices(forests, int(middle), part) else (middle, high)
             )
         return int(high)
 
-    def _suffices(self, forest: Any, search_k: int, part: slice) -> bool:
-        first = self.recalls(forest, search_k, slice(min(_FIRST_LOOK, part.stop)))
+    def _suffices(self, forests: Forests, search_k: int, part: slice) -> bool:
+        first = self.recalls(forests, search_k, slice(min(_FIRST_LOOK, part.stop)))
         if first.mean() < WANTED_RECALL - 0.1:
             return False
-        shares = self.recalls(forest, search_k, part)
+        shares = self.recalls(forests, search_k, part)
         # Three standard errors above the target, so that other words reach it too.
         return bool(shares.mean() - 3 * shares.std() / math.sqrt(len(shares)) >= WANTED_RECALL)

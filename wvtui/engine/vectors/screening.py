@@ -37,14 +37,12 @@ class Screening:
         """The vectors to keep. It reads no further than the limit."""
         seen: set[str] = set()
         for rows in blocks:
-            if kept := self._new_places(rows.words, seen):
-                words = [rows.words[place] for place in kept]
-                chosen = slice(None) if len(kept) == len(rows.words) else kept
-                self._inspect(words, rows.vectors[chosen])
-                self.words += words
-                if rows.counts is not None:
-                    self._counts.append(rows.counts[chosen])
-                yield rows.vectors[chosen]
+            if (new := self._new_rows(rows, seen)).words:
+                self._inspect(new.words, new.vectors)
+                self.words += new.words
+                if new.counts is not None:
+                    self._counts.append(new.counts)
+                yield new.vectors
             if len(self.words) > MAX_WORDS:
                 raise WvtuiError(f"{self._source} has over {MAX_WORDS:,} words. Use --limit.")
             if len(self.words) == self._limit:
@@ -63,9 +61,15 @@ class Screening:
             if count
         ]
 
-    def _new_places(self, words: list[str], seen: set[str]) -> list[int]:
+    def _new_rows(self, rows: Rows, seen: set[str]) -> Rows:
+        distinct = set(rows.words)
+        if len(distinct) == len(rows.words) <= self._limit - len(seen) and seen.isdisjoint(
+            distinct
+        ):
+            seen |= distinct
+            return rows
         places = []
-        for place, word in enumerate(words):
+        for place, word in enumerate(rows.words):
             if word in seen:
                 self._note("duplicates", [word])
                 continue
@@ -73,7 +77,8 @@ class Screening:
             places.append(place)
             if len(seen) == self._limit:
                 break
-        return places
+        counts = None if rows.counts is None else rows.counts[places]
+        return Rows([rows.words[place] for place in places], rows.vectors[places], counts)
 
     def _inspect(self, words: list[str], vectors: np.ndarray) -> None:
         norms = row_norms(vectors)

@@ -42,8 +42,7 @@ class WordTable:
         lengths = (len(word if word.isascii() else to_bytes(word)) for word in words)
         np.cumsum(np.fromiter(lengths, offsets.dtype), out=offsets[1:])
         folded = [word if (plain := fold(word)) == word else plain for word in words]
-        order = np.array(sorted(range(len(words)), key=folded.__getitem__), np.uint32)
-        return cls(data, offsets, order)
+        return cls(data, offsets, _sorted_rows(folded))
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -96,3 +95,15 @@ class WordTable:
 
     def _place(self, folded: str) -> int:
         return bisect_left(self._order, folded, key=lambda row: fold(self[int(row)]))
+
+
+def _sorted_rows(words: list[str]) -> np.ndarray:
+    """A stable sort. The first eight bytes, as a number, place most words; Python does the rest."""
+    encoded = (word.encode("utf-8", "surrogatepass") for word in words)  # keeps the strings' order
+    heads = np.fromiter(encoded, "S8", len(words)).view(">u8").astype(np.uint64)
+    order = np.argsort(heads).astype(np.uint32)
+    heads, tied = heads[order], np.zeros(len(words), bool)
+    tied[1:] = heads[1:] == heads[:-1]
+    tied[:-1] |= tied[1:]
+    order[tied] = sorted(np.sort(order[tied]).tolist(), key=words.__getitem__)
+    return order

@@ -1,7 +1,9 @@
 """word2vec text, fastText's .vec and GloVe: a line for each word, with or without a header."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain
 from typing import BinaryIO
 
@@ -11,9 +13,11 @@ from wvtui.engine.vectors.formats.decimals import decimal_rows
 from wvtui.engine.vectors.formats.lines import BadLine, header_of, parse_line, sample, usual_numbers
 from wvtui.engine.vectors.intake import BLOCK_BYTES, Intake, Rows
 from wvtui.engine.vectors.outlet import Outlet
+from wvtui.engine.workspace.resources import permitted_cpus
 from wvtui.engine.workspace.words import from_bytes, to_bytes
 
 _WORTH_COMPILING_BYTES = 1 << 20
+_MOST_THREADS = 4
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -30,10 +34,9 @@ def read(intake: Intake) -> Iterator[Rows]:
     intake.expect(promised or 0, dim)
     if (fewest := min((usual_numbers([row]) for row in sample(first[end:])), default=0)) > dim:
         raise intake.miscounted(dim, fewest, "dimensions")
-    line = 1 + first.count(b"\n", 0, end)
+    line, compiled = 1 + first.count(b"\n", 0, end), len(first) > _WORTH_COMPILING_BYTES
     for block in chain([first[end:]], blocks):
-        yield from _parsed(intake, block, dim, line, compiled=len(first) > _WORTH_COMPILING_BYTES)
-        line += block.count(b"\n")
+        line = yield from _parsed(intake, block, dim, line, compiled=compiled)
     if promised not in (None, intake.found):
         raise intake.miscounted(promised, intake.found)
 
@@ -59,7 +62,10 @@ def _whole_lines(intake: Intake) -> Iterator[bytes]:
     yield rest + b"\n"
 
 
-def _parsed(intake: Intake, block: bytes, dim: int, line: int, *, compiled: bool) -> Iterator[Rows]:
+def _parsed(
+    intake: Intake, block: bytes, dim: int, line: int, *, compiled: bool
+) -> Generator[Rows, None, int]:
+    """The block's rows. It returns the number of the line that follows."""
     text = np.frombuffer(block, np.uint8)
     bounds = np.concatenate(([0], np.flatnonzero(text == ord("\n")) + 1))
     step = BLOCK_BYTES // dim  # a block of blank lines must not allocate a row for each at once
@@ -67,9 +73,7 @@ def _parsed(intake: Intake, block: bytes, dim: int, line: int, *, compiled: bool
         starts = bounds[:-1][begin : begin + step]
         vectors, key_ends = np.empty((len(starts), dim), np.float32), np.full(len(starts), -1)
         if compiled:
-            from wvtui.engine.vectors.formats.parsing.kernels import parse_lines  # brings numba
-
-            parse_lines(text, starts, vectors, key_ends)
+            _parse_ordinary_lines(text, starts, vectors, key_ends)
         spans = zip(starts.tolist(), key_ends.tolist(), strict=True)
         if key_ends.min() >= 0:
             keys = b"\n".join([block[start:end] for start, end in spans])
@@ -91,6 +95,16 @@ def _parsed(intake: Intake, block: bytes, dim: int, line: int, *, compiled: bool
             words.append(from_bytes(key))
             kept.append(row)
         yield Rows(words, vectors[kept])
+    return line + len(bounds) - 1
+
+
+def _parse_ordinary_lines(text: np.ndarray, *by_line: np.ndarray) -> None:
+    from wvtui.engine.vectors.formats.parsing.kernels import parse_lines  # brings numba
+
+    threads = min(permitted_cpus(), _MOST_THREADS)
+    shares = (np.array_split(array, threads) for array in by_line)
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(partial(parse_lines, text), *shares))
 
 
 def write_word2vec(outlet: Outlet) -> None:
