@@ -12,6 +12,7 @@ TABS = {
     "search": "search.pane:SearchPane",
     "analogy": "analogy:AnalogyPane",
     "evaluate": "evaluate.pane:EvaluatePane",
+    "compare": "compare.pane:ComparePane",
 }
 TAB_KEYS = {str(number): tab for number, tab in enumerate(TABS, 1)}
 

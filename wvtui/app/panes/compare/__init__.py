@@ -1,0 +1,1 @@
+"""The Compare tab: several models side by side."""
