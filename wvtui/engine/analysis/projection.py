@@ -1,0 +1,93 @@
+"""Words on a plane: the first two principal components of their unit vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from wvtui.engine.search.answers import Answer
+from wvtui.engine.search.lookup import Found, UnknownWord, find_row, find_word
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.workspace.errors import WvtuiError
+
+MAX_MAP_WORDS = 500
+_ROUNDING = 1e-6
+"""A spread below this is float32's noise, which a map would blow up to its full height."""
+
+
+@dataclass(frozen=True)
+class Point:
+    word: str
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Projection:
+    points: list[Point]
+    variance: tuple[float, float]
+    """The shares of these words' variance that lie along x and along y."""
+    missing: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def caption(self) -> str:
+        across, up = self.variance
+        return f"{across + up:.0%} of the variance (x {across:.0%}, y {up:.0%})"
+
+
+def project(words: Sequence[str], vectors: np.ndarray) -> Projection:
+    """One point for each row of `vectors`, which are taken as they are."""
+    centred = vectors - vectors.mean(axis=0, dtype=np.float64)
+    directions, spreads, _ = np.linalg.svd(centred, full_matrices=False)
+    spreads[spreads <= _ROUNDING * np.linalg.norm(vectors)] = 0
+    places = np.zeros((len(words), 2))
+    places[:, : len(spreads)] = directions[:, :2] * spreads[:2]
+    # An axis's sign is arbitrary. Fixing it keeps the first word at the upper left.
+    places *= np.where(places[0] * (-1, 1) < 0, -1, 1)
+    across, up = ((places**2).sum(axis=0) / ((spreads**2).sum() or 1)).tolist()
+    points = [Point(word, x, y) for word, (x, y) in zip(words, places.tolist(), strict=True)]
+    return Projection(points, (across, up))
+
+
+def map_neighbourhood(model: Model, answer: Answer) -> Projection:
+    """The query, and then its neighbours."""
+    query, neighbours = answer.query, answer.neighbours
+    _refuse_many(len(neighbours) + 1)
+    first, *others = query.terms
+    name = query.text if others or first.weight != 1 else first.found.word
+    vectors = np.vstack([query.direction, model.unit_vectors([n.row for n in neighbours])])
+    return replace(project([name, *(n.word for n in neighbours)], vectors), notes=answer.notes)
+
+
+def map_words(model: Model, words: Sequence[str]) -> Projection:
+    """Those of the words that have a direction. The others are named."""
+    _refuse_many(len(words))
+    vectors: dict[str, np.ndarray] = {}
+    missing, notes = [], []
+    for word in dict.fromkeys(words):
+        if (found := _known(model, word)) and found.vector.any():
+            vectors[found.word] = found.vector / np.linalg.norm(found.vector)
+            notes.append(found.note)
+        else:
+            missing.append(word)
+    absent = f"{model.name} has no vector for: {', '.join(missing)}." if missing else ""
+    if len(vectors) < 2:
+        raise WvtuiError(f"A map needs two different words. {absent}".strip())
+    projection = project(list(vectors), np.array(list(vectors.values())))
+    remarks = list(filter(None, [*notes, absent, model.caveat]))
+    return replace(projection, missing=missing, notes=remarks)
+
+
+def _known(model: Model, word: str) -> Found | None:
+    if find_row(model, word) is None and not model.subwords:
+        return None  # which spares the search for near spellings
+    try:
+        return find_word(model, word)
+    except UnknownWord:
+        return None
+
+
+def _refuse_many(count: int) -> None:
+    if count > MAX_MAP_WORDS:
+        raise WvtuiError(f"A map takes up to {MAX_MAP_WORDS} words, not {count:,}.")
