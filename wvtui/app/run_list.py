@@ -8,7 +8,7 @@ from textual.signal import Signal
 
 from wvtui.app.background import Task
 from wvtui.engine.runs.processes import Process
-from wvtui.engine.runs.run import Recipe, Run, all_runs
+from wvtui.engine.runs.run import Membership, Recipe, Run, all_runs
 from wvtui.engine.runs.status import State, Status
 from wvtui.engine.workspace.errors import WvtuiError, explained
 
@@ -33,11 +33,15 @@ class Seen:
     recipe: Recipe | None
     """None for a damaged run."""
 
+    @property
+    def sweep(self) -> Membership | None:
+        return self.recipe.sweep if self.recipe else None
+
 
 class RunList:
     def __init__(self, app: App[None]) -> None:
         self.runs: dict[str, Seen] = {}
-        """By name, the newest first."""
+        """By name, the newest first, and a sweep's in the order of its queue."""
         self.is_read = False
         self.polled: Signal[None] = Signal(app, "runs")
         self._app, self._reading = app, Task(app)
@@ -45,7 +49,15 @@ class RunList:
 
     @property
     def alive(self) -> list[Seen]:
-        return [seen for seen in self.runs.values() if seen.status.state.is_alive]
+        """Those that wait in a queue come last."""
+        alive = (seen for seen in self.runs.values() if seen.status.state.is_alive)
+        return sorted(alive, key=lambda seen: seen.status.is_waiting)
+
+    def siblings(self, seen: Seen | None) -> list[Seen]:
+        """All runs of the sweep that this one belongs to, if it does."""
+        if not (seen and seen.sweep):
+            return []
+        return [s for s in self.runs.values() if s.sweep and s.sweep.name == seen.sweep.name]
 
     def poll(self, *, everything: bool = False) -> None:
         if self._reading.is_busy and not everything:
@@ -56,7 +68,7 @@ class RunList:
         self._reading.start(lambda _: _read(known), self._take, lambda _: self._take({}))
 
     def _take(self, runs: dict[str, Seen]) -> None:
-        for name in (seen.run.name for seen in self.alive):
+        for name in (seen.run.name for seen in self.alive if not seen.status.is_waiting):
             state = runs[name].status.state if name in runs else None
             if state in (State.FINISHED, State.FAILED, State.INTERRUPTED):
                 severity = "information" if state == State.FINISHED else "error"
@@ -68,6 +80,7 @@ class RunList:
 def _read(known: dict[str, Seen]) -> dict[str, Seen]:
     ended = {name: seen for name, seen in known.items() if not seen.status.state.is_alive}
     found = [ended.get(run.name) or _look_at(run) for run in all_runs()]
+    found.sort(key=lambda seen: seen.sweep.place if seen.sweep else 0)
     found.sort(key=lambda seen: -seen.recipe.created if seen.recipe else 0)
     return {seen.run.name: seen for seen in found}
 

@@ -1,19 +1,23 @@
 """Shows a run from its folder until it ends: a bar on a terminal, plain lines elsewhere."""
 
+import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from wvtui.cli.printing import notify, progress_bar
-from wvtui.engine.runs.run import Run
+from wvtui.engine.runs.orders import SIGNALS
+from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State, Status
 from wvtui.engine.workspace.display import amount, duration
+from wvtui.engine.workspace.errors import WvtuiError
 
 _POLL_SECONDS = 0.1
 _LINE_SECONDS = 60
 
 
-def follow(run: Run, write: Callable[[str], None] = notify) -> Status:
+def follow(run: Run, write: Callable[[str], None] = notify, title: str = "") -> Status:
     """Lines come with each new state or tenth of the run, and at least once a minute."""
     told: set[str] = set()
     last_line, last_news = 0.0, None
@@ -25,13 +29,30 @@ def follow(run: Run, write: Callable[[str], None] = notify) -> Status:
                     notify(notice)
             news = (status.state, status.phase, int(status.progress * 10))
             if sys.stderr.isatty() and write is notify:
-                bar(summary(status), status.phase_done if status.phase else status.progress)
+                text = f"{title}  {summary(status)}".strip()
+                bar(text, status.phase_done if status.phase else status.progress)
             elif news != last_news or time.monotonic() - last_line >= _LINE_SECONDS:
-                write(f"{run.name}  {status.progress:4.0%}  {summary(status)}")
+                write(f"{title or run.name}  {status.progress:4.0%}  {summary(status)}")
                 last_line, last_news = time.monotonic(), news
             time.sleep(_POLL_SECONDS)
     notify(*(notice for notice in _notices(run, status) if notice not in told))
     return status
+
+
+@contextmanager
+def passing_signals(ask: Callable[[Request], None]) -> Iterator[None]:
+    """While the block lasts, a signal to this process is a request to what it follows."""
+
+    def pass_on(number: int, _: object) -> None:
+        with suppress(WvtuiError):
+            ask(SIGNALS[signal.Signals(number)])
+
+    usual = {number: signal.signal(number, pass_on) for number in SIGNALS}
+    try:
+        yield
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
 
 
 def summary(status: Status) -> str:

@@ -13,6 +13,7 @@ from wvtui.engine.analysis.benchmarks import BUNDLED, load_benchmark
 from wvtui.engine.analysis.evaluation import VOCAB_LIMIT
 from wvtui.engine.analysis.items import Benchmark
 from wvtui.engine.analysis.ranking import Ranking, rank_models
+from wvtui.engine.analysis.standings import chance
 from wvtui.engine.runs.seeds import seed_groups
 from wvtui.engine.search.exact import Method
 from wvtui.engine.workspace.records import Record
@@ -78,7 +79,7 @@ def print_rankings(rankings: Sequence[Ranking]) -> None:
         ]
         columns = [Column("name", last=True), Column("score", ".4f")]
         columns += [Column("low", ".3f"), Column("high", ".3f"), Column("behind", ".4f")]
-        columns += [Column("p_value", _chance), Column("seeds"), Column("spread", ".4f")]
+        columns += [Column("p_value", chance), Column("seeds"), Column("spread", ".4f")]
         if not sys.stdout.isatty():
             columns.insert(0, Column("benchmark"))
         elif all(row["seeds"] == 1 for row in rows):
@@ -91,7 +92,3 @@ def print_rankings(rankings: Sequence[Ranking]) -> None:
 
 def _notes(rankings: Sequence[Ranking]) -> list[str]:
     return list(dict.fromkeys(note for ranking in rankings for note in ranking.notes))
-
-
-def _chance(p_value: float) -> str:
-    return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"

@@ -3,18 +3,23 @@
 import time
 
 from wvtui.cli.arguments import AsJson, Name
-from wvtui.cli.printing import print_fields, print_json
+from wvtui.cli.printing import Column, print_fields, print_json, print_table
 from wvtui.engine.runs.control import ask
-from wvtui.engine.runs.run import Request, Run, find_run
+from wvtui.engine.runs.run import Request, Run, find_run, sweep_named
 from wvtui.engine.runs.status import State
+from wvtui.engine.runs.sweep_reports import sweep_report
+from wvtui.engine.runs.sweeps import ask_all
 from wvtui.engine.runs.usage import describe_card
 from wvtui.engine.workspace.display import amount, duration, size
 from wvtui.engine.workspace.records import Record
 
 
 def status(name: Name, as_json: AsJson = False) -> None:
-    """Show how far a run is, and how it is doing."""
-    print_run(find_run(name), as_json)
+    """Show how far a run or a sweep is, and how it is doing."""
+    if runs := sweep_named(name):
+        print_sweep(name, runs, as_json)
+    else:
+        print_run(find_run(name), as_json)
 
 
 def pause(name: Name, as_json: AsJson = False) -> None:
@@ -27,13 +32,29 @@ def pause(name: Name, as_json: AsJson = False) -> None:
 
 
 def stop(name: Name, as_json: AsJson = False) -> None:
-    """End a run at a checkpoint, from which `resume` continues."""
+    """End a run or a sweep at a checkpoint, from which `resume` continues."""
+    if runs := sweep_named(name):
+        ask_all(runs, Request.STOP)
+        while any(run.status().state.is_alive for run in runs):
+            time.sleep(0.1)
+        print_sweep(name, runs, as_json)
+        return
     run = find_run(name)
     if run.status().state != State.STOPPED:
         ask(run, Request.STOP)
     while run.status().state.is_alive:
         time.sleep(0.1)
     print_run(run, as_json)
+
+
+def print_sweep(name: str, runs: list[Run], as_json: bool) -> None:
+    report = sweep_report(name, runs)
+    if as_json:
+        print_json(report)
+        return
+    columns = [Column("name"), Column("state"), Column("progress", ".0%")]
+    has_errors = any(row["error"] for row in report["runs"])
+    print_table(columns + [Column("error")] * has_errors, report["runs"])
 
 
 def print_run(run: Run, as_json: bool) -> None:

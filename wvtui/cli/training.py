@@ -1,21 +1,20 @@
 """Commands that get a run going and follow it."""
 
-import signal
 import threading
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 from wvtui.cli.arguments import AsJson, Corpus, Name, given, opened, with_options
-from wvtui.cli.following import follow
+from wvtui.cli.following import follow, passing_signals
 from wvtui.cli.printing import notify
 from wvtui.cli.runs import print_run
 from wvtui.engine.runs import control
 from wvtui.engine.runs.logout import logout_warning
-from wvtui.engine.runs.orders import SIGNALS
 from wvtui.engine.runs.ranks import torchrun_ranks
-from wvtui.engine.runs.run import Run, find_run
+from wvtui.engine.runs.run import Run, find_run, sweep_named
 from wvtui.engine.runs.scheduler import is_scheduled
 from wvtui.engine.runs.status import State
 from wvtui.engine.training.distributed.seats import torchrun_seat
@@ -70,7 +69,12 @@ def resume(
     as_json: AsJson = False,
     **values: Any,
 ) -> None:
-    """Continue a paused, stopped or interrupted run, and follow it."""
+    """Continue a paused, stopped or interrupted run, or a sweep, and follow it."""
+    if sweep_named(name):
+        from wvtui.cli.sweeping import resume_sweep
+
+        resume_sweep(name, values, detach, as_json)
+        return
     run, here = find_run(name), _trains_here(detach, foreground)
     with torchrun_ranks():
         _continue(run, here, detach, values)
@@ -109,16 +113,9 @@ def _continue(run: Run, here: bool, detach: bool, machine_settings: dict[str, An
 def _accompany(run: Run, detach: bool) -> None:
     """Follow a run in another process, and pass signals on to it."""
     notify(logout_warning())
-    if detach:
-        return
-
-    def pass_on(number: int, _: object) -> None:
-        with suppress(WvtuiError):
-            control.ask(run, SIGNALS[signal.Signals(number)])
-
-    for number in SIGNALS:
-        signal.signal(number, pass_on)
-    follow(run)
+    if not detach:
+        with passing_signals(partial(control.ask, run)):
+            follow(run)
 
 
 def _execute(run: Run, machine_settings: dict[str, Any]) -> None:

@@ -42,16 +42,20 @@ class Ranking:
         return [s.name for s in self.standings if s.score is not None and not s.is_beaten]
 
     @property
+    def is_tested(self) -> bool:
+        return any(standing.p_value is not None for standing in self.standings)
+
+    @property
     def winner(self) -> str | None:
         has_beaten = any(standing.is_beaten for standing in self.standings)
         return self.contenders[0] if has_beaten and len(self.contenders) == 1 else None
 
     @property
     def verdict(self) -> str:
-        leader, *others = self.standings
+        leader = self.standings[0]
         if leader.low is None:
             return f"Too few items to tell: {self.used:,} of {self.total:,} are known to all."
-        if not any(other.score is not None for other in others):
+        if not self.is_tested:
             return f"There is nothing to compare {leader.name} with."
         if self.winner:
             return f"{leader.name} is best, by more than noise."

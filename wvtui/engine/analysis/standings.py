@@ -42,6 +42,10 @@ class Standing:
         return asdict(self) | {"beaten": self.is_beaten}
 
 
+def chance(p_value: float) -> str:
+    return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
 def standings(names: Mapping[str, Sequence[str]], resampled: Resampled) -> list[Standing]:
     """Best first. `names` has each setting's models, in the order of the resampled rows."""
     ends = np.cumsum([len(models) for models in names.values()])[:-1]
@@ -68,8 +72,8 @@ def standings(names: Mapping[str, Sequence[str]], resampled: Resampled) -> list[
             if side.spread
         ]
         # The leader was picked after the fact, so every pair of settings has had its chance.
-        chance = min(1.0, _p_value(standing.behind or 0, noises) * math.comb(len(found), 2))
-        p_value = None if standing.name == leader.name else chance
+        corrected = min(1.0, _p_value(standing.behind or 0, noises) * math.comb(len(found), 2))
+        p_value = None if standing.name == leader.name else corrected
         return replace(standing, low=low, high=high, p_value=p_value)
 
     return list(map(judged, found))

@@ -13,40 +13,55 @@ from filelock import FileLock, Timeout
 
 from wvtui.engine.corpus.files import files_in, locate, save_pipes
 from wvtui.engine.runs.processes import Process, spawn
-from wvtui.engine.runs.run import Recipe, Request, Run, find_run, is_run
+from wvtui.engine.runs.run import Recipe, Request, Run, find_run, is_run, members_of
 from wvtui.engine.runs.status import State, Status, write_status
 from wvtui.engine.training.distributed.seats import current_seat
 from wvtui.engine.training.gpu.wishes import wish_of
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import find_folder, own_folder
+from wvtui.engine.workspace.home import find_folder, home, own_folder
 from wvtui.engine.workspace.writing import building, remove_folder
 
 
 def create_run(name: str, corpus: Sequence[str | Path], settings: Settings) -> Run:
     """A new run, queued in this process's name until it is launched or executed."""
     run = Run(own_folder(name))
-    taken = WvtuiError(
-        f"The name '{name}' is in use. Choose another, continue that run with --resume, "
-        f"or free the name with `wvtui remove {name}`."
-    )
-    if run.folder.exists():
-        raise taken
-    wish_of(settings, current_seat().ranks)
-    try:
-        with building(run.folder) as scratch:
-            draft = Run(scratch)
-            paths = save_pipes(corpus, draft.inputs)
-            files_in(paths)
-            final = [run.inputs / p.name if p.parent == draft.inputs else p for p in paths]
-            draft.write_recipe(Recipe(list(map(str, final)), settings, time.time()))
-            write_status(scratch, Status(State.QUEUED, Process.of(os.getpid())))
-    except FileExistsError as error:
-        raise taken from error
+    with _drafting(run) as draft:
+        wish_of(settings, current_seat().ranks)
+        paths = save_pipes(corpus, draft.inputs)
+        files_in(paths)
+        final = [run.inputs / p.name if p.parent == draft.inputs else p for p in paths]
+        draft.write_recipe(Recipe(list(map(str, final)), settings, time.time()))
     return run
 
 
-def same_run(name: str, corpus: Sequence[str], settings: Settings) -> Run | None:
+def create_prepared_run(name: str, recipe: Recipe) -> Run:
+    """Like `create_run`, for a recipe whose corpus has been read and checked."""
+    run = Run(own_folder(name))
+    with _drafting(run) as draft:
+        draft.write_recipe(recipe)
+    return run
+
+
+@contextmanager
+def _drafting(run: Run) -> Iterator[Run]:
+    taken = WvtuiError(
+        f"The name '{run.name}' is in use. Choose another, continue that run with --resume, "
+        f"or free the name with `wvtui remove {run.name}`."
+    )
+    if run.folder.exists():
+        raise taken
+    if members_of(run.name):
+        raise WvtuiError(f"The name '{run.name}' is in use by a sweep. Choose another.")
+    try:
+        with building(run.folder) as scratch:
+            yield Run(scratch)
+            write_status(scratch, Status(State.QUEUED, Process.of(os.getpid())))
+    except FileExistsError as error:
+        raise taken from error
+
+
+def same_run(name: str, corpus: Sequence[str | Path], settings: Settings) -> Run | None:
     """The run that this very command line made earlier, or None if the name is free."""
     if not own_folder(name).exists():
         return None
@@ -59,7 +74,10 @@ def same_run(name: str, corpus: Sequence[str], settings: Settings) -> Run | None
         if option.name not in MACHINE_SETTINGS
         and getattr(settings, option.name) != before[option.name]
     ]
-    piped = any(Path(path).parent == run.inputs for path in recipe.corpus)
+    piped = any(
+        Path(path).parent == run.inputs or Path(path).is_relative_to(home() / "cache")
+        for path in recipe.corpus
+    )
     if not piped and _real(locate(corpus)) != _real(recipe.corpus):
         changed.append("corpus")
     if changed:
@@ -81,7 +99,7 @@ def launch(run: Run, **machine_settings: object) -> None:
             stderr=log,
         )
         queued = replace(run.status(), state=State.QUEUED, process=Process.of(child.pid))
-        write_status(run.folder, replace(queued, error=None))
+        write_status(run.folder, replace(queued, phase="", error=None))
     assert child.stdin
     child.stdin.close()  # tells the child that the run is now its own
     threading.Thread(target=child.wait, daemon=True).start()
@@ -91,7 +109,7 @@ def resume(run: Run, **machine_settings: object) -> None:
     """Get the run going, whatever held it up."""
     state = run.status().state
     if state.is_alive:
-        _require_own(run)
+        require_own(run)
         run.request_file(Request.PAUSE).unlink(missing_ok=True)
     elif state != State.FINISHED:
         launch(run, **machine_settings)
@@ -113,9 +131,13 @@ def settled_state(run: Run) -> State:
 
 def ask(run: Run, request: Request) -> None:
     """Leave a request for the trainer, and return at once."""
-    _require_own(run)
-    if not (state := run.status().state).is_alive:
-        raise WvtuiError(f"{run.name} is not running: it is {state}.")
+    require_own(run)
+    if not (status := run.status()).state.is_alive:
+        raise WvtuiError(f"{run.name} is not running: it is {status.state}.")
+    if status.is_waiting and request != Request.STOP:
+        raise WvtuiError(
+            f"{run.name} has not begun. `wvtui stop {run.name}` takes it out of the queue."
+        )
     run.request_file(request).touch()
 
 
@@ -124,7 +146,7 @@ def remove(name: str) -> None:
     folder = find_folder(name)
     if folder is None:
         raise WvtuiError(f"There is no model or run named '{name}'. `wvtui list` shows them all.")
-    _require_own(Run(folder))
+    require_own(Run(folder))
     if folder.is_symlink() or not is_run(folder):
         remove_folder(folder)
         return
@@ -135,7 +157,7 @@ def remove(name: str) -> None:
 @contextmanager
 def claimed(run: Run, **machine_settings: object) -> Iterator[None]:
     """Be the run's only writer while the block lasts."""
-    _require_own(run)
+    require_own(run)
     with _locked(run):
         status = run.status()
         if status.state != State.QUEUED:  # else the requests are meant for this very start
@@ -168,17 +190,14 @@ def _refuse_if_busy(run: Run) -> None:
     except WvtuiError:  # a damaged run has no trainer, and must stay removable
         return
     process = status.process
-    waits_for_us = (
-        status.state == State.QUEUED and process.is_visible and process.pid == os.getpid()
-    )
-    if status.state.is_alive and not waits_for_us:
+    if status.state.is_alive and not status.waits_for_this_process:
         raise WvtuiError(
             f"{run.name} is {status.state} on {process.host} (process {process.pid}). "
             f"Stop it first with `wvtui stop {run.name}`."
         )
 
 
-def _require_own(run: Run) -> None:
+def require_own(run: Run) -> None:
     if not run.is_own:
         raise WvtuiError(
             f"{run.name} lies in {run.folder.parents[1]}, which WVTUI_PATH only lets you read. "

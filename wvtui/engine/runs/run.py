@@ -1,5 +1,6 @@
 """A run's folder, which is the only interface between its trainer and everyone else."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -21,6 +22,15 @@ class Request(StrEnum):
 
 
 @dataclass(frozen=True)
+class Membership:
+    name: str
+    """The sweep's."""
+    label: str
+    """The run's values of the varied settings, the same for all its seeds."""
+    place: int
+
+
+@dataclass(frozen=True)
 class Recipe:
     corpus: list[str]
     asked: Settings
@@ -29,6 +39,7 @@ class Recipe:
     resolved: Settings | None = None
     stream: str | None = None
     """The stream's key. Like `resolved`, it is known once the corpus has been read."""
+    sweep: Membership | None = None
 
     @property
     def settings(self) -> Settings:
@@ -63,7 +74,8 @@ class Run:
         record = read_record(self.folder / "run.json")
         resolved = Settings.among(record["resolved"]) if record["resolved"] else None
         asked = Settings.among(record["asked"])
-        return Recipe(record["corpus"], asked, record["created"], resolved, record["stream"])
+        sweep = Membership(**record["sweep"]) if record.get("sweep") else None
+        return Recipe(record["corpus"], asked, record["created"], resolved, record["stream"], sweep)
 
     def write_recipe(self, recipe: Recipe) -> None:
         write_record(self.folder / "run.json", asdict(recipe))
@@ -84,6 +96,7 @@ class Run:
             "pid": process["pid"],
             "seconds": seconds,
             "corpus": recipe.corpus,
+            "sweep": recipe.sweep and recipe.sweep.name,
             "settings": recipe.settings.used_values(),
             "usage": next(iter(latest_events(self.folder, Log.USAGE, 1)), None),
             "history": read_events(self.folder, Log.HISTORY),
@@ -97,6 +110,8 @@ def is_run(folder: Path) -> bool:
 
 def find_run(name: str) -> Run:
     folder = find_folder(name)
+    if folder is None and (runs := members_of(name)):
+        raise WvtuiError(f"{name} is a sweep. Name one of its runs, such as {runs[0].name}.")
     if folder is None:
         raise WvtuiError(f"There is no run named '{name}'. `wvtui list` shows them all.")
     if not is_run(folder):
@@ -106,3 +121,18 @@ def find_run(name: str) -> Run:
 
 def all_runs() -> list[Run]:
     return [Run(folder) for folder in named_folders().values() if is_run(folder)]
+
+
+def members_of(sweep: str) -> list[Run]:
+    """A sweep's runs, in the order in which they train."""
+    places = {}
+    for run in (Run(path) for name, path in named_folders().items() if name.startswith(sweep)):
+        with suppress(WvtuiError, OSError):  # imported, damaged, or removed just now
+            if (member := run.recipe().sweep) and member.name == sweep:
+                places[run] = member.place
+    return sorted(places, key=places.__getitem__)
+
+
+def sweep_named(name: str) -> list[Run]:
+    """The runs of the sweep that the name stands for, unless it is a model's or a run's."""
+    return [] if find_folder(name) else members_of(name)

@@ -1,5 +1,6 @@
 """What a run is doing, as its trainer writes it down and anyone reads it."""
 
+import os
 import time
 from dataclasses import asdict, dataclass, field, fields, replace
 from enum import StrEnum
@@ -10,6 +11,8 @@ from wvtui.engine.workspace.records import read_record, write_record
 
 SILENCE_SECONDS = 60
 """A trainer out of sight that is silent for this long counts as dead. NFS caches delay news."""
+WAITING = "waiting for its turn"
+"""The phase of a run in a sweep's queue."""
 
 
 class State(StrEnum):
@@ -46,6 +49,15 @@ class Status:
     device: str = ""
     notices: list[str] = field(default_factory=list)
     error: str | None = None
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.state == State.QUEUED and self.phase == WAITING
+
+    @property
+    def waits_for_this_process(self) -> bool:
+        is_ours = self.process.is_visible and self.process.pid == os.getpid()
+        return self.state == State.QUEUED and is_ours
 
 
 def write_status(folder: Path, status: Status) -> None:

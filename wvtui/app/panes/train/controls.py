@@ -1,12 +1,14 @@
-"""Pausing, stopping, resuming and deleting a run. What ends something asks first."""
+"""Pausing, stopping, resuming and deleting runs and sweeps. What ends something asks first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from wvtui.app.background import Task
 from wvtui.app.dialogs.questions import confirm
 from wvtui.engine.runs import control
+from wvtui.engine.runs.queueing import enqueue
 from wvtui.engine.runs.run import Request, Run
+from wvtui.engine.runs.sweeps import ask_all
 
 if TYPE_CHECKING:
     from wvtui.app.workbench import Workbench
@@ -26,10 +28,32 @@ def stop(app: "Workbench", run: Run) -> None:
 
 
 def delete(app: "Workbench", run: Run) -> None:
-    def remove() -> None:
-        _do(app, lambda: control.remove(run.name), lambda: app.models.forget(run.name))
+    _delete(app, [run], f"Delete {run.name} and its vectors for good?")
 
-    confirm(app, "Delete", f"Delete {run.name} and its vectors for good?", remove)
+
+def resume_sweep(app: "Workbench", name: str) -> None:
+    _do(app, lambda: enqueue(name))
+
+
+def stop_sweep(app: "Workbench", name: str, runs: Sequence[Run]) -> None:
+    question = f"Stop all runs of the sweep {name}? It can be resumed from there."
+    confirm(app, "Stop", question, lambda: _do(app, lambda: ask_all(runs, Request.STOP)))
+
+
+def delete_sweep(app: "Workbench", name: str, runs: Sequence[Run]) -> None:
+    _delete(app, runs, f"Delete all {len(runs)} runs of the sweep {name} for good?")
+
+
+def _delete(app: "Workbench", runs: Sequence[Run], question: str) -> None:
+    def remove() -> None:
+        for run in runs:
+            control.remove(run.name)
+
+    def forget() -> None:
+        for run in runs:
+            app.models.forget(run.name)
+
+    confirm(app, "Delete", question, lambda: _do(app, remove, forget))
 
 
 def _do(

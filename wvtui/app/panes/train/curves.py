@@ -1,11 +1,12 @@
 """A run's loss and benchmark scores as it goes, alone or over those of others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
+from wvtui.app.panes.train.overlay import Overlay
 from wvtui.app.run_list import Seen
 from wvtui.app.text import MUTED, advice, lines, literal
 from wvtui.app.widgets.axes import PROGRESS, Axis
@@ -52,24 +53,25 @@ class Curves(Container):
         self._loss, self._quality = Chart("Loss"), Chart("Quality")
         self._phases: dict[str, list[str]] = {}
         self._drawn: object = None
+        self._overlay = Overlay()
 
     def compose(self) -> ComposeResult:
         yield from (self._loss, self._quality)
 
-    def show(self, runs: list[Logs], *, log_axis: bool) -> None:
-        drawn = ([logs.seen.run.name for logs in runs], log_axis)
+    def show(self, runs: list[Logs], overlay: Overlay) -> None:
+        drawn = ([logs.seen.run.name for logs in runs], overlay)
         live = drawn == self._drawn and any(r.seen.status.state == State.TRAINING for r in runs)
-        self._drawn = drawn
-        self._show_loss(runs, Axis(log=log_axis), live)
+        self._drawn, self._overlay = drawn, overlay
+        self._show_loss(runs, Axis(log=overlay.log_axis), live)
         self._show_quality(runs, live)
 
     def _show_loss(self, runs: list[Logs], axis: Axis, live: bool) -> None:
-        names = [logs.seen.run.name if len(runs) > 1 else "" for logs in runs]
+        names = _legend(runs)
         series = [logs.loss(names[number], number) for number, logs in enumerate(runs)]
         recipe = runs[0].seen.recipe if runs else None
         if any(one.x for one in series):
-            entitle(self._loss, "Loss, log axis" if axis.log else "Loss")
-            self._loss.draw(series, PROGRESS, axis, live=live)
+            entitle(self._loss, "Loss, log axis" if axis.log else "Loss", self._overlay.smoothing)
+            self._loss.draw(self._smoothed(series), PROGRESS, axis, live=live)
         elif recipe and not recipe.settings.method.has_loss:
             entitle(self._loss, "Phases")
             self._loss.explain(self._phase_list(runs[0].seen))
@@ -81,17 +83,22 @@ class Curves(Container):
         scored = (name for logs in runs for event in logs.scores[-1:] for name in event["scores"])
         benchmarks = list(dict.fromkeys(scored))
         is_overlay = len(runs) > 1 and bool(benchmarks)
-        entitle(self._quality, f"Quality: {benchmarks[0]}" if is_overlay else "Quality")
+        title = f"Quality: {benchmarks[0]}" if is_overlay else "Quality"
+        entitle(self._quality, title, self._overlay.smoothing)
         if not benchmarks:
             self._quality.explain(advice(_NO_SCORES))
             return
         if is_overlay:
-            series = [r.score(benchmarks[0], r.seen.run.name, n) for n, r in enumerate(runs)]
+            names = _legend(runs)
+            series = [r.score(benchmarks[0], names[n], n) for n, r in enumerate(runs)]
         else:
             series = [runs[0].score(name, name, n) for n, name in enumerate(benchmarks)]
         values = [value for one in series for value in one.y]
         axis = Axis(span=(min([0, *values]), min(round(max(values), 1) + 0.1, 1)))
-        self._quality.draw(series, PROGRESS, axis, live=live)
+        self._quality.draw(self._smoothed(series), PROGRESS, axis, live=live)
+
+    def _smoothed(self, series: list[Series]) -> list[Series]:
+        return [replace(one, y=self._overlay.smoothed(one.y)) for one in series]
 
     def _phase_list(self, seen: Seen) -> Content:
         """The run's folder holds only its present phase, so these are the ones seen from here."""
@@ -105,3 +112,10 @@ class Curves(Container):
             f"{times}{duration(status.train_seconds)}." * (status.state == State.FINISHED),
             literal("This method is one step, so it has no loss curve.", MUTED),
         )
+
+
+def _legend(runs: list[Logs]) -> list[str]:
+    """One run needs no name, and the runs of one sweep need not repeat its name."""
+    sweeps = {logs.seen.sweep and logs.seen.sweep.name for logs in runs}
+    shared = f"{sweeps.pop()}-" if len(sweeps) == 1 and None not in sweeps else ""
+    return [logs.seen.run.name.removeprefix(shared) if len(runs) > 1 else "" for logs in runs]

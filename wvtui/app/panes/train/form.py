@@ -1,9 +1,9 @@
-"""The form for a new run, with what its settings come to on this corpus and machine."""
+"""The form for a new run or sweep, with what its settings come to on this corpus and machine."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -20,20 +20,41 @@ from wvtui.app.widgets.form import Field
 from wvtui.engine.corpus.files import samples
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.runs import control
-from wvtui.engine.training.planning import Plan, plan
+from wvtui.engine.runs.queueing import enqueue
+from wvtui.engine.runs.run import members_of
+from wvtui.engine.runs.sweeps import create_sweep, planned
+from wvtui.engine.training.grid import MAX_RUNS, Axes, Point, grid, parse_axes
+from wvtui.engine.training.planning import Plan
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
 from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import find_folder
 from wvtui.engine.workspace.options import Option
+from wvtui.engine.workspace.progress import Progress
 
 _CORPUS = Option("corpus", str, "", "Files, folders or a sample's name. Ctrl+O browses.")
 _NAME = Option("name", str, "", "What to call the run and its model.")
+_VARY = Option(
+    "vary",
+    str,
+    "nothing",
+    "For a sweep, which trains every combination in turn: settings and their values, as in "
+    "window=5,15,40 algorithm=skipgram,glove",
+)
+_REPEATS = Option(
+    "repeats",
+    int,
+    1,
+    "Train each setting with so many seeds, to tell a win from luck.",
+    1,
+    MAX_RUNS,
+)
+_BETWEEN_AXES = re.compile(r"[\s;]+(?=[\w-]+\s*=)")
 _TYPING_SECONDS = 0.4
 
 
 class NewRun(FormDialog[str]):
-    """Answers with the name of the run that it has started."""
+    """Answers with the name of the run that it has started, or of a sweep's first."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+o", "browse")]
 
@@ -44,11 +65,13 @@ class NewRun(FormDialog[str]):
         columns = [[o for o in Settings.declared() if (o.name in aside) == side] for side in (0, 1)]
         super().__init__("New run", "train", columns, values)
         self._corpus, self._name_field = Field(_CORPUS, join_paths(paths)), Field(_NAME, "")
+        self._vary, self._repeats = Field(_VARY, ""), Field(_REPEATS, "")
         self._read = read
+        self._points: list[Point] = []
         self._estimating, self._starting = Task(self), Task(self)
 
     def leading_fields(self) -> Iterable[Field]:
-        return (self._corpus, self._name_field)
+        return (self._corpus, self._name_field, self._vary, self._repeats)
 
     def on_mount(self) -> None:
         self._settling = self.set_interval(_TYPING_SECONDS, self._estimate, pause=True)
@@ -68,20 +91,29 @@ class NewRun(FormDialog[str]):
         ask(self.app, FilePicker("Corpus", folders=True, offers=offers), box.put)
 
     def action_submit(self) -> None:
-        if self._starting.is_busy or not (settings := self._check()):
+        if self._starting.is_busy or not (points := self._check()):
             return
         self._settling.pause()
         self._estimating.cancel()
-        paths, read = self._paths(), self._read_with(settings)
-        name = self._name_field.value or _free_name(paths, settings)
+        paths, read = self._paths(), self._read_with(points[0].settings)
+        name = self._name_field.value or _free_name(paths, points)
 
-        def start(_: object) -> str:
+        def start_run(_: object) -> str:
             if read:  # what cannot work is refused here, and leaves no run behind
-                plan(read.stream, settings)
-            control.launch(control.create_run(name, paths, settings))
+                planned(read.stream, points[0])
+            control.launch(control.create_run(name, paths, points[0].settings))
             return name
 
-        self._starting.start(start, self.answer, self.refuse)
+        def start_sweep(progress: Progress) -> str:
+            runs = create_sweep(name, paths, points, progress)
+            enqueue(name)
+            return runs[0].name
+
+        if len(points) > 1:
+            self.verdict.show(advice(f"Reading the corpus, and checking all {len(points)} runs…"))
+        self._starting.start(
+            start_sweep if len(points) > 1 else start_run, self.answer, self.refuse
+        )
 
     def _paths(self) -> list[str]:
         return split_paths(self._corpus.value)
@@ -92,34 +124,41 @@ class NewRun(FormDialog[str]):
             self._read if self._read and (self._read.paths, self._read.options) == wanted else None
         )
 
-    def _check(self) -> Settings | None:
+    def _check(self) -> list[Point]:
         """Show only the settings that matter, and say what is wrong with those."""
         self._settling.pause()
         self._estimating.cancel()
-        fields = self.form.fields
-        chosen = Settings.among({n: f.value for n, f in fields.items() if f.option.choices})
-        for name, field in fields.items():
-            field.display = chosen.applies(name)
+        self._points = []
         try:
-            settings = Settings.among(self.form.values())
+            axes = parse_axes(filter(None, _BETWEEN_AXES.split(self._vary.value)))
+            self._show_fields(axes)
+            self._points = grid(self.form.values(), axes, _REPEATS.parse(self._repeats.value or 1))
         except WvtuiError as error:
             self.refuse(error)
-            return None
-        self._name_field.offer(_free_name(self._paths(), settings))
+            return []
+        self._name_field.offer(_free_name(self._paths(), self._points))
         self._settling.reset()
-        return settings
+        return self._points
+
+    def _show_fields(self, axes: Axes) -> None:
+        fields = self.form.fields
+        methods = product(*(axes.get(n, [fields[n].value]) for n in ("algorithm", "objective")))
+        chosen = [Settings(algorithm=name, objective=objective) for name, objective in methods]
+        for name, field in fields.items():
+            field.display = name not in axes and any(one.applies(name) for one in chosen)
 
     def _estimate(self) -> None:
         self._settling.pause()
-        try:
-            settings = Settings.among(self.form.values())
-        except WvtuiError:
+        if not (points := self._points):
             return
-        paths = self._paths()
+        paths, settings = self._paths(), points[0].settings
         if not paths:
             self.verdict.show(advice(f"Name a corpus, such as `{next(iter(samples()), '')}`."))
         elif read := self._read_with(settings):
-            self._estimating.start(lambda _: plan(read.stream, settings), self._show, self.refuse)
+            alike = [point for point in points if self._read_with(point.settings)]
+            self._estimating.start(
+                lambda _: [planned(read.stream, point) for point in alike], self._show, self.refuse
+            )
         else:
             self.verdict.show(advice("Reading the corpus for an estimate. `enter` need not wait."))
             work = partial(read_corpus, paths, TextOptions.among(settings.values()))
@@ -129,21 +168,26 @@ class NewRun(FormDialog[str]):
         self._read = corpus
         self._estimate()
 
-    def _show(self, planned: Plan) -> None:
+    def _show(self, plans: list[Plan]) -> None:
         assert self._read
-        for name, value in planned.settings.values().items():
-            if self.form.fields[name].option.default is None and not self.form.fields[name].value:
-                self.form.fields[name].offer(value)
+        for name, field in self.form.fields.items():
+            if field.option.default is None and not field.value:
+                chosen = {getattr(p.settings, name) for p in plans if p.settings.applies(name)}
+                field.offer(chosen.pop() if len(chosen) == 1 else None)
+        largest, runs = max(plans, key=lambda plan: plan.memory), len(self._points)
         figures: Parts = [
+            literal(f"{runs} runs", "bold") if runs > 1 else None,
             f"{self._read.stream.tokens:,} tokens",
-            f"{planned.words:,} words × {planned.settings.dim}",
-            literal(f"about {size(planned.memory)} of memory", "bold"),
+            f"{'up to ' * (runs > 1)}{largest.words:,} words × {largest.settings.dim}",
+            literal(f"about {size(largest.memory)} of memory", "bold"),
         ]
         self.verdict.show(joined(figures))
 
 
-def _free_name(paths: Sequence[str], settings: Settings) -> str:
+def _free_name(paths: Sequence[str], points: Sequence[Point]) -> str:
     text = re.sub(r"[^\w-]+", "-", Path(paths[0]).name.split(".")[0] if paths else "")
-    stem = f"{text[:40]}-{settings.algorithm}".lstrip("-")
+    stem = f"{text[:40]}-{points[0].settings.algorithm if len(points) == 1 else 'sweep'}".lstrip(
+        "-"
+    )
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    return next(name for name in names if not find_folder(name))
+    return next(name for name in names if not find_folder(name) and not members_of(name))

@@ -1,5 +1,6 @@
 """The runs, and all that is known of the one under the cursor."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -10,12 +11,13 @@ from textual.content import Content
 from wvtui.app.background import Task
 from wvtui.app.dialogs.questions import Prompt, ask
 from wvtui.app.keys import key
-from wvtui.app.panes.pane import Pane
 from wvtui.app.panes.train import controls
 from wvtui.app.panes.train.curves import Curves, Logs
 from wvtui.app.panes.train.machine import Machine
+from wvtui.app.panes.train.overlay import MOST_OF_A_SWEEP, Overlay
 from wvtui.app.panes.train.progress import progress_lines, settings_lines
 from wvtui.app.panes.train.runs import Runs
+from wvtui.app.panes.train.sweeping import SWEEP_KEYS, SweepActions
 from wvtui.app.panes.train.watching import Watching
 from wvtui.app.run_list import Seen
 from wvtui.app.text import advice
@@ -32,29 +34,30 @@ _RUNNING = {State.QUEUED, State.PREPARING, State.TRAINING}
 _ALLOWED = {"pause": _RUNNING, "stop": _RUNNING | {State.PAUSED}, "resume": _RESUMABLE}
 
 
-class TrainPane(Pane):
+class TrainPane(SweepActions):
     ENTER = "Open the run's model, or its latest snapshot, in Search"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("n", "new", "new", "Start a run, with the settings of the one under the cursor"),
+        key("n", "new", "new", "Start a run or a sweep, like the one under the cursor"),
         key("p", "pause", "pause", "Hold the run; it keeps its memory"),
         key("r", "resume", "resume", "Continue a paused, stopped or interrupted run"),
         key("s", "stop", "stop", "End the run at a checkpoint, after asking"),
         key("space", "overlay", "overlay", "Keep the run's curves in view, to compare others"),
         key("w", "words", "watch", "Choose the words whose neighbours are shown"),
         key("l", "log_axis", "log axis", "Draw the loss on a log axis, or not", show=False),
+        key("a", "smooth", "smooth", "Average the curves: a little, a lot, not at all", show=False),
         key(
             "x,delete", "delete", "delete", "Delete the run and its model, after asking", show=False
         ),
+        *SWEEP_KEYS,
     ]
 
     def compose(self) -> ComposeResult:
         self._runs, self._curves, self._machine = Runs(), Curves(), Machine()
         self._progress, self._settings = Readout(id="progress"), Readout()
         self._watching, self._reading = Watching(), Task(self)
-        self._overlaid: list[str] = []
+        self._overlay = Overlay()
         self._wanted: str | None = None
-        self._log_axis = False
-        self._shown: tuple[Seen | None, list[Seen], bool] | None = None
+        self._shown: tuple[Seen | None, list[Seen], Overlay] | None = None
         settings = VerticalScroll(self._settings, id="settings", classes="panel")
         entitle(settings, "Settings")
         yield Horizontal(Vertical(self._runs, settings, id="side"), self._curves, id="above")
@@ -75,6 +78,8 @@ class TrainPane(Pane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if not (seen := self._seen):
             return action not in (*_ALLOWED, "overlay", "delete")
+        if action == "pause" and seen.status.is_waiting:
+            return False
         return action not in _ALLOWED or (seen.run.is_own and seen.status.state in _ALLOWED[action])
 
     def on_resize(self) -> None:
@@ -130,14 +135,24 @@ class TrainPane(Pane):
             controls.delete(self.app, seen.run)
 
     def action_overlay(self) -> None:
-        if (name := self._runs.subject) in self._overlaid:
-            self._overlaid.remove(name)
-        elif name:
-            self._overlaid.append(name)
-        self._update()
+        if name := self._runs.subject:
+            self._draw(self._overlay.toggled([name]))
+
+    def action_overlay_sweep(self) -> None:
+        if sweep := self._sweep():
+            names = [run.name for run in sweep[1]]
+            self._draw(self._overlay.toggled(names[:MOST_OF_A_SWEEP]))
+            if len(names) > MOST_OF_A_SWEEP and names[0] in self._overlay.names:
+                self.app.notify(f"These are the first {MOST_OF_A_SWEEP}. Space adds or drops one.")
 
     def action_log_axis(self) -> None:
-        self._log_axis = not self._log_axis
+        self._draw(replace(self._overlay, log_axis=not self._overlay.log_axis))
+
+    def action_smooth(self) -> None:
+        self._draw(self._overlay.smoother())
+
+    def _draw(self, overlay: Overlay) -> None:
+        self._overlay = overlay
         self._update()
 
     def action_words(self) -> None:
@@ -152,31 +167,32 @@ class TrainPane(Pane):
         if self.app.pane is not self or not self.screen.is_active:
             return
         runs = self.app.run_list.runs
-        self._overlaid = [name for name in self._overlaid if name in runs]
-        self._runs.show(runs, self._overlaid, self._wanted)
+        self._overlay = self._overlay.among(runs)
+        self._runs.show(runs, self._overlay.names, self._wanted)
         self._wanted = None if self._wanted in runs else self._wanted
         seen, before = self._seen, self._shown and self._shown[0]
         if _standing(seen) != _standing(before):
             self.refresh_bindings()
         width = max(self.size.width - 2, 0)
-        self._progress.show(progress_lines(seen, width) if seen else advice(_WELCOME))
+        siblings = self.app.run_list.siblings(seen)
+        self._progress.show(progress_lines(seen, siblings, width) if seen else advice(_WELCOME))
         self._settings.show(settings_lines(seen.recipe) if seen and seen.recipe else Content())
         self._watching.follow(
             seen.run if seen else None, seen.recipe.created if seen and seen.recipe else 0
         )
-        names = dict.fromkeys([*self._overlaid, *([seen.run.name] if seen else [])])
-        shown = (seen, [runs[name] for name in names], self._log_axis)
+        names = dict.fromkeys([*self._overlay.names, *([seen.run.name] if seen else [])])
+        shown = (seen, [runs[name] for name in names], self._overlay)
         if shown != self._shown or (seen and seen.status.state.is_alive):
             self._shown = shown
             self._read(*shown)
 
-    def _read(self, seen: Seen | None, drawn: list[Seen], log_axis: bool) -> None:
+    def _read(self, seen: Seen | None, drawn: list[Seen], overlay: Overlay) -> None:
         def read(_: object) -> tuple[list[Logs], list[Record]]:
             usage = latest_events(seen.run.folder, Log.USAGE, _READINGS) if seen else []
             return list(map(Logs.read, drawn)), usage
 
         def show(found: tuple[list[Logs], list[Record]]) -> None:
-            self._curves.show(found[0], log_axis=log_axis)
+            self._curves.show(found[0], overlay)
             self._machine.show(found[1], is_live=bool(seen and seen.status.state.is_alive))
 
         self._reading.start(read, show, lambda _: None)  # the list tells of a run that is gone
@@ -187,4 +203,4 @@ _WELCOME = "`n` starts a run. Runs that were started elsewhere appear here too."
 
 def _standing(seen: Seen | None) -> object:
     """What decides on the keys that apply."""
-    return seen and (seen.status.state, seen.run.is_own)
+    return seen and (seen.status.state, seen.status.is_waiting, seen.run.is_own)

@@ -1,10 +1,23 @@
 """Where a run stands, in a line or two."""
 
+from collections.abc import Sequence
+
 from textual.content import Content
 
 from wvtui.app.panes.corpus.reading import short_name
 from wvtui.app.run_list import MARKS, Seen
-from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, lines, literal, meter, percent
+from wvtui.app.text import (
+    ERROR,
+    MUTED,
+    WARNING,
+    Parts,
+    advice,
+    joined,
+    lines,
+    literal,
+    meter,
+    percent,
+)
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.runs.run import Recipe
 from wvtui.engine.runs.status import State
@@ -20,7 +33,7 @@ _NEXT_STEPS = {
 _MAIN_SETTINGS = ("dim", "window", "min_count", "epochs")
 
 
-def progress_lines(seen: Seen, width: int) -> Content:
+def progress_lines(seen: Seen, siblings: Sequence[Seen], width: int) -> Content:
     status = seen.status
     second = (
         literal(status.error, ERROR)
@@ -29,7 +42,8 @@ def progress_lines(seen: Seen, width: int) -> Content:
     )
     notices = literal(" ".join(status.notices), WARNING) if not status.error else None
     first = _outcome(seen) if status.state in _NEXT_STEPS else _progress(seen, width)
-    return lines(first, second, notices and notices.truncate(width, ellipsis=True))
+    rest = (line.truncate(width, ellipsis=True) for line in (notices, _sweep(siblings)) if line)
+    return lines(first, second, *rest)
 
 
 def settings_lines(recipe: Recipe) -> Content:
@@ -82,6 +96,24 @@ def _progress(seen: Seen, width: int) -> Content:
     label, tail = literal(what), joined([f"{percent(done):>3}", *figures], "  ")
     room = max(width - label.cell_length - tail.cell_length - 2, 0)
     return joined([label, meter(done, room), tail], " ")
+
+
+def _sweep(runs: Sequence[Seen]) -> Content | None:
+    if not runs or not runs[0].sweep:
+        return None
+    states = [seen.status.state for seen in runs]
+    finished = states.count(State.FINISHED)
+    if any(state.is_alive for state in states):
+        control = "`S` stop all"
+    else:
+        control = "`R` resume all" if finished < len(runs) else "`X` delete all"
+    parts: Parts = [
+        f"sweep: {finished} of {len(runs)} finished",
+        advice("`o` overlay all"),
+        advice("`b` which is best") if finished else None,
+        advice(control) if runs[0].run.is_own else None,
+    ]
+    return joined(parts, "   ")
 
 
 def _recipe(seen: Seen) -> Content:

@@ -1,6 +1,6 @@
 """The list of runs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
@@ -33,7 +33,7 @@ class Runs(Table):
     def __init__(self) -> None:
         super().__init__("Runs", id="runs", header=False)
 
-    def show(self, runs: Mapping[str, Seen], overlaid: list[str], select: str | None) -> None:
+    def show(self, runs: Mapping[str, Seen], overlaid: Sequence[str], select: str | None) -> None:
         """The cursor stays with its run when others come and go."""
         names, wanted = list(runs), select or self.subject
         rows = [
@@ -53,4 +53,6 @@ class Runs(Table):
 def _result(status: Status) -> str:
     if status.state == State.FINISHED:
         return next((f"{score:.2f}" for score in status.scores.values()), "")
-    return "failed" if status.state == State.FAILED else percent(status.progress)
+    return (
+        status.state if status.state in (State.FAILED, State.QUEUED) else percent(status.progress)
+    )

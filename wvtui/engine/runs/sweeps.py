@@ -1,0 +1,140 @@
+"""A sweep is the runs that name it in their recipes. It has no folder of its own."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from wvtui.engine.corpus.files import as_files
+from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.stream import Stream, find_stream
+from wvtui.engine.runs import control
+from wvtui.engine.runs.opening import open_corpus
+from wvtui.engine.runs.run import Membership, Recipe, Request, Run, members_of
+from wvtui.engine.training.gpu.wishes import wish_of
+from wvtui.engine.training.grid import Point, spelled
+from wvtui.engine.training.planning import Plan, plan
+from wvtui.engine.workspace.errors import UsageError, WvtuiError
+from wvtui.engine.workspace.home import find_folder, is_name, own_folder
+from wvtui.engine.workspace.progress import Progress, silent
+
+
+def create_sweep(
+    name: str,
+    corpus: Sequence[str | Path],
+    points: Sequence[Point],
+    progress: Progress = silent,
+    *,
+    extend: bool = False,
+) -> list[Run]:
+    """Read the corpus, and make a run of each point: of all or, if one cannot work, of none.
+
+    With `extend`, the runs that this very grid made earlier are kept.
+    """
+    if len(points) < 2:
+        raise UsageError(
+            "A sweep needs at least two runs. Add --vary window=5,15,40, or --repeats 3."
+        )
+    wanted = dict(zip(_run_names(name, points), points, strict=True))
+    earlier = _earlier_runs(name, corpus, wanted, extend)
+    new = {run_name: point for run_name, point in wanted.items() if run_name not in earlier}
+    for run_name, point in new.items():
+        if own_folder(run_name).exists():
+            raise WvtuiError(f"The name '{run_name}' is in use. Give the sweep another name.")
+        with _blaming(point):
+            wish_of(point.settings)
+    if new:
+        paths, streams = _read(corpus, list(new.values()), list(earlier.values()), progress)
+        created = next((run.recipe().created for run in earlier.values()), time.time())
+        with _all_or_none() as made:
+            for place, (run_name, point) in enumerate(new.items(), len(earlier)):
+                progress("queueing", len(made) / len(new))
+                member = Membership(name, point.label or name, place)
+                stream = streams[TextOptions.among(point.settings.values())]
+                recipe = Recipe(paths, point.settings, created, stream=stream.key, sweep=member)
+                made.append(control.create_prepared_run(run_name, recipe))
+    return members_of(name)
+
+
+def planned(stream: Stream, point: Point) -> Plan:
+    with _blaming(point):
+        return plan(stream, point.settings)
+
+
+def ask_all(runs: Sequence[Run], request: Request) -> None:
+    """Last first, so that the queue does not start one while those before it are stopped."""
+    for run in reversed(runs):
+        control.require_own(run)
+        with suppress(WvtuiError):  # it has ended
+            control.ask(run, request)
+
+
+def _run_names(name: str, points: Sequence[Point]) -> list[str]:
+    """Such as `N-window=5-glove`, or numbers where that is no name."""
+    own_folder(name)
+    telling = ["-".join([name, *map(spelled, p.varied, p.varied.values())]) for p in points]
+    if all(map(is_name, telling)) and len(set(telling)) == len(points):
+        return telling
+    return [f"{name}-{number}" for number in range(1, len(points) + 1)]
+
+
+def _earlier_runs(
+    name: str, corpus: Sequence[str | Path], wanted: dict[str, Point], extend: bool
+) -> dict[str, Run]:
+    earlier = {run.name: run for run in members_of(name)}
+    if find_folder(name) or not all(run.is_own for run in earlier.values()):
+        raise WvtuiError(f"The name '{name}' is in use. Choose another.")
+    if earlier and not extend:
+        raise WvtuiError(
+            f"The name '{name}' is in use. Choose another, or continue that sweep with "
+            f"`wvtui resume {name}`."
+        )
+    for run_name in earlier:
+        if run_name not in wanted:
+            raise WvtuiError(
+                f"{name} was started with another grid, which has {run_name}. "
+                f"Continue it as it was with `wvtui resume {name}`, or choose a new name."
+            )
+        control.same_run(run_name, corpus, wanted[run_name].settings)
+    return earlier
+
+
+def _read(
+    corpus: Sequence[str | Path],
+    points: Sequence[Point],
+    earlier: Sequence[Run],
+    progress: Progress,
+) -> tuple[list[str], dict[TextOptions, Stream]]:
+    """The corpus's paths, and one stream for each way of reading it. Checks all points on them."""
+    streams = {
+        TextOptions.among(recipe.asked.values()): stream
+        for recipe in map(Run.recipe, earlier)
+        if recipe.stream and (stream := find_stream(recipe.stream))
+    }
+    with as_files(corpus) as paths:
+        for point in points:
+            options = TextOptions.among(point.settings.values())
+            if options not in streams:
+                streams[options] = open_corpus(paths, options, progress)
+            planned(streams[options], point)
+    return list(map(str, paths)), streams
+
+
+@contextmanager
+def _blaming(point: Point) -> Iterator[None]:
+    try:
+        yield
+    except WvtuiError as error:
+        culprit = f"With {point.label}: " if point.label else ""
+        raise type(error)(f"{culprit}{error}") from error
+
+
+@contextmanager
+def _all_or_none() -> Iterator[list[Run]]:
+    made: list[Run] = []
+    try:
+        yield made
+    except BaseException:
+        for run in made:
+            control.remove(run.name)
+        raise
