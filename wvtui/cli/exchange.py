@@ -41,6 +41,10 @@ def export(
     model: ModelName,
     file: Annotated[Path, typer.Argument(help="A name ending in .gz, .bz2 or .xz is compressed.")],
     format: Annotated[str, typer.Option(help=_FORMAT.help, autocompletion=lambda: list(WRITERS))],
+    align_to: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="Rotate the vectors into this model's space."),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
     partial: Annotated[
         bool, typer.Option("--partial", help="Take the latest snapshot of an unfinished run.")
@@ -52,8 +56,12 @@ def export(
     """Write a model in another tool's format."""
     _FORMAT.parse(format)  # before a large file is converted in vain
     found = opened(model, limit, vectors)
+    target = None if align_to is None else opened(align_to)
     with progress_bar() as progress:
-        done = export_model(found, file, format, replace=force, partial=partial, progress=progress)
-    notify(*done.notes, f"Wrote {len(found):,} × {found.dim} to {' and '.join(done.files)}.")
+        done = export_model(
+            found, file, format, replace=force, partial=partial, align_to=target, progress=progress
+        )
+    dim = (target or found).dim
+    notify(*done.notes, f"Wrote {len(found):,} × {dim} to {' and '.join(done.files)}.")
     if as_json:
-        print_json({"format": format, "words": len(found), "dim": found.dim} | asdict(done))
+        print_json({"format": format, "words": len(found), "dim": dim} | asdict(done))

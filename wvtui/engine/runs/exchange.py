@@ -71,16 +71,24 @@ def export_model(
     *,
     replace: bool = False,
     partial: bool = False,
+    align_to: Model | None = None,
     progress: Progress = silent,
 ) -> Exported:
+    """With `align_to`, the vectors are rotated into that model's space, and take its dimension."""
     if format not in WRITERS:
         raise UsageError(f"--format takes one of {', '.join(WRITERS)}; not '{format}'.")
-    if model.caveat and not partial:
-        raise WvtuiError(f"{model.caveat} Let it finish, or export it as it is with --partial.")
+    caveats = [one.caveat for one in (model, align_to) if one and one.caveat]
+    if caveats and not partial:
+        raise WvtuiError(f"{caveats[0]} Let it finish, or export it as it is with --partial.")
     with explained():
         require_free(path := Path(path).absolute(), replace=replace)
-        job = "wvtui.engine.vectors.exporting:write"
         done = run_job(
-            job, progress, address=model.address, file=str(path), format=format, replace=replace
+            "wvtui.engine.vectors.exporting:write",
+            progress,
+            address=model.address,
+            file=str(path),
+            format=format,
+            replace=replace,
+            align_to=align_to.address if align_to else None,
         )
-    return Exported(done["files"], done["notes"] + list(filter(None, [model.caveat])))
+    return Exported(done["files"], done["notes"] + caveats)

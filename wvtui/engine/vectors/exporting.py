@@ -2,21 +2,52 @@
 
 from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import numpy as np
+
+from wvtui.engine.vectors.aligning import Alignment, align, rotated
 from wvtui.engine.vectors.formats import WRITERS, implementation
 from wvtui.engine.vectors.outlet import Outlet, require_free
+from wvtui.engine.vectors.sharing import shared_rows
 from wvtui.engine.vectors.store import open_address
 from wvtui.engine.workspace.progress import Progress, silent
 from wvtui.engine.workspace.records import Record
 
 
 def write(
-    address: Record, file: str, format: str, *, replace: bool, progress: Progress = silent
+    address: Record,
+    file: str,
+    format: str,
+    *,
+    replace: bool,
+    align_to: Record | None = None,
+    progress: Progress = silent,
 ) -> Record:
     """Returns the files written, and what the user should know about them."""
+    model, path, notes = open_address(address), Path(file), []
     with ExitStack() as pending:
-        outlet = Outlet(open_address(address), Path(file), replace, progress, pending)
+        if align_to:
+            target = open_address(align_to)
+            alignment = align(model, target, shared_rows((model, target), progress), progress)
+            # Beside the file, since /tmp is often small, or memory.
+            scratch = TemporaryDirectory(".partial", ".aligned-", path.parent)
+            folder = Path(pending.enter_context(scratch))
+            model = rotated(alignment, folder, whole=format == "fasttext", progress=progress)
+            notes = _remarks(alignment)
+        outlet = Outlet(model, path, replace, progress, pending, notes=notes)
         implementation(WRITERS[format])(outlet)
         for path in outlet.files:  # one may have appeared meanwhile
             require_free(path, replace=replace)
     return {"files": list(map(str, outlet.files)), "notes": outlet.notes}
+
+
+def _remarks(alignment: Alignment) -> list[str]:
+    source, target = alignment.source, alignment.target
+    median = np.median(alignment.distances(np.arange(alignment.anchors)))
+    fit = (
+        f"Aligned to {target.name} on {alignment.anchors:,} shared words, "
+        f"whose median cosine distance is {median:.3f}."
+    )
+    loss = f"{source.dim} dimensions were projected onto {target.dim}, which changes similarities."
+    return list(filter(None, [fit, loss * (target.dim < source.dim), alignment.caveat]))

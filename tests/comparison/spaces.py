@@ -1,0 +1,40 @@
+"""Models whose differences are known, because they are made from one another."""
+
+import numpy as np
+
+from tests.support import store_model
+
+WORDS = [f"w{row}" for row in range(600)]
+
+
+def space(words=WORDS, dim=12, seed=0):
+    matrix = np.random.default_rng(seed).normal(size=(len(words), dim))
+    return dict(zip(words, matrix, strict=True))
+
+
+def turned(vectors, dim=12, seed=1):
+    """The same words in a rotated space, which may be wider."""
+    rotation, _ = np.linalg.qr(np.random.default_rng(seed).normal(size=(dim, dim)))
+    return {word: vector @ rotation[: len(vector)] for word, vector in vectors.items()}
+
+
+def swapped(vectors, a, b):
+    return vectors | {a: vectors[b], b: vectors[a]}
+
+
+def before_and_after():
+    """`w5` and `w9` change places."""
+    before = space()
+    return store_model(before, "before"), store_model(turned(swapped(before, "w5", "w9")), "after")
+
+
+def decades():
+    """`w0` turns from `w1` to `w2` by 0, 30, 60 and 90 degrees. The third model lacks `w3`."""
+    base = space() | {"w1": np.eye(12)[0], "w2": np.eye(12)[1]}
+    models = []
+    for number, angle in enumerate(np.radians([0, 30, 60, 90])):
+        vectors = base | {"w0": np.cos(angle) * base["w1"] + np.sin(angle) * base["w2"]}
+        if number == 2:
+            del vectors["w3"]
+        models.append(store_model(turned(vectors, seed=number), f"19{6 + number}0s"))
+    return models

@@ -1,0 +1,1 @@
+"""How several models differ: in their words' use, and in their making."""
