@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.tiny_transformers import save_bert, save_gpt
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -15,3 +17,13 @@ def workspace(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("WVTUI_HOME", str(tmp_path / "workspace"))
     return tmp_path / "workspace"
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    return save_bert(tmp_path_factory.mktemp("transformers") / "tiny-bert")
+
+
+@pytest.fixture(scope="session")
+def tiny_gpt(tmp_path_factory):
+    return save_gpt(tmp_path_factory.mktemp("transformers") / "tiny-gpt")

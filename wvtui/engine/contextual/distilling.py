@@ -1,0 +1,80 @@
+"""One vector a word, as the mean of a transformer's over a corpus (Bommasani et al. 2020)."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from wvtui.engine.contextual.choosing import choose_passages
+from wvtui.engine.contextual.comparing import standardised
+from wvtui.engine.contextual.encoder import Encoder
+from wvtui.engine.contextual.loading import choose_device, read_config
+from wvtui.engine.contextual.options import DistillOptions, checked_layer, distilling_layer
+from wvtui.engine.contextual.passages import corpus_lines
+from wvtui.engine.corpus.stream import open_stream
+from wvtui.engine.corpus.tokenizer import tokenizer
+from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
+from wvtui.engine.workspace.display import size
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.progress import Progress, silent
+from wvtui.engine.workspace.records import Record
+from wvtui.engine.workspace.resources import permitted_memory
+from wvtui.engine.workspace.words import WordTable
+
+_COPIES_OF_THE_TABLE = 4
+
+
+def distilling_job(
+    folder: str,
+    name: str,
+    files: Sequence[str],
+    corpus: Record,
+    stream: str,
+    options: Record,
+    target: str,
+    progress: Progress = silent,
+) -> None:
+    """Store the model in `target`. `corpus` describes the `files`, of which `stream` was made."""
+    asked, counted = DistillOptions(**options), open_stream(Path(stream))
+    words = counted.words.between(0, min(counted.words_kept(asked.min_count), asked.words))
+    progress("loading the model", None)
+    config, device = read_config(Path(folder), name), choose_device(asked.device, asked.threads)
+    layer = checked_layer(asked.layer, config.num_hidden_layers, name)
+    layer = distilling_layer(config.num_hidden_layers) if layer is None else layer
+    encoder = Encoder(Path(folder), name, device, deepest=layer)
+    needed = len(words) * config.hidden_size * 4 * _COPIES_OF_THE_TABLE
+    if needed > permitted_memory():
+        raise WvtuiError(f"{len(words):,} words need {size(needed)} of memory. Lower --words.")
+
+    passages, rows = choose_passages(
+        corpus_lines([Path(file) for file in files], counted.options, progress),
+        {word: row for row, word in enumerate(words)},
+        tokenizer(counted.options),
+        asked,
+        progress,
+    )
+    sums, seen = np.zeros((len(words), config.hidden_size), np.float32), np.zeros(len(words), int)
+    for found in encoder.encode(passages, progress):
+        row = rows[found.passage][found.span]
+        sums[row] += found.vectors[layer]
+        seen[row] += 1
+    if len(kept := np.flatnonzero(seen)) < 2:
+        raise WvtuiError(f"The tokeniser of {name} can spell fewer than two of the corpus's words.")
+
+    progress("saving", None)
+    means = sums[kept] / seen[kept, None].astype(np.float32)
+    own = {"transformer": name, "layer": layer, "contexts": asked.contexts, "seed": asked.seed}
+    left_out = (
+        f"Left out {len(words) - len(kept):,} word(s) that the model cannot spell, "
+        "or that were in none of the sentences drawn."
+    )
+    about = {
+        "settings": own | {"min_count": asked.min_count} | counted.options.values(),
+        "device": device,
+        "corpus": corpus,
+        "distilled": {"sentences": len(passages), "occurrences": int(seen.sum())},
+        "notices": [left_out] * (len(kept) < len(words)),
+    }
+    with new_snapshot(Path(target)) as snapshot:
+        write_vectors(snapshot, [standardised(means, means)], means.shape[1])
+        describe(snapshot, WordTable.of([words[row] for row in kept]), counted.counts[kept], about)
