@@ -1,12 +1,14 @@
 """Words on a plane: the first two principal components of their unit vectors."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from wvtui.engine.search.answers import Answer
+from wvtui.engine.search.answers import Neighbour
 from wvtui.engine.search.lookup import Found, UnknownWord, find_row, find_word
+from wvtui.engine.search.query import Query
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import WvtuiError
 
@@ -50,14 +52,14 @@ def project(words: Sequence[str], vectors: np.ndarray) -> Projection:
     return Projection(points, (across, up))
 
 
-def map_neighbourhood(model: Model, answer: Answer) -> Projection:
+def map_neighbourhood(model: Model, query: Query, neighbours: Sequence[Neighbour]) -> Projection:
     """The query, and then its neighbours."""
-    query, neighbours = answer.query, answer.neighbours
-    _refuse_many(len(neighbours) + 1)
+    _refuse_many(len(neighbours))
     first, *others = query.terms
     name = query.text if others or first.weight != 1 else first.found.word
     vectors = np.vstack([query.direction, model.unit_vectors([n.row for n in neighbours])])
-    return replace(project([name, *(n.word for n in neighbours)], vectors), notes=answer.notes)
+    projection = project([name, *(n.word for n in neighbours)], vectors)
+    return replace(projection, notes=list(filter(None, [*query.notes, model.caveat])))
 
 
 def map_words(model: Model, words: Sequence[str]) -> Projection:
@@ -77,6 +79,12 @@ def map_words(model: Model, words: Sequence[str]) -> Projection:
     projection = project(list(vectors), np.array(list(vectors.values())))
     remarks = list(filter(None, [*notes, absent, model.caveat]))
     return replace(projection, missing=missing, notes=remarks)
+
+
+def listed_words(model: Model, text: str) -> list[str]:
+    """The words of a list such as `cat, dog`, and none for other text. `1,000` is one word."""
+    words = [word for part in re.split(r"(?<!\d),|,(?!\d)", text) if (word := part.strip())]
+    return words if len(words) > 1 and find_row(model, text) is None else []
 
 
 def _known(model: Model, word: str) -> Found | None:

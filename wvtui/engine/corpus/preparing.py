@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from wvtui.engine.corpus.files import as_files, files_in
+from wvtui.engine.corpus.files import CorpusFile, as_files, files_in
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.phrasing import write_phrased_stream
 from wvtui.engine.corpus.stream import CACHE, Stream, find_stream, open_stream
@@ -23,7 +23,7 @@ def prepare_stream(
     plain = replace(options, phrases=False, phrase_threshold=TextOptions.phrase_threshold)
     with as_files(corpus) as paths:
         files = files_in(paths)
-        content = digest([file_digest(file.path, progress) for file in files])
+        content = content_digest(files, progress)
 
         def read(folder: Path) -> None:
             from wvtui.engine.corpus.writing import write_stream  # brings numba
@@ -34,6 +34,10 @@ def prepare_stream(
             write_phrased_stream(folder, _cached(content, plain, read), options, progress)
 
         return _cached(content, options, join) if options.phrases else _cached(content, plain, read)
+
+
+def content_digest(files: Sequence[CorpusFile], progress: Progress = silent) -> str:
+    return digest([file_digest(file.path, progress) for file in files])
 
 
 def prepare_job(corpus: list[str], options: dict[str, object], progress: Progress) -> str:
