@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.app.driving import User
+from tests.comparison.spaces import before_and_after
 from tests.recorded import FULL_CARD, recorded_run
 from wvtui.app.background import activities
 from wvtui.app.workbench import Workbench
@@ -34,7 +35,13 @@ async def evaluate(user):
     await user.goes_to(5, "accuracy.*google-analogies")
 
 
-@pytest.mark.parametrize("scene", [corpus, train, search, analogy, evaluate])
+async def compare(user):
+    await user.sees("Type a word")
+    await user.app.go("compare", "compare", [model.name for model in before_and_after()])
+    await user.sees("2 stand out", "Neighbours of")
+
+
+@pytest.mark.parametrize("scene", [corpus, train, search, analogy, evaluate, compare])
 def test_pane(snap_compare, monkeypatch, scene):
     monkeypatch.setattr("wvtui.app.panes.search.words.time", SimpleNamespace(perf_counter=float))
     if scene is train:

@@ -33,7 +33,10 @@ OF_EVERY_PANE = [
 
 
 def of_tab(tab: str) -> list[Binding]:
-    return [binding for binding in pane_class(tab).BINDINGS if isinstance(binding, Binding)]
+    pane = pane_class(tab)
+    return [
+        binding for binding in (*pane.BINDINGS, *pane.VIEW_KEYS) if isinstance(binding, Binding)
+    ]
 
 
 def spelled(binding: Binding) -> str:

@@ -14,6 +14,7 @@ Cell = tuple[int, int]
 """A row and a column."""
 
 _LONGEST_LABEL = 24
+_SENSE_COLOURS = ("cyan", "yellow", "green", "magenta")
 _NUDGES = sorted(
     ((down, right) for down in range(-2, 3) for right in range(-4, 5)),
     key=lambda nudge: (2 * nudge[0]) ** 2 + nudge[1] ** 2,  # a cell is twice as high as wide
@@ -68,6 +69,13 @@ def draw(
     return Drawing(sheet.lines(), [points[number].word for number in unlabelled])
 
 
+def sense_looks(sizes: Sequence[int]) -> dict[int, Look]:
+    """For a query, and then groups of these sizes. Several groups get numbers for marks."""
+    senses = [number for number, size in enumerate(sizes) for _ in range(size)]
+    looks = [Look(f"{n + 1}•", _SENSE_COLOURS[n % len(_SENSE_COLOURS)]) for n in senses]
+    return dict(enumerate([Look("●", "bold"), *looks * (len(sizes) > 1)]))
+
+
 class _Sheet:
     def __init__(self, width: int, height: int) -> None:
         self._width = width
@@ -77,13 +85,13 @@ class _Sheet:
     def label(self, cell: Cell, word: str, look: Look) -> Cell | None:
         """Write the word beside its mark, as near to `cell` as can be. Returns the mark's cell."""
         name = Text(visible(word))
-        name.truncate(max(min(_LONGEST_LABEL, self._width - 2), 1), overflow="ellipsis")
+        name.truncate(max(min(_LONGEST_LABEL, self._width - 3), 1), overflow="ellipsis")
         length = name.cell_len + cell_len(look.mark)
         for down, right in _NUDGES:
             row, column = cell[0] + down, cell[1] + right
             sides = (
                 (column, look.mark + name.plain),
-                (column + 1 - length, name.plain + look.mark),
+                (column + 1 - length, name.plain + look.mark[::-1]),
             )
             for start, text in sides:
                 if self._has_room(row, start, length):

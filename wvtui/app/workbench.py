@@ -112,7 +112,7 @@ class Workbench(App[None]):
             self._home.query_one("#tabs", TabStrip).active = tab
             self.pane.enter()
         if action:
-            self.pane.call_later(getattr(self.pane, f"action_{action}"), *arguments)
+            self.pane.act(action, *arguments)
 
     async def on_tab_strip_chosen(self, event: TabStrip.Chosen) -> None:
         await self.go(event.tab)

@@ -22,6 +22,8 @@ class Pane(Vertical):
 
     app: "Workbench"
     BINDINGS: ClassVar[list[BindingType]] = [*OF_EVERY_PANE]
+    VIEW_KEYS: ClassVar[list[BindingType]] = []
+    """The bindings of a view that has keys of its own, which `act` must pass on to it."""
     ENTER = ""
     """What Enter does on a row, for the help."""
 
@@ -36,6 +38,10 @@ class Pane(Vertical):
         self.display = True
         self._catch_up()
         self.take_focus()
+
+    def act(self, action: str, *arguments: object) -> None:
+        """For the palette and for other panes."""
+        self.call_later(getattr(self, f"action_{action}"), *arguments)
 
     def take_focus(self) -> None:
         first = next((w for w in self.screen.focus_chain if self in w.ancestors), None)

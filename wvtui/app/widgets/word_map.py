@@ -31,7 +31,7 @@ class WordMap(Widget):
     ) -> None:
         """`looks` and `links` name points by their places in the projection."""
         self._title, self._shown = title or self._title, (projection, looks or {}, links)
-        self.on_resize()
+        self._draw()
 
     def explain(self, hint: Content, *, title: str = "") -> None:
         """Show no map, but why, or what to do next."""
@@ -40,6 +40,9 @@ class WordMap(Widget):
         self.refresh()
 
     def on_resize(self) -> None:
+        self._draw()
+
+    def _draw(self) -> None:
         if not self._shown or not self.size:
             return
         projection, looks, links = self._shown

@@ -1,42 +1,188 @@
 """The models that are compared, and the choice of view."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
+from textual.content import Content
 from textual.widget import Widget
+from textual.widgets import Input
 
+from wvtui.app.background import Task
+from wvtui.app.dialogs.model_set import ModelSet
+from wvtui.app.dialogs.questions import ask, choose
 from wvtui.app.keys import key
+from wvtui.app.panes.compare.contexts import Contexts
+from wvtui.app.panes.compare.making import MakingView
+from wvtui.app.panes.compare.shifts import ShiftsView
+from wvtui.app.panes.compare.word import WordView
 from wvtui.app.panes.pane import Pane
+from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, lines, literal
+from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.tab_strip import TabStrip
 from wvtui.app.widgets.table import Table
+from wvtui.engine.analysis.comparison.models import Comparison
+from wvtui.engine.analysis.comparison.shifts import Order
+from wvtui.engine.runs.opening import open_model
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.limits import MAX_WORDS
+from wvtui.engine.workspace.progress import Progress
+
+_WELCOME = (
+    "How do two corpora use a word? `c` chooses their models: two, or one for each decade.\n"
+    "`v` goes through the views. In context needs no models of yours."
+)
+_CANDIDATES = {
+    "the usual frequent words": None,
+    "the 1,000 most frequent": 1_000,
+    "the 50,000 most frequent": 50_000,
+    "all shared words, however rare": MAX_WORDS,
+}
 
 
 class ComparePane(Pane):
+    ENTER = "Show the word under the cursor in each model"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("v", "view", "view", "Go on to the next view"),
+        key("c", "choose", "choose", "Choose the models to compare"),
+        key("v", "view", "view", "Go on to a word, the settings, and a word in context"),
+        key("slash", "type", "type", "Type a word or, in context, into that view's box"),
+        key("s", "sort", "sort", "List shifts by distance, or by excess over the usual"),
+        key("f", "frequent", "frequent", "Choose how frequent a listed word has to be"),
     ]
+    VIEW_KEYS = Contexts.BINDINGS
+    DEFAULT_CSS = """
+    ComparePane > .row > TabStrip { width: 39; }
+    ComparePane.-in-context #compared, ComparePane.-in-context > .notes { display: none; }
+    ComparePane #compared {
+        width: 1fr; height: 1; padding-right: 1;
+        text-align: right; text-wrap: nowrap; text-overflow: ellipsis;
+    }
+    """
 
     def compose(self) -> ComposeResult:
-        self._views: dict[str, Widget] = {name: Table(name) for name in ("Word", "Shifts")}
+        self._shifts, self._word, self._making = ShiftsView(), WordView(), MakingView()
+        self._contexts = Contexts()
+        self._views: dict[str, Widget] = {
+            "Shifts": self._shifts,
+            "Word": self._word,
+            "Settings": self._making,
+            "In context": self._contexts,
+        }
         self._strip = TabStrip({name: name for name in self._views})
-        yield Horizontal(self._strip, classes="row")
-        yield from self._views.values()
+        self._compared, self._notes = Readout(id="compared"), Readout(classes="notes")
+        self._comparing = Task(self)
+        self._references: Sequence[str] = ()
+        self._comparison: Comparison | None = None
+        yield Horizontal(self._strip, self._compared, classes="row")
+        yield from (self._notes, *self._views.values())
 
     def on_mount(self) -> None:
-        self.action_show("Word")
+        self._explain(advice(_WELCOME))
+        self._show_view("Shifts")
+
+    def act(self, action: str, *arguments: object) -> None:
+        if hasattr(self, f"action_{action}"):
+            super().act(action, *arguments)
+        else:
+            self._show_view("In context")
+            self.call_later(getattr(self._contexts, f"action_{action}"))
+
+    def take_focus(self) -> None:
+        """A table if there is one, so that letters stay keys."""
+        own = [widget for widget in self.screen.focus_chain if self in widget.ancestors]
+        self.screen.set_focus(min(own, key=lambda w: isinstance(w, Input), default=None))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        is_listing = self._comparison is not None and self._strip.active == "Shifts"
+        return is_listing or action not in ("sort", "frequent")
 
     def on_tab_strip_chosen(self, event: TabStrip.Chosen) -> None:
         event.stop()
-        self.action_show(event.tab)
+        self._show_view(event.tab)
+
+    def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
+        table = event.data_table
+        if isinstance(table, Table) and table.subject and self._strip.active in ("Shifts", "Word"):
+            self._word.box.put(table.subject)
+            if self._strip.active != "Word":
+                self._show_view("Word")
+
+    def action_choose(self) -> None:
+        chosen = self._references or list(filter(None, [self.app.models.reference]))
+        ask(
+            self.app,
+            ModelSet("Compare which models? Mark the earliest first", chosen),
+            self.action_compare,
+        )
+
+    def action_compare(self, references: Sequence[str]) -> None:
+        """The comparison before stays until this one is ready."""
+        self._references = references
+        if self._contexts.display:
+            self._show_view("Shifts")
+        if not self._comparison:
+            self._explain(advice("Aligning the models…"))
+        work = partial(_compared, references)
+        self._comparing.start(work, self._take, self._fail, label="Comparing")
 
     def action_view(self) -> None:
         names = [*self._views, *self._views]
-        self.action_show(names[names.index(self._strip.active) + 1])
+        self._show_view(names[names.index(self._strip.active) + 1])
 
-    def action_show(self, name: str) -> None:
+    def action_type(self) -> None:
+        if self._contexts.display:
+            self._contexts.begin_typing()
+        else:
+            self._show_view("Word")
+            self.screen.set_focus(self._word.box)
+
+    def action_sort(self) -> None:
+        self._shifts.order = next(order for order in Order if order != self._shifts.order)
+        self._list_shifts()
+
+    def action_frequent(self) -> None:
+        def take(name: str) -> None:
+            self._shifts.among = _CANDIDATES[name]
+            self._list_shifts()
+
+        choose(self.app, "List shifts among", list(_CANDIDATES), take)
+
+    def _list_shifts(self) -> None:
+        self._show_view("Shifts")
+        if self._comparison:
+            self._shifts.show(self._comparison)
+
+    def _take(self, comparison: Comparison) -> None:
+        self._comparison, (first, *between, last) = comparison, comparison.names
+        names = " → ".join([first, *[f"{len(between)} more"] * bool(between), last])
+        shared = literal(f"{comparison.shared_words:,} shared", MUTED)
+        self._compared.show(joined([literal(names, "bold"), shared]))
+        self._notes.show(literal(" ".join(comparison.notes), WARNING))
+        for view in (self._shifts, self._word, self._making):
+            view.show(comparison)
+        self.refresh_bindings()
+
+    def _fail(self, error: WvtuiError) -> None:
+        if self._comparison:
+            self.app.notify(str(error), severity="error")
+        else:
+            self._explain(lines(literal(str(error), ERROR), advice("`c` chooses the models.")))
+
+    def _explain(self, hint: Content) -> None:
+        for view in (self._shifts, self._word, self._making):
+            view.explain(hint)
+
+    def _show_view(self, name: str) -> None:
         self._strip.active = name
         for other, view in self._views.items():
             view.display = other == name
+        self.set_class(self._contexts.display, "-in-context")
         self.take_focus()
+        self.refresh_bindings()
+
+
+def _compared(references: Sequence[str], progress: Progress) -> Comparison:
+    return Comparison([open_model(one, progress=progress) for one in references], progress)

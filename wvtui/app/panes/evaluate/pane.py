@@ -1,159 +1,82 @@
-"""The benchmarks, scored one after another on the open model."""
+"""How good is a model? Its scores, its place among others, and its use to a classifier."""
 
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from wvtui.app.background import Cancelled, Task
 from wvtui.app.dialogs.catalogue import pick_download
+from wvtui.app.dialogs.model_set import ModelSet
 from wvtui.app.dialogs.questions import FilePicker, ask
 from wvtui.app.keys import key
-from wvtui.app.panes.evaluate.details import Details
-from wvtui.app.panes.pane import Pane
-from wvtui.app.text import ERROR, MUTED, advice, literal
-from wvtui.app.widgets.columns import Bars, Column, Row
-from wvtui.app.widgets.readout import Readout, entitle
-from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.benchmarks import BUNDLED, SAMPLES, benchmark_names
-from wvtui.engine.analysis.evaluation import Result, evaluate
-from wvtui.engine.analysis.similarities import SimilarityResult
+from wvtui.app.panes.evaluate.probing import ProbeView
+from wvtui.app.panes.evaluate.ranking import RankingView
+from wvtui.app.panes.evaluate.scores import ScoresView
+from wvtui.app.panes.views import ViewsPane
 from wvtui.engine.search.exact import Method
-from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.errors import WvtuiError
-
-_COLUMNS = (
-    Column("score", lambda score: score if isinstance(score, str) else f"{score:.3f}"),
-    Bars(colour="green"),
-    Column("measure", str),
-    Column("p", ".0e", optional=True),
-    Column("used", ","),
-    Column("of", ","),
-    Column("coverage", ".0%", optional=True),
-    Column("benchmark"),
-)
-_METHODS = {Method.ADD: "3CosAdd", Method.MUL: "3CosMul"}
-_MISSING_SHOWN = 8
 
 
-class EvaluatePane(Pane):
-    ENTER = "Look the miss under the cursor up in Search"
+class EvaluatePane(ViewsPane):
+    ENTER = "Look the miss under the cursor up in Search; in Ranking, open that model"
     BINDINGS: ClassVar[list[BindingType]] = [
+        key("v", "view", "view", "Go on to the ranking of models, and to the classifier"),
+        key("b", "choose", "best", "Which is best? Choose models to rank"),
+        key("c", "classify", "classify", "Does it help a classifier? Choose labelled files"),
         key("a", "add", "add", "Add a benchmark file of your own"),
-        key("d", "download", "download", "Add a published benchmark"),
-        key("v", "method", "method", "Solve analogies by 3CosAdd or by 3CosMul"),
+        key("s", "columns", "columns", "Name the columns of the classifier's files"),
+        key("d", "download", "download", "Add a published benchmark", show=False),
+        key("x", "method", "method", "Solve analogies by 3CosAdd or by 3CosMul", show=False),
         key("r", "again", "again", "Score again, as on a run's latest snapshot"),
     ]
 
     def compose(self) -> ComposeResult:
-        self._table, self._details = Table("Benchmarks", id="benchmarks"), Details()
-        self._notes, self._scoring = Readout(id="rules"), Task(self)
-        self._added: list[str] = []
-        self._outcomes: dict[str, Result | WvtuiError | None] = {}
-        self._method = Method.ADD
-        yield from (self._table, self._details, self._notes)
+        self._scores, self._probe = ScoresView(), ProbeView()
+        self._ranking = RankingView(self._scores)
+        views = {"Scores": self._scores, "Ranking": self._ranking, "Classifier": self._probe}
+        yield from self.with_strip(views)
 
-    def show_model(self, *, is_later_snapshot: bool) -> None:
-        """A live run's snapshots would never let the scoring finish; its last one counts."""
-        if not (is_later_snapshot and self.model and self.model.caveat):
-            self.action_again()
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        is_probing = self.view is self._probe
+        return {"add": not is_probing, "columns": is_probing}.get(action, True)
+
+    def action_choose(self) -> None:
+        def rank(references: list[str]) -> None:
+            self.show_view(self._ranking)
+            self._ranking.rank(references)
+
+        ask(self.app, ModelSet("Rank which models?", self._ranking.references), rank)
+
+    def action_rank(self, groups: Mapping[str, Sequence[str]]) -> None:
+        """`groups` has each setting's models, which differ by seed."""
+        self.show_view(self._ranking)
+        self._ranking.rank([model for group in groups.values() for model in group], groups)
+
+    def action_classify(self) -> None:
+        self.show_view(self._probe)
+        self._probe.pick_files()
+
+    def action_columns(self) -> None:
+        self.show_view(self._probe)
+        self._probe.name_columns()
 
     def action_again(self) -> None:
-        names = [*_samples_of(self.model), *BUNDLED, *self._added] if self.model else []
-        self._outcomes = dict.fromkeys(names)
-        self._score_next()
+        assert isinstance(self.view, ScoresView | RankingView | ProbeView)
+        self.view.again()
 
     def action_method(self) -> None:
-        self._method = Method.MUL if self._method == Method.ADD else Method.ADD
-        self.action_again()
+        self._scores.method = next(method for method in Method if method != self._scores.method)
+        self._scores.again()
+        self._ranking.again()
 
     def action_add(self) -> None:
-        offers = {name: "at hand" for name in benchmark_names() if name not in self._outcomes}
-        ask(self.app, FilePicker("Add a benchmark", offers=offers), self._add)
+        ask(self.app, FilePicker("Add a benchmark", offers=self._scores.offers()), self._add)
 
     def action_download(self) -> None:
         pick_download(self.app, "benchmark", self._add)
 
-    def on_data_table_row_highlighted(self) -> None:
-        self._show_details()
-
-    async def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
-        table = event.data_table
-        assert isinstance(table, Table)
-        if table.id:
-            self.screen.focus_next()
-        elif table.subject:
-            await self.app.go("search", "follow", table.subject)
-
     def _add(self, reference: str) -> None:
-        self._added.append(reference)
-        self._outcomes[reference] = None
-        self._score_next()
-        self._table.move_cursor(row=list(self._outcomes).index(reference))
-
-    def _score_next(self) -> None:
-        self._scoring.cancel()
-        self._show()
-        waiting = [name for name, outcome in self._outcomes.items() if outcome is None]
-        if not waiting or not (model := self.model):
-            return
-        name, method = waiting[0], self._method
-
-        def ended(outcome: Result | WvtuiError) -> None:
-            if isinstance(outcome, WvtuiError) and not isinstance(outcome, Cancelled):
-                self._added = [added for added in self._added if added != name]
-            self._outcomes[name] = outcome
-            self._score_next()
-
-        self._scoring.start(
-            lambda progress: evaluate(model, name, method=method, progress=progress),
-            ended,
-            ended,
-            label=f"Scoring {Path(name).name}",
-        )
-
-    def _show(self) -> None:
-        if not self._outcomes:
-            self._table.explain(self.no_model_hint())
-        rows = [_row(name, outcome) for name, outcome in self._outcomes.items()]
-        self._table.styles.height = max(len(rows), 1) + 3
-        self._table.fill(_COLUMNS, rows, list(self._outcomes), cursor=None)
-        entitle(self._table, "Benchmarks", f"analogies by {_METHODS[self._method]}")
-        self._show_details()
-
-    def _show_details(self) -> None:
-        outcome, notes = self._outcomes.get(self._table.subject), []
-        if outcome is None:
-            self._details.explain(advice("Scoring…" if self.model else ""))
-        elif isinstance(outcome, WvtuiError):
-            self._details.explain(literal(str(outcome), ERROR))
-        else:
-            self._details.show(outcome)
-            missing, notes = outcome.missing, outcome.notes[::-1]
-            more = f" and {len(missing) - _MISSING_SHOWN:,} more" * (len(missing) > _MISSING_SHOWN)
-            notes += [f"Unknown: {', '.join(missing[:_MISSING_SHOWN])}{more}."] * bool(missing)
-        self._notes.show(literal(" ".join(notes), MUTED))
-
-
-def _samples_of(model: Model) -> list[str]:
-    """A model of a sample corpus is best judged on that sample's known answers."""
-    paths = model.about.get("corpus", {}).get("paths", [])
-    return [name for name in SAMPLES if any(Path(p).name.startswith(f"{name}.") for p in paths)]
-
-
-def _row(name: str, outcome: Result | WvtuiError | None) -> Row:
-    if outcome is None or isinstance(outcome, WvtuiError):
-        state = "cancelled" if isinstance(outcome, Cancelled) else "failed" if outcome else "…"
-        return (state, *[None] * 6, Path(name).name)
-    is_pairs = isinstance(outcome, SimilarityResult)
-    return (
-        "n/a" if outcome.score is None else outcome.score,
-        outcome.score,
-        "Spearman" if is_pairs else "accuracy",
-        outcome.p_value if isinstance(outcome, SimilarityResult) else None,
-        outcome.used,
-        outcome.total,
-        outcome.used / outcome.total,
-        outcome.benchmark,
-    )
+        if self.view is self._probe:
+            self.show_view(self._scores)
+        self._scores.add(reference)
+        self._ranking.add(reference)

@@ -9,10 +9,13 @@ from textual.content import Content
 
 from wvtui.app.background import Task
 from wvtui.app.panes.search.context import LikelyContext
+from wvtui.app.panes.search.neighbourhood import NeighbourhoodMap, Neighbours
 from wvtui.app.panes.search.vectors import Dimensions, Named, Strips
 from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, literal
-from wvtui.app.widgets.answers import ANSWERS, Answers
+from wvtui.app.widgets.answers import ANSWERS
 from wvtui.app.widgets.readout import Readout
+from wvtui.engine.analysis.projection import Projection, listed_words, map_words
+from wvtui.engine.analysis.senses import Sense, find_senses
 from wvtui.engine.search import exact
 from wvtui.engine.search.answers import Answer, Neighbour
 from wvtui.engine.search.index import Index
@@ -26,7 +29,8 @@ _DIMENSIONS_HINT = "The vector by dimension, beside that of a neighbour or of th
 class Words(Vertical):
     def __init__(self, badge: Readout) -> None:
         super().__init__()
-        self.neighbours, self.context = Answers("Neighbours", id="neighbours"), LikelyContext()
+        self.neighbours, self.context, self._map = Neighbours(), LikelyContext(), NeighbourhoodMap()
+        self.wants_map = self.wants_senses = self._is_list = False
         self._badge, self._notes = badge, Readout(classes="notes")
         self._dimensions, self._strips = Dimensions(), Strips()
         self._guessing, self._scanning, self._pairing = Task(self), Task(self), Task(self)
@@ -35,11 +39,27 @@ class Words(Vertical):
 
     def compose(self) -> ComposeResult:
         yield self._notes
-        yield Horizontal(self.neighbours, self._dimensions, self.context)
+        yield Horizontal(self.neighbours, self._dimensions, self.context, self._map)
         yield self._strips
+
+    def place_map(self) -> None:
+        """The map takes the place of the tables beside the neighbours."""
+        self._map.display = self.wants_map or self._is_list
+        for table in (self._dimensions, self.context):
+            table.styles.display = "none" if self._map.display else None
+
+    def chosen_words(self) -> list[str]:
+        """The word that was asked for, and its partner or the word under the cursor."""
+        terms = self._asked[1].terms if self._asked else ()
+        asked = terms[0].found.word if len(terms) == 1 else None
+        subject = self.neighbours.subject if self._asked or self._is_list else None
+        other = self._partner or (subject and subject.word)
+        return [word for word in dict.fromkeys([asked, other]) if word]
 
     def explain(self, hint: Content) -> None:
         self._clear()
+        self._is_list = False
+        self.place_map()
         self.neighbours.explain(hint)
 
     def search(self, model: Model, index: Index | None, text: str) -> None:
@@ -61,9 +81,18 @@ class Words(Vertical):
                 lambda _: timed(lambda query: exact.nearest(model, query, ANSWERS)), show, failed
             )
 
+        def group(_: object) -> tuple[Query, list[Sense]]:
+            return (query := parse_query(model, text)), find_senses(model, query)
+
         self._scanning.cancel()
         self._guessing.cancel()
-        if index:
+        self._is_list = bool(listed := listed_words(model, text))
+        self.place_map()
+        if listed:
+            self._scanning.start(lambda _: map_words(model, listed), self._show_list, failed)
+        elif self.wants_senses:
+            self._scanning.start(group, lambda found: self._show_senses(model, *found), failed)
+        elif index:
             self._guessing.start(
                 lambda _: timed(lambda query: index.nearest(query, ANSWERS)), show, failed
             )
@@ -75,9 +104,11 @@ class Words(Vertical):
         self._partner = partner.strip()
         self._pair()
 
-    def on_data_table_row_highlighted(self, event: Answers.RowHighlighted) -> None:
-        if event.data_table is self.neighbours and not self._partner:
-            self._pair()
+    def on_data_table_row_highlighted(self, event: Neighbours.RowHighlighted) -> None:
+        if event.data_table is self.neighbours:
+            self._map.point_at(self.neighbours.subject)
+            if not self._partner:
+                self._pair()
 
     def _clear(self) -> None:
         for task in (self._guessing, self._scanning, self._pairing):
@@ -87,6 +118,22 @@ class Words(Vertical):
         self._notes.show("")
         self._dimensions.explain(advice(_DIMENSIONS_HINT))
         self.context.ask(None)
+        self._map.clear()
+
+    def _show_list(self, projection: Projection) -> None:
+        self._clear()
+        self.neighbours.show_list(projection)
+        self._notes.show(literal(" ".join(projection.notes), WARNING))
+        self._map.show_list(projection)
+
+    def _show_senses(self, model: Model, query: Query, senses: list[Sense]) -> None:
+        self._asked = (model, query)
+        self.neighbours.show_senses(senses)
+        self._notes.show(literal(" ".join(filter(None, [*query.notes, model.caveat])), WARNING))
+        self._badge.show("")
+        self._map.ask(model, query, [sense.neighbours for sense in senses])
+        self._pair()
+        self.context.ask(self._asked)
 
     def _show(self, model: Model, answer: Answer, seconds: float) -> None:
         query = answer.query
@@ -101,6 +148,7 @@ class Words(Vertical):
             literal(f"rank {row + 1:,}", MUTED) if row is not None else None,
         ]
         self._badge.show(joined(badge))
+        self._map.ask(model, query, [answer.neighbours])
         self._pair()
         if answer.exact:
             self.context.ask(self._asked)

@@ -1,21 +1,22 @@
-"""The Analogy tab: A is to B as C is to what, or any sum, by both methods."""
+"""A is to B as C is to what, or any sum, by both methods, with a drawing of the offsets."""
 
 from collections.abc import Callable
-from typing import ClassVar
 
+from textual import on
 from textual.app import ComposeResult
-from textual.binding import BindingType
-from textual.containers import Horizontal
+from textual.containers import Container, Horizontal, Vertical
+from textual.events import DescendantFocus
 from textual.widgets import Input, Label
 
 from wvtui.app.background import Task
-from wvtui.app.keys import key
-from wvtui.app.panes.pane import Pane
+from wvtui.app.panes.analogy.offset_map import OffsetMap
+from wvtui.app.panes.views import ModelView
 from wvtui.app.text import WARNING, advice, literal
 from wvtui.app.widgets.answers import ANSWERS, Answers, Guess
 from wvtui.app.widgets.boxes import WordBox
 from wvtui.app.widgets.readout import Readout
-from wvtui.engine.search.answers import Answer
+from wvtui.engine.analysis.offsets import analogy_offsets
+from wvtui.engine.search.answers import Answer, Neighbour
 from wvtui.engine.search.exact import Method, nearest
 from wvtui.engine.search.query import Query, analogy_query, parse_query
 from wvtui.engine.vectors.model import Model
@@ -31,13 +32,15 @@ _METHODS = {
 }
 
 
-class AnalogyPane(Pane):
-    ENTER = "Look the word under the cursor up in Search"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        key("slash", "words", "words", "Type the three words"),
-        key("s", "sum", "sum", "Type any sum, such as 0.5 * cat + dog"),
-        key("r", "reverse", "reverse", "Swap the first two words"),
-    ]
+class AnalogiesView(ModelView):
+    DEFAULT_CSS = """
+    AnalogiesView .row { max-width: 108; }
+    AnalogiesView > Container > Vertical { height: 0.9fr; }
+    .-wide AnalogiesView > Container { layout: horizontal; }
+    .-wide AnalogiesView > Container > Horizontal { width: 2fr; }
+    .-wide AnalogiesView > Container > Vertical { width: 1.2fr; height: 1fr; }
+    """
+    SCOPED_CSS = False
 
     def compose(self) -> ComposeResult:
         a, b, c = self._boxes = [WordBox(lambda: self.model, word) for word in _EXAMPLE]
@@ -45,10 +48,15 @@ class AnalogyPane(Pane):
         self._tables = {method: Answers(title) for method, (title, _) in _METHODS.items()}
         self._notes, self._solving, self._asks_sum = Readout(classes="notes"), Task(self), False
         links = (Label(text, classes="prompt") for text in ("is to", "as", "is to ?"))
-        yield Horizontal(a, next(links), b, next(links), c, next(links), classes="row")
-        yield Horizontal(Label("or a sum", classes="prompt"), self._sum, classes="row")
+        self._offsets = OffsetMap()
+        self._asked: tuple[Model, Query] | None = None
+        yield Vertical(
+            Horizontal(a, next(links), b, next(links), c, next(links), classes="row"),
+            Horizontal(Label("or a sum", classes="prompt"), self._sum, classes="row"),
+            classes="boxes",
+        )
         yield self._notes
-        yield Horizontal(*self._tables.values())
+        yield Container(Horizontal(*self._tables.values()), Vertical(self._offsets))
 
     def show_model(self, *, is_later_snapshot: bool) -> None:
         self._solve()
@@ -78,17 +86,15 @@ class AnalogyPane(Pane):
         elif subject:
             await self.app.go("search", "follow", subject.word)
 
-    def action_words(self) -> None:
-        self._boxes[0].begin_typing()
-        self._boxes[0].focus()
-
-    def action_sum(self) -> None:
-        self._sum.focus()
-
-    def action_reverse(self) -> None:
-        a, b, _ = self._words()
-        self._boxes[0].put(b)
-        self._boxes[1].put(a)
+    @on(Answers.RowHighlighted)
+    @on(DescendantFocus)
+    def _draw_offsets(self) -> None:
+        """To the answer under the cursor."""
+        table = next((t for t in self._tables.values() if t.has_focus), self._tables[Method.ADD])
+        if self._asked and isinstance(table.subject, Neighbour):
+            self._offsets.draw(analogy_offsets(*self._asked, table.subject.row))
+        else:
+            self._offsets.draw(None)
 
     def _words(self) -> list[str]:
         return [box.text.strip() for box in self._boxes]
@@ -103,7 +109,8 @@ class AnalogyPane(Pane):
             self._solving.cancel()
             self._notes.show("")
             for method, table in self._tables.items():
-                table.explain(advice(_METHODS[method][1]) if model else self.no_model_hint())
+                table.explain(advice(_METHODS[method][1]) if model else self.pane.no_model_hint())
+            self._draw_offsets()
 
     def _ask(self, model: Model, parse: Callable[[], Query]) -> None:
         def solve(_: object) -> list[Answer]:
@@ -114,10 +121,13 @@ class AnalogyPane(Pane):
             self._notes.show(literal(" ".join(answers[0].notes), WARNING))
             for table, answer in zip(self._tables.values(), answers, strict=True):
                 table.show(answer)
+            self._asked = (model, answers[0].query)
+            self._draw_offsets()
 
         def failed(error: WvtuiError) -> None:
             first, second = self._tables.values()
             self._notes.show(first.show_error(model, error))
             second.explain(advice(_METHODS[Method.MUL][1]))
+            self._draw_offsets()
 
         self._solving.start(solve, show, failed)

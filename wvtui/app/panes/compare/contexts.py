@@ -1,0 +1,265 @@
+"""What context changes: one word in several sentences, as a BERT or GPT model sees it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Input
+
+from wvtui.app.background import Task
+from wvtui.app.dialogs.options import OptionsDialog
+from wvtui.app.dialogs.questions import FilePicker, Prompt, ask, confirm
+from wvtui.app.keys import key
+from wvtui.app.panes.compare.contexts_distilling import DistillForm, Order
+from wvtui.app.panes.compare.contexts_tables import UseTables
+from wvtui.app.preferences import recall, remember
+from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, lines, literal
+from wvtui.app.widgets.boxes import Box
+from wvtui.app.widgets.readout import Readout
+from wvtui.engine.contextual.finding import SUGGESTED, NotFetched, require_extra
+from wvtui.engine.contextual.occurrences import Uses, checked_word, marked, typed_passages
+from wvtui.engine.contextual.options import ContextOptions
+from wvtui.engine.corpus.files import samples
+from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.runs import contexts
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.progress import Progress
+
+if TYPE_CHECKING:
+    from wvtui.app.workbench import Workbench
+
+_KEYS = (
+    "`/` types a word, and then sentences that hold it. `w` changes the word.\n"
+    "`o` draws sentences from a corpus.\n"
+    "`t` chooses the transformer, and `d` distills it into an ordinary model."
+)
+_WELCOME = f"In a BERT or GPT model, a word has another vector in each sentence.\n\n{_KEYS}"
+_DOWNLOAD = "`esc` `g` gets it from the Hugging Face hub. `t` chooses another."
+
+
+class Contexts(Vertical):
+    app: "Workbench"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("o", "draw", "corpus", "In context: draw the word's sentences from a corpus"),
+        key("l", "layer_up", "layer", "In context: go up a layer"),
+        key("L", "layer_down", "layer down", "In context: go down a layer", show=False),
+        key("d", "distill", "distill", "In context: average the transformer into a model"),
+        key("t", "transformer", "transformer", "In context: choose the BERT or GPT", show=False),
+        key("g", "download", "get", "In context: download the transformer", show=False),
+        key("w", "word", "word", "In context: type another word", show=False),
+        key("x", "drop", "drop", "In context: drop the sentence under the cursor", show=False),
+        key("s", "settings", "settings", "In context: change the draw and the method", show=False),
+    ]
+    DEFAULT_CSS = """
+    Contexts { height: 1fr; }
+    Contexts #context-word { width: 24; margin-right: 1; }
+    Contexts #transformer { height: 1; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
+    Contexts #occurrence { height: 2; padding: 0 1; }
+    .-tall Contexts > .row { margin-bottom: 1; }
+    """
+
+    def compose(self) -> ComposeResult:
+        self._word = Box(placeholder="word", id="context-word")
+        self._sentence = Box(placeholder="a sentence that holds it; enter adds it")
+        self._status, detail = Readout(id="transformer"), Readout(id="occurrence")
+        self._tables, self._notes = UseTables(detail), Readout(classes="notes")
+        self._comparing, self._fetching, self._distilling = Task(self), Task(self), Task(self)
+        self._transformer = str(recall().get("transformer", SUGGESTED))
+        self._options, self._layer = ContextOptions(), 0
+        self._corpus: list[str] = []
+        self._typed: list[str] = []
+        self._dropped: set[str] = set()
+        self._uses: Uses | None = None
+        yield Horizontal(self._word, self._sentence, classes="row")
+        yield from (self._status, self._notes, self._tables, detail)
+
+    def on_mount(self) -> None:
+        self._compare()
+
+    def begin_typing(self) -> None:
+        self.screen.set_focus(self._sentence if self._word.text.strip() else self._word)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        event.stop()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        if event.input is self._word:
+            self.screen.set_focus(self._tables.table if self._corpus else self._sentence)
+        elif not self._sentence.text.strip():
+            self.screen.set_focus(self._tables.table)
+            return
+        else:
+            try:
+                [added] = typed_passages(checked_word(self._word.text), [self._sentence.text])
+            except WvtuiError as error:
+                self._notes.show(literal(str(error), ERROR))
+                return
+            self._typed = list(dict.fromkeys([*self._typed, added.text]))
+            self._sentence.put("")
+        self._compare()
+
+    def action_word(self) -> None:
+        self.screen.set_focus(self._word)
+
+    def action_layer_up(self) -> None:
+        self._step_layer(1)
+
+    def action_layer_down(self) -> None:
+        self._step_layer(-1)
+
+    def _step_layer(self, step: int) -> None:
+        if self._uses:
+            self._layer = (self._layer + step) % len(self._uses.by_layer)
+            self._show()
+
+    def action_drop(self) -> None:
+        if chosen := self._tables.chosen:
+            self._typed = [text for text in self._typed if text != chosen.sentence]
+            self._dropped.add(chosen.sentence)
+            self._compare()
+
+    def action_transformer(self) -> None:
+        def take(name: str) -> None:
+            self._transformer, self._uses = name or SUGGESTED, None
+            self._compare()
+
+        question = "A BERT or GPT model's folder, or its name on the Hugging Face hub:"
+        ask(self.app, Prompt("Transformer", question, self._transformer), take)
+
+    def action_download(self) -> None:
+        self._offer_download(self._compare)
+
+    def action_settings(self) -> None:
+        def take(options: ContextOptions) -> None:
+            self._options = options
+            self._compare()
+
+        ask(self.app, OptionsDialog("In context", self._options), take)
+
+    def action_draw(self) -> None:
+        def take(path: str) -> None:
+            if self._corpus == [path]:
+                self._options = replace(self._options, seed=self._options.seed + 1)
+            self._corpus, self._dropped = [path], set()
+            self._compare()
+            if not self._word.text.strip():
+                self.action_word()
+
+        offers = dict.fromkeys(self._known_corpus(), "in use") | dict.fromkeys(samples(), "sample")
+        ask(self.app, FilePicker("Draw sentences from", folders=True, offers=offers), take)
+
+    def action_distill(self) -> None:
+        if self._distilling.is_busy:
+            self.app.notify("A model is being distilled. ctrl+x cancels that.")
+        else:
+            ask(self.app, DistillForm(self._transformer, self._known_corpus()), self._distill)
+
+    def _known_corpus(self) -> list[str]:
+        model = self.app.models.current
+        trained_on = model.about.get("corpus", {}).get("paths", []) if model else []
+        opened = self.app.corpus.paths if self.app.corpus else []
+        return self._corpus or opened or [path for path in trained_on if Path(path).exists()]
+
+    def _text_options(self, paths: list[str]) -> TextOptions:
+        """Those of the Corpus tab, for the files that it has read."""
+        opened = self.app.corpus
+        return opened.options if opened and set(paths) <= set(opened.paths) else TextOptions()
+
+    def _compare(self) -> None:
+        self._comparing.cancel()
+        self._notes.show("")
+        word, corpus, dropped = self._word.text.strip(), self._corpus, set(self._dropped)
+        transformer, options, text = self._transformer, self._options, self._text_options(corpus)
+        typed = [passage for passage in marked(word, self._typed) if word and passage.spans]
+        if not word or not (corpus or sum(len(passage.spans) for passage in typed) > 1):
+            self._invite([passage.text for passage in typed])
+            return
+
+        def work(progress: Progress) -> Uses:
+            drawn = contexts.draw_sentences(word, corpus, text, options, progress) if corpus else []
+            kept, own = [one for one in drawn if one not in dropped], [one.text for one in typed]
+            return contexts.compare_uses(
+                transformer, word, own, kept, options=options, progress=progress
+            )
+
+        if not self._uses:
+            self._tables.explain(advice("Asking the transformer…"))
+        self._show_status()
+        self._comparing.start(work, self._take, self._fail, label=f"Comparing {word}")
+
+    def _invite(self, typed: list[str]) -> None:
+        self._uses = None
+        self._show_status()
+        try:
+            require_extra()
+        except WvtuiError as error:
+            self._notes.show(literal(str(error), WARNING))
+        hint = "One more sentence, and there is something to compare." if typed else _WELCOME
+        self._tables.explain(lines(*typed, advice(hint)))
+
+    def _take(self, uses: Uses) -> None:
+        self._layer = self._layer if self._uses else uses.layer
+        self._uses = uses
+        self._notes.show(literal(" ".join(uses.notices), WARNING))
+        remember(transformer=self._transformer)
+        self._show()
+
+    def _show(self) -> None:
+        if self._uses:
+            self._tables.show(self._uses, self._layer)
+        self._show_status()
+
+    def _show_status(self) -> None:
+        layer = f"layer {self._layer} of {len(self._uses.by_layer) - 1}" if self._uses else None
+        source = literal(Path(self._corpus[0]).name, MUTED) if self._corpus else None
+        model = joined([advice("`t`"), literal(Path(self._transformer).name, "bold")], " ")
+        self._status.show(joined([model, layer, "raw" * self._options.raw, source]))
+
+    def _fail(self, error: WvtuiError) -> None:
+        self._uses = None
+        self._show_status()
+        if isinstance(error, NotFetched):  # no dialog: a `y` meant for a sentence would agree
+            cause = literal(f"{error.name} is no folder, and has not been downloaded.", WARNING)
+            self._tables.explain(lines(cause, advice(_DOWNLOAD)))
+        else:
+            self._tables.explain(lines(literal(str(error), ERROR), advice(_KEYS)))
+
+    def _offer_download(self, then: Callable[[], None]) -> None:
+        name = self._transformer
+
+        def work(progress: Progress) -> None:
+            contexts.fetch_transformer(name, progress)
+
+        def fetch() -> None:
+            self._tables.explain(advice("Downloading…"))
+            self._fetching.start(work, lambda _: then(), self._fail, label=Path(name).name)
+
+        question = f"Download {name} from the Hugging Face hub? Most models take 0.1 to 2 GB."
+        confirm(self.app, "Download", question, fetch)
+
+    def _distill(self, order: Order) -> None:
+        def made(model: Model) -> None:
+            self.app.notify(f"{model.name} is ready, and is now the open model.")
+            self.app.models.open(model.name)
+
+        def failed(error: WvtuiError) -> None:
+            if isinstance(error, NotFetched):
+                self._offer_download(partial(self._distill, order))
+            else:
+                self._notes.show(literal(str(error), ERROR))
+
+        self._notes.show("")
+        if not self._uses:
+            self._invite([])
+        text = self._text_options(order.corpus)
+        work = partial(
+            contexts.distill_model, self._transformer, order.corpus, order.name, text, order.options
+        )
+        self._distilling.start(work, made, failed, label=f"Distilling {order.name}")

@@ -1,0 +1,138 @@
+"""The benchmarks, scored one after another on the open model."""
+
+from pathlib import Path
+
+from textual.app import ComposeResult
+
+from wvtui.app.background import Cancelled, Task
+from wvtui.app.panes.evaluate.details import Details
+from wvtui.app.panes.views import ModelView
+from wvtui.app.text import ERROR, MUTED, advice, literal
+from wvtui.app.widgets.columns import Bars, Column, Row
+from wvtui.app.widgets.readout import Readout, entitle
+from wvtui.app.widgets.table import Table
+from wvtui.engine.analysis.benchmarks import BUNDLED, SAMPLES, benchmark_names
+from wvtui.engine.analysis.evaluation import Result, evaluate
+from wvtui.engine.analysis.similarities import SimilarityResult
+from wvtui.engine.search.exact import Method
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.workspace.errors import WvtuiError
+
+_COLUMNS = (
+    Column("score", lambda score: score if isinstance(score, str) else f"{score:.3f}"),
+    Bars(colour="green"),
+    Column("measure", str),
+    Column("p", ".0e", optional=True),
+    Column("used", ","),
+    Column("of", ","),
+    Column("coverage", ".0%", optional=True),
+    Column("benchmark"),
+)
+_METHODS = {Method.ADD: "3CosAdd", Method.MUL: "3CosMul"}
+_MISSING_SHOWN = 8
+
+
+class ScoresView(ModelView):
+    def compose(self) -> ComposeResult:
+        self._table, self._details = Table("Benchmarks", id="benchmarks"), Details()
+        self._notes, self._scoring = Readout(id="rules"), Task(self)
+        self.added: list[str] = []
+        self._outcomes: dict[str, Result | WvtuiError | None] = {}
+        self.method = Method.ADD
+        yield from (self._table, self._details, self._notes)
+
+    def show_model(self, *, is_later_snapshot: bool) -> None:
+        """A live run's snapshots would never let the scoring finish; its last one counts."""
+        if not (is_later_snapshot and self.model and self.model.caveat):
+            self.again()
+
+    def again(self) -> None:
+        names = [*samples_of(self.model), *BUNDLED, *self.added] if self.model else []
+        self._outcomes = dict.fromkeys(names)
+        self._score_next()
+
+    def offers(self) -> dict[str, str]:
+        return {name: "at hand" for name in benchmark_names() if name not in self._outcomes}
+
+    def on_data_table_row_highlighted(self) -> None:
+        self._show_details()
+
+    async def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
+        table = event.data_table
+        assert isinstance(table, Table)
+        if table.id:
+            self.screen.focus_next()
+        elif table.subject:
+            await self.app.go("search", "follow", table.subject)
+
+    def add(self, reference: str) -> None:
+        self.added.append(reference)
+        self._outcomes[reference] = None
+        self._score_next()
+        self._table.move_cursor(row=list(self._outcomes).index(reference))
+
+    def _score_next(self) -> None:
+        self._scoring.cancel()
+        self._show()
+        waiting = [name for name, outcome in self._outcomes.items() if outcome is None]
+        if not waiting or not (model := self.model):
+            return
+        name, method = waiting[0], self.method
+
+        def ended(outcome: Result | WvtuiError) -> None:
+            if isinstance(outcome, WvtuiError) and not isinstance(outcome, Cancelled):
+                self.added = [added for added in self.added if added != name]
+            self._outcomes[name] = outcome
+            self._score_next()
+
+        self._scoring.start(
+            lambda progress: evaluate(model, name, method=method, progress=progress),
+            ended,
+            ended,
+            label=f"Scoring {Path(name).name}",
+        )
+
+    def _show(self) -> None:
+        if not self._outcomes:
+            self._table.explain(self.pane.no_model_hint())
+        rows = [_row(name, outcome) for name, outcome in self._outcomes.items()]
+        self._table.styles.height = max(len(rows), 1) + 3
+        self._table.fill(_COLUMNS, rows, list(self._outcomes), cursor=None)
+        entitle(self._table, "Benchmarks", f"x: analogies by {_METHODS[self.method]}")
+        self._show_details()
+
+    def _show_details(self) -> None:
+        outcome, notes = self._outcomes.get(self._table.subject), []
+        if outcome is None:
+            self._details.explain(advice("Scoring…" if self.model else ""))
+        elif isinstance(outcome, WvtuiError):
+            self._details.explain(literal(str(outcome), ERROR))
+        else:
+            self._details.show(outcome)
+            missing, notes = outcome.missing, outcome.notes[::-1]
+            more = f" and {len(missing) - _MISSING_SHOWN:,} more" * (len(missing) > _MISSING_SHOWN)
+            notes += [f"Unknown: {', '.join(missing[:_MISSING_SHOWN])}{more}."] * bool(missing)
+        self._notes.show(literal(" ".join(notes), MUTED))
+
+
+def samples_of(model: Model) -> list[str]:
+    """A model of a sample corpus is best judged on that sample's known answers."""
+    paths = model.about.get("corpus", {}).get("paths", [])
+    return [name for name in SAMPLES if any(Path(p).name.startswith(f"{name}.") for p in paths)]
+
+
+def _row(name: str, outcome: Result | WvtuiError | None) -> Row:
+    if outcome is None or isinstance(outcome, WvtuiError):
+        state = "cancelled" if isinstance(outcome, Cancelled) else "failed" if outcome else "…"
+        return (state, *[None] * 6, Path(name).name)
+    is_pairs = isinstance(outcome, SimilarityResult)
+    return (
+        "n/a" if outcome.score is None else outcome.score,
+        outcome.score,
+        "Spearman" if is_pairs else "accuracy",
+        outcome.p_value if isinstance(outcome, SimilarityResult) else None,
+        outcome.used,
+        outcome.total,
+        outcome.used / outcome.total,
+        outcome.benchmark,
+    )
