@@ -1,6 +1,6 @@
-"""Write the README's screenshots, by using the workbench on a real corpus.
+"""Write the manual's screenshots, by using the workbench on a real corpus.
 
-python -m screenshots.take wiki17.txt
+python -m screenshots.take wiki17.txt de-bundestag.txt.gz de-wikipedia.txt.gz
 """
 
 import asyncio
@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from tests.app.driving import User, workbench
+from tests.support import wvtui
 from wvtui.app.background import activities
 
 FOLDER = Path(__file__).parent
@@ -48,8 +49,28 @@ async def tour(corpus: str) -> None:
         await shoot(user, "evaluate")
 
 
+async def studies(first: str, second: str) -> None:
+    for name, corpus in (("bundestag", first), ("wikipedia", second)):
+        wvtui("train", corpus, "--name", name, *["--like", "bundestag"] * (corpus == second))
+    async with workbench("wiki-mini", size=(132, 34)) as user:
+        await user.sees("Type a word")
+        await user.type("bank")
+        await user.sees("exact")
+        await user.press("enter", "s", "p")
+        await user.sees("Senses", "variance")
+        await shoot(user, "senses")
+        await user.app.go("compare", "compare", ["bundestag", "wikipedia"])
+        await user.sees("Neighbours of")
+        await user.press("slash")
+        await user.type("ebene")
+        await user.sees("Path of ebene")
+        await user.press("enter")
+        await shoot(user, "compare")
+
+
 if __name__ == "__main__":
     os.environ.pop("NO_COLOR", None)
     with tempfile.TemporaryDirectory() as home:
         os.environ["WVTUI_HOME"] = home
         asyncio.run(tour(sys.argv[1]))
+        asyncio.run(studies(*sys.argv[2:]))

@@ -33,5 +33,5 @@ def test_math_and_arts_against_male_and_female_terms(model):
 
 def test_sentiment(model):
     found = probe_files(model, str(real_data("sst2/train.tsv.gz")), str(real_data("sst2/dev.tsv")))
-    assert (found.train_texts, found.test_texts, found.baseline) == (67_340, 872, 444 / 872)
+    assert (found.train_texts, found.test_texts, found.baseline) == (67_349, 872, 444 / 872)
     assert 0.70 <= found.accuracy <= 0.72

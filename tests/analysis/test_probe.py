@@ -38,14 +38,21 @@ def test_it_learns_and_counts_every_test_text():
 
 def test_texts_go_through_the_models_tokeniser():
     words = {"good": [2, 0], "Good!": [0, 4]}
-    plain = store_model(words, "plain")
+    plain = store_model(words, "plain", settings={"tokenizer": "words"})
     exact = store_model(words, "exact", settings={"tokenizer": "whitespace"})
-    assert mean_vectors(plain, ["Good! good"], silent).vectors.tolist() == [[2, 0]]
-    assert mean_vectors(exact, ["Good! good"], silent).vectors.tolist() == [[1, 2]]
+    imported = store_model(words, "imported")
+
+    def mean(model):
+        return mean_vectors(model, ["Good! Good! good, good"], silent).vectors[0]
+
+    assert mean(plain) == pytest.approx([1, 0])
+    assert mean(exact) == pytest.approx([1 / 3, 2 / 3])
+    assert mean(imported) == pytest.approx([1 / 2, 1 / 2])
 
 
 def test_the_fit_reaches_the_optimum(monkeypatch):
     monkeypatch.setattr(logistic, "_BLOCK_VALUES", 100)
+    monkeypatch.setattr(logistic, "WEIGHT_DECAY", 0.01)
     chance = np.random.default_rng(0)
     x = chance.normal(size=(90, 4)).astype(np.float32)
     y = (x[:, :3] + chance.normal(size=(90, 3))).argmax(axis=1)
@@ -53,7 +60,7 @@ def test_the_fit_reaches_the_optimum(monkeypatch):
     def loss(values):
         weights = values[:12].reshape(3, 4)
         logs = log_softmax(x @ weights.T + values[12:], axis=1)
-        return (weights**2).sum() / 2 - logs[np.arange(90), y].sum()
+        return 90 * 0.01 * (weights**2).sum() / 2 - logs[np.arange(90), y].sum()
 
     layer = logistic.fit(torch.from_numpy(x), torch.from_numpy(y), silent)
     best = minimize(loss, np.zeros(15)).x[:12]

@@ -68,7 +68,7 @@ def test_a_shift_is_judged_against_words_of_its_frequency():
 
 def test_the_floor_on_counts_can_be_chosen():
     comparison = noisy_in_the_tail(counted=True)
-    assert most_shifted(comparison).min_count == 30
+    assert most_shifted(comparison).min_count == 50
     assert most_shifted(comparison, min_count=6000).candidates == 10
     with pytest.raises(WvtuiError, match="the most is 60,000"):
         most_shifted(comparison, min_count=60_001)

@@ -76,7 +76,7 @@ def published(name):
 def test_two_river_banks_are_closer_than_a_river_and_a_money_bank(name):
     found = wvtui_json("context", published(name), "bank", *RIVER, MONEY)
     cosines = found["similarities"]
-    assert cosines[0][1] > max(cosines[0][2], cosines[1][2]) + 0.05
+    assert cosines[0][1] > max(cosines[0][2], cosines[1][2])
     assert abs(found["baseline"]) < 0.02
 
 

@@ -43,6 +43,7 @@ def test_piped_text_is_read_once_and_a_failure_spares_the_rest(corpus, tmp_path,
     alone = wvtui_json("eval", best["name"], pairs)["results"][0]
     assert best["results"][0]["spearman"] == pytest.approx(alone["spearman"])
     assert len(list(workspace.glob("cache/corpora/*"))) == 1
+    assert wvtui_json("rank", "s", "--benchmark", pairs)["rankings"] == report["rankings"]
 
 
 def test_the_queue_outlives_the_terminal_and_can_be_stopped_and_continued(corpus):

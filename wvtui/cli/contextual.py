@@ -47,7 +47,8 @@ def context(
         typer.Option(help="Draw sentences from this file, folder or sample; - is standard input."),
     ] = None,
     layer: Annotated[
-        int | None, typer.Option(min=0, help="0 is the input. Default: one near the top.")
+        int | None,
+        typer.Option(min=0, help="0 is the input. Default: high in a BERT, low in a GPT."),
     ] = None,
     yes: Fetch = False,
     as_json: AsJson = False,

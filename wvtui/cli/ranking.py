@@ -14,8 +14,11 @@ from wvtui.engine.analysis.evaluation import VOCAB_LIMIT
 from wvtui.engine.analysis.items import Benchmark
 from wvtui.engine.analysis.ranking import Ranking, rank_models
 from wvtui.engine.analysis.standings import chance
+from wvtui.engine.runs.run import sweep_named
 from wvtui.engine.runs.seeds import seed_groups
+from wvtui.engine.runs.sweep_reports import finished_groups
 from wvtui.engine.search.exact import Method
+from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.records import Record
 
 BenchmarkOption = Annotated[
@@ -34,7 +37,7 @@ def rank(
         list[str],
         typer.Argument(
             metavar="MODEL...",
-            help="Names or vector files. Those that differ only by seed count as one setting.",
+            help="Models, sweeps or vector files. Those that differ only by seed count as one.",
         ),
     ],
     benchmarks: BenchmarkOption = None,
@@ -48,7 +51,19 @@ def rank(
 ) -> None:
     """Rank models on the items that all cover, and tell a win from noise."""
     loaded = loaded_benchmarks(benchmarks)
-    groups = seed_groups(opened(model, limit, vectors) for model in models)
+    groups, apart = {}, []
+    for model in models:
+        if sweep := finished_groups(sweep_named(model)):
+            prefix = f"{model}: " * (len(models) > 1)
+            for label, names in sweep.items():
+                groups[prefix + label] = [opened(name, limit, vectors) for name in names]
+        elif sweep_named(model):
+            raise WvtuiError(
+                f"No run of {model} has finished. `wvtui resume {model}` follows them."
+            )
+        else:
+            apart.append(opened(model, limit, vectors))
+    groups |= seed_groups(apart)
     with progress_bar() as progress:
         rankings = rank_models(
             groups, loaded, vocab_limit=vocab_limit, method=method, progress=progress

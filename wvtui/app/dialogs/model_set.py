@@ -32,7 +32,6 @@ class ModelSet(Dialog[list[str]]):
         Binding("a", "all"),
         Binding("f", "file"),
     ]
-    DEFAULT_CSS = "ModelSet .frame { min-height: 70%; }"
 
     def __init__(self, title: str, marked: Sequence[str]) -> None:
         keys = "`space` mark   `a` all or none   `f` vector file   `enter` go   `esc` back"

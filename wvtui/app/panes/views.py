@@ -30,12 +30,6 @@ class ModelView(Vertical):
 
 
 class ViewsPane(Pane):
-    DEFAULT_CSS = """
-    ViewsPane > .views { height: 1; }
-    ViewsPane > .views > TabStrip { width: 36; }
-    ViewsPane > .views > Readout { width: 1fr; padding-right: 1; text-align: right; }
-    """
-
     def with_strip(self, views: Mapping[str, ModelView], hint: str = "") -> Iterator[Widget]:
         """For `compose`. The first view is shown."""
         self._views, self._strip = views, TabStrip({name: name for name in views})

@@ -109,7 +109,7 @@ def _labels(train: Labelled, test: Labelled) -> list[str]:
 def _classify(
     train: np.ndarray, classes: np.ndarray, test: np.ndarray, progress: Progress
 ) -> list[int]:
-    """Standardises both tables in place, so that the vectors' scale does not matter."""
+    """Centres both tables in place, which leaves the optimum and shortens the way to it."""
     progress("loading torch", None)
     import torch  # seconds, which bad input and the workbench must not pay
 
@@ -117,9 +117,9 @@ def _classify(
 
     torch.set_num_threads(min(torch.get_num_threads(), permitted_cpus()))
     known, tested = torch.from_numpy(train), torch.from_numpy(test)
-    spread, mean = torch.std_mean(known, dim=0)
+    mean = known.mean(dim=0)
     for table in (known, tested):
-        table.sub_(mean).div_(torch.where(spread > 0, spread, 1))
+        table.sub_(mean)
     layer = logistic.fit(known, torch.from_numpy(classes), progress)
     return logistic.predict(layer, tested).tolist()
 

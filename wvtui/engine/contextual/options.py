@@ -51,8 +51,8 @@ class DistillOptions(Options):
 
 
 def context_layer(layers: int, is_causal: bool) -> int:
-    """Where senses part best, by `benchmarks/contextual.py`."""
-    return max(round(layers * 5 / 6), 1)
+    """Where senses part well. A GPT's upper layers tell of the next word more than of this one."""
+    return max(round(layers / 3 if is_causal else layers * 5 / 6), 1)
 
 
 def distilling_layer(layers: int) -> int:

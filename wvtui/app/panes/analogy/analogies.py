@@ -33,13 +33,6 @@ _METHODS = {
 
 
 class AnalogiesView(ModelView):
-    DEFAULT_CSS = """
-    AnalogiesView .row { max-width: 108; }
-    AnalogiesView > Container > Vertical { height: 0.9fr; }
-    .-wide AnalogiesView > Container { layout: horizontal; }
-    .-wide AnalogiesView > Container > Horizontal { width: 2fr; }
-    .-wide AnalogiesView > Container > Vertical { width: 1.2fr; height: 1fr; }
-    """
     SCOPED_CSS = False
 
     def compose(self) -> ComposeResult:

@@ -32,7 +32,6 @@ _HOW = (
 class ListsView(ModelView):
     """Labelled boxes, and below them the answer to what they hold."""
 
-    DEFAULT_CSS = "ListsView .prompt { width: 14; }"
     EXAMPLES: ClassVar[dict[str, str]]
     QUESTION: ClassVar[str]
     FIRST_LIST = 0

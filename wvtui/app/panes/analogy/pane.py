@@ -23,10 +23,6 @@ class AnalogyPane(ViewsPane):
         key("x", "axis", "axis", "Is it biased? Place words between two poles", show=False),
         key("w", "weat", "WEAT", "Is it biased? Test an association", show=False),
     ]
-    DEFAULT_CSS = """
-    AnalogyPane .boxes { height: auto; padding: 0 1; }
-    .-tall AnalogyPane .boxes { margin: 1 0; }
-    """
     SCOPED_CSS = False
 
     def compose(self) -> ComposeResult:

@@ -56,13 +56,6 @@ class Contexts(Vertical):
         key("x", "drop", "drop", "In context: drop the sentence under the cursor", show=False),
         key("s", "settings", "settings", "In context: change the draw and the method", show=False),
     ]
-    DEFAULT_CSS = """
-    Contexts { height: 1fr; }
-    Contexts #context-word { width: 24; margin-right: 1; }
-    Contexts #transformer { height: 1; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
-    Contexts #occurrence { height: 2; padding: 0 1; }
-    .-tall Contexts > .row { margin-bottom: 1; }
-    """
 
     def compose(self) -> ComposeResult:
         self._word = Box(placeholder="word", id="context-word")

@@ -25,12 +25,6 @@ class _Sentence(str):
 
 
 class UseTables(Horizontal):
-    DEFAULT_CSS = """
-    UseTables { height: 1fr; }
-    UseTables > #by-layer { display: none; max-width: 36; }
-    .-wide UseTables > #by-layer { display: block; }
-    """
-
     def __init__(self, detail: Readout) -> None:
         super().__init__()
         self.table, self._layers = Table("Occurrences"), Table("By layer", id="by-layer")

@@ -53,14 +53,6 @@ class ComparePane(Pane):
         key("f", "frequent", "frequent", "Choose how frequent a listed word has to be"),
     ]
     VIEW_KEYS = Contexts.BINDINGS
-    DEFAULT_CSS = """
-    ComparePane > .row > TabStrip { width: 39; }
-    ComparePane.-in-context #compared, ComparePane.-in-context > .notes { display: none; }
-    ComparePane #compared {
-        width: 1fr; height: 1; padding-right: 1;
-        text-align: right; text-wrap: nowrap; text-overflow: ellipsis;
-    }
-    """
 
     def compose(self) -> ComposeResult:
         self._shifts, self._word, self._making = ShiftsView(), WordView(), MakingView()
@@ -96,6 +88,8 @@ class ComparePane(Pane):
         self.screen.set_focus(min(own, key=lambda w: isinstance(w, Input), default=None))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "choose":
+            return not self._contexts.display
         is_listing = self._comparison is not None and self._strip.active == "Shifts"
         return is_listing or action not in ("sort", "frequent")
 

@@ -21,11 +21,6 @@ _LISTED, _NEIGHBOURS = 200, 20
 class ShiftsView(Vertical):
     """A row's subject is its word."""
 
-    DEFAULT_CSS = """
-    ShiftsView > Readout.panel { height: auto; text-wrap: nowrap; text-overflow: ellipsis; }
-    ShiftsView > Readout.-blank { display: none; }
-    """
-
     def __init__(self) -> None:
         super().__init__()
         self.table, self._glimpse = Table("Shifts"), Readout(title="Neighbours")

@@ -27,12 +27,6 @@ _HINT = "`/` types a word. A second one after `vs` gives the pair's similarity i
 class WordView(Vertical):
     """A neighbour's row has its word as the subject."""
 
-    DEFAULT_CSS = """
-    WordView > #path { height: auto; min-height: 5; max-height: 45%; }
-    WordView > .row { padding-right: 1; }
-    .-tall WordView > .row { margin-bottom: 1; }
-    """
-
     def __init__(self) -> None:
         super().__init__()
         self.box = WordBox(self._first_model, "a word, or a sum")

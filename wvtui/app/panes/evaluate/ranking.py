@@ -30,8 +30,6 @@ _WELCOME = (
 
 
 class RankingView(ModelView):
-    DEFAULT_CSS = "RankingView > #ranked { max-height: 40%; }"
-
     def __init__(self, scores: ScoresView) -> None:
         """It follows the added benchmarks and the analogy method of `scores`."""
         super().__init__()

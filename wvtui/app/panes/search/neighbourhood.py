@@ -27,7 +27,7 @@ _SENSE_COLUMNS = (
 )
 _LIST_COLUMNS = (Column("x", "+.2f"), Column("y", "+.2f"), Column("word"))
 _MAP_HINT = "A map of a word's neighbours, or of a list such as `cat, dog, car, bus`."
-_CELLS_A_WORD = 28
+_CELLS_A_WORD, _MOST_MAPPED = 28, 50
 
 
 class Neighbours(Answers):
@@ -62,8 +62,6 @@ class Neighbours(Answers):
 
 
 class NeighbourhoodMap(WordMap):
-    DEFAULT_CSS = "NeighbourhoodMap { display: none; }"
-
     def __init__(self) -> None:
         super().__init__(id="map")
         self._asked: tuple[Model, Query, Sequence[Sequence[Neighbour]]] | None = None
@@ -96,7 +94,7 @@ class NeighbourhoodMap(WordMap):
         if not self._asked or not self.display:
             return
         model, query, groups = self._asked
-        each = max(self.size.area // _CELLS_A_WORD // max(len(groups), 1), 3)
+        each = max(min(self.size.area // _CELLS_A_WORD, _MOST_MAPPED) // max(len(groups), 1), 3)
         shown = [group[:each] for group in groups]
         self._projecting.start(
             lambda _: map_neighbourhood(model, query, [one for group in shown for one in group]),

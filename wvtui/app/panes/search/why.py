@@ -52,10 +52,6 @@ class Concordance(Table):
 class Why(Vertical):
     app: "Workbench"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave", show=False)]
-    DEFAULT_CSS = """
-    Why { display: none; }
-    Why .contexts { width: 35%; max-width: 44; }
-    """
 
     class Left(Message):
         pass

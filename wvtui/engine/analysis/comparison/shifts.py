@@ -11,7 +11,7 @@ from wvtui.engine.vectors.aligning import Alignment
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.progress import Progress, silent
 
-USUAL_AMONG, USUAL_MIN_COUNT = 10_000, 30
+USUAL_AMONG, USUAL_MIN_COUNT = 10_000, 50
 _FEWEST_CANDIDATES = 100
 """In a tiny corpus, the usual floor gives way to keep so many."""
 _SMALL_VOCABULARY = 1_000
