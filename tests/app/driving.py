@@ -23,6 +23,11 @@ class User:
         self.app.post_message(events.Paste(text))
         await self.pilot.pause()
 
+    async def enters(self, *texts):
+        for text in texts:
+            await self.type(text)
+            await self.press("enter")
+
     async def sees(self, *patterns, seconds=90):
         await self.waits_for(lambda: all(re.search(p, self.screen) for p in patterns), seconds)
 

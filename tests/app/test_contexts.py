@@ -16,21 +16,15 @@ async def goes_to_contexts(user):
     await user.sees("another vector in each sentence")
 
 
-async def enters(user, *texts):
-    for text in texts:
-        await user.type(text)
-        await user.press("enter")
-
-
 async def test_typed_sentences_are_compared_in_every_layer(tiny_bert):
     remember(transformer=str(tiny_bert))
     async with workbench() as user:
         await goes_to_contexts(user)
         await user.press("slash")
-        await enters(user, "bank", "a banker")
+        await user.enters("bank", "a banker")
         await user.sees("'bank' is not in 'a banker'")
         await user.press("ctrl+u")
-        await enters(user, "my [/b] bank is a bank", "a river bank")
+        await user.enters("my [/b] bank is a bank", "a river bank")
         await user.sees(r"1 +1\.00 .*my \[/b\] bank", r"3 +0\.\d\d .*a river bank", "layer 2 of 3")
         await user.press("escape", "down", "down", "l")
         await user.sees("against its occurrence 3", r"3 +1\.00", "layer 3 of 3")
@@ -43,7 +37,7 @@ async def test_nothing_is_downloaded_unasked():
     async with workbench() as user:
         await goes_to_contexts(user)
         await user.press("slash")
-        await enters(user, "bank", "a bank, my bank")
+        await user.enters("bank", "a bank, my bank")
         await user.sees("nobody/nothing is no folder, and has not been downloaded")
         await user.press("escape", "g")
         await user.sees("Download nobody/nothing from")
@@ -62,11 +56,11 @@ async def test_a_corpus_gives_sentences_and_a_distilled_model(tiny_gpt, tmp_path
     async with workbench(size=(160, 45)) as user:
         await goes_to_contexts(user)
         await user.press("t")
-        await enters(user, str(tiny_gpt))
+        await user.enters(str(tiny_gpt))
         await user.press("o")
-        await enters(user, str(corpus))
+        await user.enters(str(corpus))
         await user.sees(r"tiny-gpt", "another vector")
-        await enters(user, "bank")
+        await user.enters("bank")
         await user.sees("We sat on a bank.", "My bank is shut.", "A fish bank.", r"layer +mean")
         dropped = user.app.query_one("UseTables").chosen.sentence
         await user.press("x")

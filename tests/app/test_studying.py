@@ -9,15 +9,9 @@ from tests.support import store_model
 WORDS = {"he": [2, 0], "she": [0, 1], "nurse": [3, 4], "[/pilot]": [4, 3]}
 
 
-async def enters(user, *texts):
-    for text in texts:
-        await user.type(text)
-        await user.press("enter")
-
-
 async def picks(user, heading, path):
     await user.sees(heading)
-    await enters(user, path)
+    await user.enters(path)
 
 
 async def test_the_offsets_follow_the_cursor():
@@ -25,7 +19,7 @@ async def test_the_offsets_follow_the_cursor():
     store_model(words)
     async with workbench("tiny") as user:
         await user.goes_to(4, "Offsets")
-        await enters(user, "a", "b", "c")
+        await user.enters("a", "b", "c")
         await user.sees(r"Offsets · cosine 1\.000", "●d|d●")
         await user.press("end")
         await user.sees(r"Offsets · cosine 0\.000")
@@ -37,12 +31,12 @@ async def test_an_axis_with_words_from_a_file_and_an_association_test():
     async with workbench("tiny") as user:
         await user.goes_to(4, "Axis")
         await user.press("escape", "v", "slash")
-        await enters(user, "he", "she")
+        await user.enters("he", "she")
         await user.press("escape", "f")
         await picks(user, "A file for the words", "jobs.txt")
         await user.sees(r"-0\.200 +━+│ +\[/pilot\]", r"\+0\.200 +│━+ +nurse", "for: xyzzy")
         await user.press("w")
-        await enters(user, "[/pilot], xyzzy", "nurse", "he", "she")
+        await user.enters("[/pilot], xyzzy", "nurse", "he", "she")
         await user.sees(r"effect size 1\.414 · p 0\.5", "Missing from X: xyzzy")
         await user.press("r")
         await user.sees(r"effect size -1\.414 · p 1")

@@ -53,11 +53,12 @@ def rank(
     loaded = loaded_benchmarks(benchmarks)
     groups, apart = {}, []
     for model in models:
-        if sweep := finished_groups(sweep_named(model)):
+        runs = sweep_named(model)
+        if sweep := finished_groups(runs):
             prefix = f"{model}: " * (len(models) > 1)
             for label, names in sweep.items():
                 groups[prefix + label] = [opened(name, limit, vectors) for name in names]
-        elif sweep_named(model):
+        elif runs:
             raise WvtuiError(
                 f"No run of {model} has finished. `wvtui resume {model}` follows them."
             )

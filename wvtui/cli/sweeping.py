@@ -104,8 +104,10 @@ def _see_through(
 
 
 def _follow(name: str) -> None:
-    while alive := [run for run in members_of(name) if run.status().state.is_alive]:
-        run, runs = min(alive, key=lambda run: run.status().is_waiting), members_of(name)
+    while (runs := members_of(name)) and (
+        alive := [run for run in runs if run.status().state.is_alive]
+    ):
+        run = min(alive, key=lambda run: run.status().is_waiting)
         status = follow(run, title=f"{runs.index(run) + 1}/{len(runs)} {run.name}")
         if status.state != State.STOPPED:
             notify(f"{run.name}: {status.state}. {status.error or ''}".strip())

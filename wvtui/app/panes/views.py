@@ -1,4 +1,4 @@
-"""A pane of several views of the open model, of which one is shown."""
+"""Panes of several views, of which one is shown."""
 
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
@@ -30,22 +30,21 @@ class ModelView(Vertical):
 
 
 class ViewsPane(Pane):
-    def with_strip(self, views: Mapping[str, ModelView], hint: str = "") -> Iterator[Widget]:
+    def strip_for(self, views: Mapping[str, Widget]) -> TabStrip:
         """For `compose`. The first view is shown."""
         self._views, self._strip = views, TabStrip({name: name for name in views})
         self._choose(next(iter(views.values())))
-        yield Horizontal(self._strip, Readout(advice(hint)), classes="views")
-        yield from views.values()
+        return self._strip
 
-    def show_view(self, view: ModelView) -> None:
+    def show_view(self, view: Widget) -> None:
         if view is not self.view:
             self._choose(view)
-            self._update_view()
+            self.update_view()
             self.take_focus()
             self.refresh_bindings()
 
-    def show_model(self, *, is_later_snapshot: bool) -> None:
-        self._update_view()
+    def update_view(self) -> None:
+        """`self.view` is another one."""
 
     def on_tab_strip_chosen(self, event: TabStrip.Chosen) -> None:
         event.stop()
@@ -55,14 +54,27 @@ class ViewsPane(Pane):
         views = [*self._views.values()] * 2
         self.show_view(views[views.index(self.view) + 1])
 
-    def _choose(self, chosen: ModelView) -> None:
+    def _choose(self, chosen: Widget) -> None:
         self.view = chosen
         for name, view in self._views.items():
             view.display = view is chosen
             if view is chosen:
                 self._strip.active = name
 
-    def _update_view(self) -> None:
+
+class ModelViewsPane(ViewsPane):
+    """All its views are of the open model."""
+
+    view: ModelView
+
+    def with_strip(self, views: Mapping[str, ModelView], hint: str = "") -> Iterator[Widget]:
+        yield Horizontal(self.strip_for(views), Readout(advice(hint)), classes="views")
+        yield from views.values()
+
+    def show_model(self, *, is_later_snapshot: bool) -> None:
+        self.update_view()
+
+    def update_view(self) -> None:
         before, now = self.view.model, self.model
         if now is not before or now is None:
             self.view.model = now

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from wvtui.engine.analysis.word_lists import with_direction
 from wvtui.engine.search.answers import Neighbour
-from wvtui.engine.search.lookup import Found, UnknownWord, find_row, find_word
+from wvtui.engine.search.lookup import find_row
 from wvtui.engine.search.query import Query
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import WvtuiError
@@ -68,7 +69,7 @@ def map_words(model: Model, words: Sequence[str]) -> Projection:
     vectors: dict[str, np.ndarray] = {}
     missing, notes = [], []
     for word in dict.fromkeys(words):
-        if (found := _known(model, word)) and found.vector.any():
+        if found := with_direction(model, word):
             vectors[found.word] = found.vector / np.linalg.norm(found.vector)
             notes.append(found.note)
         else:
@@ -85,15 +86,6 @@ def listed_words(model: Model, text: str) -> list[str]:
     """The words of a list such as `cat, dog`, and none for other text. `1,000` is one word."""
     words = [word for part in re.split(r"(?<!\d),|,(?!\d)", text) if (word := part.strip())]
     return words if len(words) > 1 and find_row(model, text) is None else []
-
-
-def _known(model: Model, word: str) -> Found | None:
-    if find_row(model, word) is None and not model.subwords:
-        return None  # which spares the search for near spellings
-    try:
-        return find_word(model, word)
-    except UnknownWord:
-        return None
 
 
 def _refuse_many(count: int) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 from wvtui.engine.analysis.columns import Columns, find_columns
 from wvtui.engine.analysis.items import Benchmark, Pair, Pairs, Question, Questions
 from wvtui.engine.analysis.tables import Row, Table, number, read_table
+from wvtui.engine.analysis.user_files import read_start
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.sources import sources_in
 
 MAX_CHARACTERS = 20_000_000
 _FORMS = (
@@ -21,16 +21,7 @@ _TAGGED = re.compile(r".+-[nvj]")
 
 
 def read_benchmark(path: Path, name: str) -> Benchmark:
-    from wvtui.engine.workspace.decoding import open_text  # the bundled sets need no detection
-
-    sources = sources_in(path)
-    if len(sources) != 1:
-        raise WvtuiError(
-            f"{path} is a spreadsheet, or an archive of {len(sources)} files. "
-            "Save the table as CSV, or unpack the archive and name one file."
-        )
-    with open_text(sources[0]) as opened:
-        text = opened.text.read(MAX_CHARACTERS + 1).lstrip("\ufeff")
+    text = read_start(path, MAX_CHARACTERS + 1).lstrip("\ufeff")
     if len(text) >= MAX_CHARACTERS:
         raise WvtuiError(
             f"{path} has over {MAX_CHARACTERS:,} characters, too many for a benchmark."

@@ -1,4 +1,4 @@
-"""A user's word list or labelled table, as text."""
+"""A user's benchmark, word list or labelled table, as text."""
 
 import os
 from pathlib import Path
@@ -13,7 +13,14 @@ def as_file(reference: str) -> Path | None:
 
 
 def read_text(path: Path, most_characters: int) -> str:
-    from wvtui.engine.workspace.decoding import open_text  # typed lists need no detection
+    text = read_start(path, most_characters + 1)
+    if len(text) > most_characters:
+        raise WvtuiError(f"{path} has over {most_characters:,} characters. Use a part of it.")
+    return text.replace("\ufeff", "")
+
+
+def read_start(path: Path, characters: int) -> str:
+    from wvtui.engine.workspace.decoding import open_text  # slow, and only files need it
 
     sources = sources_in(path)
     if len(sources) != 1:
@@ -22,7 +29,4 @@ def read_text(path: Path, most_characters: int) -> str:
             "Save the table as CSV, or unpack the archive and name one file."
         )
     with open_text(sources[0]) as opened:
-        text = opened.text.read(most_characters + 1)
-    if len(text) > most_characters:
-        raise WvtuiError(f"{path} has over {most_characters:,} characters. Use a part of it.")
-    return text.replace("\ufeff", "")
+        return opened.text.read(characters)

@@ -20,7 +20,6 @@ _MAX_CHARACTERS = 1_000_000
 _HEADINGS = ("word", "words", "term", "terms")
 _FILE_NAME = re.compile(r"[^,]+\.(txt|csv|tsv|json)(:[^,]*)?", re.IGNORECASE)
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*")')
-_NAMED = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +64,9 @@ def with_direction(model: Model, word: str) -> Found | None:
     return None
 
 
-def named(words: list[str]) -> str:
-    more = f" and {len(words) - _NAMED:,} more" * (len(words) > _NAMED)
-    return ", ".join(words[:_NAMED]) + more
+def named(words: list[str], most: int = 20) -> str:
+    more = f" and {len(words) - most:,} more" * (len(words) > most)
+    return ", ".join(words[:most]) + more
 
 
 def _notes(found: list[Found]) -> list[str]:

@@ -33,8 +33,6 @@ _METHODS = {
 
 
 class AnalogiesView(ModelView):
-    SCOPED_CSS = False
-
     def compose(self) -> ComposeResult:
         a, b, c = self._boxes = [WordBox(lambda: self.model, word) for word in _EXAMPLE]
         self._sum = WordBox(lambda: self.model, "king - man + woman")

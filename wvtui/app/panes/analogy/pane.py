@@ -8,11 +8,11 @@ from textual.binding import BindingType
 from wvtui.app.keys import key
 from wvtui.app.panes.analogy.analogies import AnalogiesView
 from wvtui.app.panes.analogy.bias import AxisView, ListsView, WeatView
-from wvtui.app.panes.views import ViewsPane
+from wvtui.app.panes.views import ModelViewsPane
 from wvtui.app.widgets.boxes import Box
 
 
-class AnalogyPane(ViewsPane):
+class AnalogyPane(ModelViewsPane):
     ENTER = "Look the word under the cursor up in Search"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("v", "view", "view", "Go on to the axis between two poles, and to WEAT"),
@@ -23,7 +23,6 @@ class AnalogyPane(ViewsPane):
         key("x", "axis", "axis", "Is it biased? Place words between two poles", show=False),
         key("w", "weat", "WEAT", "Is it biased? Test an association", show=False),
     ]
-    SCOPED_CSS = False
 
     def compose(self) -> ComposeResult:
         self._analogies, self._axis, self._weat = AnalogiesView(), AxisView(), WeatView()

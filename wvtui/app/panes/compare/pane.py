@@ -19,10 +19,9 @@ from wvtui.app.panes.compare.contexts import Contexts
 from wvtui.app.panes.compare.making import MakingView
 from wvtui.app.panes.compare.shifts import ShiftsView
 from wvtui.app.panes.compare.word import WordView
-from wvtui.app.panes.pane import Pane
+from wvtui.app.panes.views import ViewsPane
 from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, lines, literal
 from wvtui.app.widgets.readout import Readout
-from wvtui.app.widgets.tab_strip import TabStrip
 from wvtui.app.widgets.table import Table
 from wvtui.engine.analysis.comparison.models import Comparison
 from wvtui.engine.analysis.comparison.shifts import Order
@@ -43,7 +42,7 @@ _CANDIDATES = {
 }
 
 
-class ComparePane(Pane):
+class ComparePane(ViewsPane):
     ENTER = "Show the word under the cursor in each model"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("c", "choose", "choose", "Choose the models to compare"),
@@ -57,29 +56,30 @@ class ComparePane(Pane):
     def compose(self) -> ComposeResult:
         self._shifts, self._word, self._making = ShiftsView(), WordView(), MakingView()
         self._contexts = Contexts()
-        self._views: dict[str, Widget] = {
+        views: dict[str, Widget] = {
             "Shifts": self._shifts,
             "Word": self._word,
             "Settings": self._making,
             "In context": self._contexts,
         }
-        self._strip = TabStrip({name: name for name in self._views})
         self._compared, self._notes = Readout(id="compared"), Readout(classes="notes")
         self._comparing = Task(self)
         self._references: Sequence[str] = ()
         self._comparison: Comparison | None = None
-        yield Horizontal(self._strip, self._compared, classes="row")
-        yield from (self._notes, *self._views.values())
+        yield Horizontal(self.strip_for(views), self._compared, classes="row")
+        yield from (self._notes, *views.values())
 
     def on_mount(self) -> None:
         self._explain(advice(_WELCOME))
-        self._show_view("Shifts")
+
+    def update_view(self) -> None:
+        self.set_class(self.view is self._contexts, "-in-context")
 
     def act(self, action: str, *arguments: object) -> None:
         if hasattr(self, f"action_{action}"):
             super().act(action, *arguments)
         else:
-            self._show_view("In context")
+            self.show_view(self._contexts)
             self.call_later(getattr(self._contexts, f"action_{action}"))
 
     def take_focus(self) -> None:
@@ -90,19 +90,14 @@ class ComparePane(Pane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "choose":
             return not self._contexts.display
-        is_listing = self._comparison is not None and self._strip.active == "Shifts"
+        is_listing = self._comparison is not None and self.view is self._shifts
         return is_listing or action not in ("sort", "frequent")
-
-    def on_tab_strip_chosen(self, event: TabStrip.Chosen) -> None:
-        event.stop()
-        self._show_view(event.tab)
 
     def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
         table = event.data_table
-        if isinstance(table, Table) and table.subject and self._strip.active in ("Shifts", "Word"):
+        if isinstance(table, Table) and table.subject and self.view in (self._shifts, self._word):
             self._word.box.put(table.subject)
-            if self._strip.active != "Word":
-                self._show_view("Word")
+            self.show_view(self._word)
 
     def action_choose(self) -> None:
         chosen = self._references or list(filter(None, [self.app.models.reference]))
@@ -116,21 +111,17 @@ class ComparePane(Pane):
         """The comparison before stays until this one is ready."""
         self._references = references
         if self._contexts.display:
-            self._show_view("Shifts")
+            self.show_view(self._shifts)
         if not self._comparison:
             self._explain(advice("Aligning the models…"))
         work = partial(_compared, references)
         self._comparing.start(work, self._take, self._fail, label="Comparing")
 
-    def action_view(self) -> None:
-        names = [*self._views, *self._views]
-        self._show_view(names[names.index(self._strip.active) + 1])
-
     def action_type(self) -> None:
         if self._contexts.display:
             self._contexts.begin_typing()
         else:
-            self._show_view("Word")
+            self.show_view(self._word)
             self.screen.set_focus(self._word.box)
 
     def action_sort(self) -> None:
@@ -145,7 +136,7 @@ class ComparePane(Pane):
         choose(self.app, "List shifts among", list(_CANDIDATES), take)
 
     def _list_shifts(self) -> None:
-        self._show_view("Shifts")
+        self.show_view(self._shifts)
         if self._comparison:
             self._shifts.show(self._comparison)
 
@@ -168,14 +159,6 @@ class ComparePane(Pane):
     def _explain(self, hint: Content) -> None:
         for view in (self._shifts, self._word, self._making):
             view.explain(hint)
-
-    def _show_view(self, name: str) -> None:
-        self._strip.active = name
-        for other, view in self._views.items():
-            view.display = other == name
-        self.set_class(self._contexts.display, "-in-context")
-        self.take_focus()
-        self.refresh_bindings()
 
 
 def _compared(references: Sequence[str], progress: Progress) -> Comparison:

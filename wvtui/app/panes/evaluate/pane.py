@@ -13,11 +13,11 @@ from wvtui.app.keys import key
 from wvtui.app.panes.evaluate.probing import ProbeView
 from wvtui.app.panes.evaluate.ranking import RankingView
 from wvtui.app.panes.evaluate.scores import ScoresView
-from wvtui.app.panes.views import ViewsPane
+from wvtui.app.panes.views import ModelViewsPane
 from wvtui.engine.search.exact import Method
 
 
-class EvaluatePane(ViewsPane):
+class EvaluatePane(ModelViewsPane):
     ENTER = "Look the miss under the cursor up in Search; in Ranking, open that model"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("v", "view", "view", "Go on to the ranking of models, and to the classifier"),

@@ -14,6 +14,7 @@ from wvtui.app.widgets.table import Table
 from wvtui.engine.analysis.benchmarks import BUNDLED, SAMPLES, benchmark_names
 from wvtui.engine.analysis.evaluation import Result, evaluate
 from wvtui.engine.analysis.similarities import SimilarityResult
+from wvtui.engine.analysis.word_lists import named
 from wvtui.engine.search.exact import Method
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import WvtuiError
@@ -110,8 +111,7 @@ class ScoresView(ModelView):
         else:
             self._details.show(outcome)
             missing, notes = outcome.missing, outcome.notes[::-1]
-            more = f" and {len(missing) - _MISSING_SHOWN:,} more" * (len(missing) > _MISSING_SHOWN)
-            notes += [f"Unknown: {', '.join(missing[:_MISSING_SHOWN])}{more}."] * bool(missing)
+            notes += [f"Unknown: {named(missing, _MISSING_SHOWN)}."] * bool(missing)
         self._notes.show(literal(" ".join(notes), MUTED))
 
 
