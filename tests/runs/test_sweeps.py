@@ -90,3 +90,10 @@ def test_a_name_in_use_is_refused_unless_the_same_grid_goes_on(corpus):
         create("window=3", extend=True)
     names = [run.name for run in create("window=2,3", extend=True)]
     assert names == [f"s-window={window}-seed={seed}" for window in (2, 3) for seed in (1, 2)]
+
+
+def test_no_model_can_take_a_sweeps_name(corpus, tmp_path, tiny_bert):
+    create_sweep("s", [corpus], grid({}, parse_axes(["window=2,3"])))
+    (vectors := tmp_path / "vectors.txt").write_text("a 1 0\nb 0 1\n")
+    for command in (("train", corpus), ("import", vectors), ("distill", tiny_bert, corpus)):
+        assert "in use by a sweep" in wvtui(*command, "--name", "s", code=1).stderr

@@ -16,6 +16,7 @@ from wvtui.engine.corpus.files import as_files
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.runs.jobs import run_job
 from wvtui.engine.runs.opening import BUNDLED_MODEL, open_corpus
+from wvtui.engine.runs.run import refuse_sweeps_name
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import open_store
 from wvtui.engine.workspace.errors import WvtuiError, explained
@@ -76,6 +77,7 @@ def compare_uses(
 def require_free_name(name: str) -> None:
     if own_folder(name).exists() or name == BUNDLED_MODEL:
         raise WvtuiError(f"The name '{name}' is in use. Choose another.")
+    refuse_sweeps_name(name)
 
 
 def distill_model(

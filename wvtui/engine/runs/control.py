@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from wvtui.engine.corpus.files import files_in, locate, save_pipes
 from wvtui.engine.runs.processes import Process, spawn
-from wvtui.engine.runs.run import Recipe, Request, Run, find_run, is_run, members_of
+from wvtui.engine.runs.run import Recipe, Request, Run, find_run, is_run, refuse_sweeps_name
 from wvtui.engine.runs.status import State, Status, write_status
 from wvtui.engine.training.distributed.seats import current_seat
 from wvtui.engine.training.gpu.wishes import wish_of
@@ -51,8 +51,7 @@ def _drafting(run: Run) -> Iterator[Run]:
     )
     if run.folder.exists():
         raise taken
-    if members_of(run.name):
-        raise WvtuiError(f"The name '{run.name}' is in use by a sweep. Choose another.")
+    refuse_sweeps_name(run.name)
     try:
         with building(run.folder) as scratch:
             yield Run(scratch)

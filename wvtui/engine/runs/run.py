@@ -133,6 +133,12 @@ def members_of(sweep: str) -> list[Run]:
     return sorted(places, key=places.__getitem__)
 
 
+def refuse_sweeps_name(name: str) -> None:
+    """A model of that name would hide the sweep from `status`, `stop`, `resume` and `rank`."""
+    if members_of(name):
+        raise WvtuiError(f"The name '{name}' is in use by a sweep. Choose another.")
+
+
 def sweep_named(name: str) -> list[Run]:
     """The runs of the sweep that the name stands for, unless it is a model's or a run's."""
     return [] if find_folder(name) else members_of(name)
