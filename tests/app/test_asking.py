@@ -170,3 +170,17 @@ async def test_ascii_draws_nothing_else():
     async with workbench(ascii_only=True) as user:
         await user.goes_to(5, r"accuracy.*google-analogies")
         assert user.screen.isascii()
+
+
+async def test_the_clock_may_strike_while_the_screen_is_taken_down(monkeypatch):
+    struck = []
+    async with workbench() as user:
+        app, close_all = user.app, user.app._close_all
+
+        async def close_slowly():
+            await app.query_one("ActivityBar").remove()
+            struck.append(app._tick())
+            await close_all()
+
+        monkeypatch.setattr(app, "_close_all", close_slowly)
+    assert len(struck) == 1

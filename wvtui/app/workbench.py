@@ -94,7 +94,7 @@ class Workbench(App[None]):
 
     def _tick(self) -> None:
         """The one clock of all that is live, which keeps redraws few."""
-        if self._home.is_attached:
+        if self.is_running:  # on quitting, the screen loses its widgets before the clock stops
             self.run_list.poll()
             self.models.follow_run()
             self._home.query_one(ActivityBar).look()
