@@ -72,11 +72,11 @@ def published(name):
     return name
 
 
-@pytest.mark.parametrize("name", [BERT, GPT])
-def test_two_river_banks_are_closer_than_a_river_and_a_money_bank(name):
+@pytest.mark.parametrize(("name", "margin"), [(BERT, 0.05), (GPT, 0)])
+def test_two_river_banks_are_closer_than_a_river_and_a_money_bank(name, margin):
     found = wvtui_json("context", published(name), "bank", *RIVER, MONEY)
     cosines = found["similarities"]
-    assert cosines[0][1] > max(cosines[0][2], cosines[1][2])
+    assert cosines[0][1] > max(cosines[0][2], cosines[1][2]) + margin
     assert abs(found["baseline"]) < 0.02
 
 
