@@ -1,15 +1,18 @@
 """The real program in a pty."""
 
+import gzip
 import os
 import signal
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import pexpect
+import psutil
 import pyte
 import pytest
 
-from tests.support import wait_until, wvtui, wvtui_json
+from tests.support import store_model, wait_until, wvtui, wvtui_json
 
 
 class Terminal:
@@ -27,6 +30,9 @@ class Terminal:
             return text in "\n".join(self._screen.display)
 
         wait_until(is_there)
+
+    def row_of(self, text):
+        return next(line for line in self._screen.display if text in line)
 
     def answers(self, keys, text):
         self.child.send(keys)
@@ -79,6 +85,41 @@ def test_the_app_ends_when_its_terminal_vanishes_without_a_signal(start):
     terminal.shows("Type a word")
     terminal.child.ptyproc.fileobj.close()
     wait_until(lambda: not terminal.child.isalive(), seconds=20)
+
+
+def test_awkward_words_stay_text_keep_the_columns_and_can_be_saved(start):
+    words = ["[/b]", "[/", ":smile:", "a\x1b[2J", "b\u202ec", "日本語", "हिन्दी", "🙂"]
+    store_model({"query": [1, 0]} | {word: [1, n + 1] for n, word in enumerate(words)})
+    terminal = start("open", "tiny")
+    terminal.shows("Type a word")
+    terminal.answers("query", "🙂")
+    shown = ["[/b]", ":smile:", "a\\x1b[2J", "b\\u202ec", "日本語", "ह", "🙂"]
+    assert len({terminal.row_of(word).index(word) for word in shown}) == 1
+    assert len({terminal.row_of(word).index(" 0.") for word in shown}) == 1
+
+    terminal.answers("\r", "back")
+    terminal.answers("e", "search.csv")
+    terminal.answers("\r", "Saved search.csv")
+    assert "日本語" in Path("search.csv").read_text()
+
+
+def test_keys_that_arrive_together_reach_their_own_boxes(start):
+    terminal = start()
+    terminal.shows("Type a word")
+    terminal.answers("\x1bOS", "is to")
+    terminal.answers("paris\tfrance\ttokyo", "france - paris + tokyo")
+
+
+def test_quitting_during_a_long_import_ends_it_and_leaves_nothing(start, workspace):
+    with Path("endless.txt.gz").open("wb") as file:  # ten gigabytes of the same row
+        file.write(gzip.compress((b"a " + b"0.5 " * 99 + b"1\n") * 25_000) * 1000)
+    terminal = start("open", "endless.txt.gz")
+    terminal.shows("reading")
+    (job,) = psutil.Process(terminal.child.pid).children()
+    terminal.child.send("\x11")
+    terminal.child.expect(pexpect.EOF, timeout=20)
+    wait_until(lambda: not job.is_running() or job.status() == psutil.STATUS_ZOMBIE, seconds=20)
+    assert terminal.child.wait() == 0 and not list(workspace.glob("cache/vectors/*"))
 
 
 def test_without_a_terminal_it_says_so():

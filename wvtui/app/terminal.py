@@ -2,13 +2,18 @@
 
 import codecs
 import os
+import re
 import select
 import signal
+import time
 
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
+from textual.events import Key
 
 _POLL_SECONDS = 0.1
+_MOVES_FOCUS = re.compile(r"(shift\+)?tab|enter|f\d")
+_FOCUS_SECONDS = 0.03
 
 
 class SturdyDriver(LinuxDriver):
@@ -22,6 +27,10 @@ class SturdyDriver(LinuxDriver):
             typed = decode(self._read()) if is_ready else ""
             for event in (*(parser.feed(typed) if typed else ()), *parser.tick()):
                 self.process_message(event)
+                if isinstance(event, Key) and _MOVES_FOCUS.fullmatch(event.key):
+                    # Textual hands out keys at once, so those that a slow link delivers together
+                    # would all go to the box that had the focus first.
+                    time.sleep(_FOCUS_SECONDS)
 
     def _read(self) -> bytes:
         try:
