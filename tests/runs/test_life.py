@@ -3,45 +3,16 @@
 import os
 import signal
 import subprocess
-import sys
 
 import numpy as np
 import pexpect
 import pytest
 
+from tests.runs.running import ENDLESS, LONG, QUICK, command, training
 from tests.support import wait_until, wvtui, wvtui_json
-from tests.training.problems import zipf_text
 from wvtui.engine.runs.opening import open_model
-from wvtui.engine.runs.run import Request, Run, find_run
+from wvtui.engine.runs.run import Request, find_run
 from wvtui.engine.runs.status import State
-from wvtui.engine.workspace.home import own_folder
-
-SMALL = ("--dim", 16, "--threads", 1, "--device", "cpu", "--sample", 0)
-QUICK = (*SMALL, "--epochs", 3)
-LONG = (*SMALL, "--epochs", 300)
-ENDLESS = (*SMALL, "--epochs", 1_000_000)
-
-
-@pytest.fixture
-def corpus(tmp_path):
-    path = tmp_path / "corpus.txt"
-    path.write_text(zipf_text(20_000, words=300))
-    yield path
-    for folder in own_folder("any").parent.glob("*/"):
-        Run(folder).request_file(Request.STOP).touch()
-
-
-def training(name, beyond=0.0):
-    """Wait until the run has come so far."""
-    wait_until((own_folder(name) / "status.json").exists)
-    run = find_run(name)
-    wait_until(lambda: (now := run.status()).progress > beyond or now.state == State.FAILED)
-    assert run.status().state == State.TRAINING
-    return run
-
-
-def command(*arguments):
-    return [sys.executable, "-m", "wvtui", *map(str, arguments)]
 
 
 def test_from_text_to_neighbours(corpus):

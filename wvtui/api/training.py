@@ -4,39 +4,46 @@ import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from wvtui.api.vectors import WordVectors, load
+from wvtui.api.vectors import WordVectors, load, model_reference
 from wvtui.engine.corpus.files import Generated
 from wvtui.engine.runs import control
+from wvtui.engine.runs.opening import open_model
 from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State
+from wvtui.engine.training.continuing import settings_after
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.workspace.errors import UsageError, WvtuiError, explained
 from wvtui.engine.workspace.progress import Progress, silent
 
 Place = str | os.PathLike[str]
 
-_AS_GIVEN = {"tokenizer": "whitespace", "encoding": "utf-8"}
+_AS_GIVEN: dict[str, Any] = {"tokenizer": "whitespace", "encoding": "utf-8"}
 
 
 def train(
     corpus: Place | Iterable[Place] | Iterable[Iterable[str]],
     *,
     name: str | None = None,
+    base: Place | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> WordVectors:
     """Train on files, folders or a sample's name, or on token lists, which are read once.
 
     The settings are the options of `wvtui train`, as in `dim=50, min_count=2`. The model stays in
-    the workspace under `name`. An interrupt stops the run at a checkpoint.
+    the workspace under `name`. An interrupt stops the run at a checkpoint. `base` is a model to
+    carry on, as with `--from`.
     """
     known = [option.name for option in Settings.declared()]
     if unknown := [key for key in settings if key not in known]:
         raise UsageError(f"There is no setting '{unknown[0]}'. They are: {', '.join(known)}.")
-    Settings(**settings).refuse_unused(settings)
+    model = None if base is None else open_model(model_reference(base), progress=progress)
+    chosen = settings_after(model, settings) if model else Settings(**settings)
+    chosen.refuse_unused(settings)
     name = name or f"python-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
     entries: Any = iter([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
     if (first := next(entries, None)) is None:
@@ -44,10 +51,11 @@ def train(
     entries = chain([first], entries)
     with explained():
         if isinstance(first, str | os.PathLike):
-            run = control.create_run(name, list(map(os.fspath, entries)), Settings(**settings))
+            run = control.create_run(name, list(map(os.fspath, entries)), chosen, model)
         else:
             text = Generated(map(_line, entries))
-            run = control.create_run(name, [text], Settings.among(_AS_GIVEN | settings))
+            as_given = {key: value for key, value in _AS_GIVEN.items() if key not in settings}
+            run = control.create_run(name, [text], replace(chosen, **as_given), model)
         control.launch(run)
         _await(run, progress)
     return load(name)
@@ -72,9 +80,7 @@ def _await(run: Run, progress: Progress) -> None:
         with suppress(WvtuiError):
             control.ask(run, Request.STOP)
         raise
-    if status.state == State.FAILED and not status.device:  # refused before it could train
-        control.remove(run.name)
-        raise WvtuiError(status.error)
+    control.remove_if_refused(run)
     if status.state != State.FINISHED:
         way = status.error or f"`wvtui resume {run.name}` continues it."
         raise WvtuiError(f"{run.name} is {status.state} at {int(status.progress * 100)}%. {way}")

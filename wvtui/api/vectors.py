@@ -41,11 +41,15 @@ def load(
 
     `limit` takes the first words only. `vectors` is "word", "context" or "mean".
     """
-    reference = model if isinstance(model, str) else os.path.abspath(model)  # noqa: PTH100
-    found = open_model(reference, limit=limit, vectors=vectors, progress=progress)
+    found = open_model(model_reference(model), limit=limit, vectors=vectors, progress=progress)
     if found.caveat:
         warnings.warn(found.caveat, stacklevel=2)
     return WordVectors(found)
+
+
+def model_reference(model: str | os.PathLike[str]) -> str:
+    """A path object never stands for a name in the workspace."""
+    return model if isinstance(model, str) else os.path.abspath(model)  # noqa: PTH100
 
 
 class WordVectors:

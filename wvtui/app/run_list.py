@@ -7,7 +7,7 @@ from textual.app import App
 from textual.signal import Signal
 
 from wvtui.app.background import Task
-from wvtui.engine.runs.processes import Process
+from wvtui.engine.runs.processes import NOBODY
 from wvtui.engine.runs.run import Membership, Recipe, Run, all_runs
 from wvtui.engine.runs.status import State, Status
 from wvtui.engine.workspace.errors import WvtuiError, explained
@@ -90,4 +90,4 @@ def _look_at(run: Run) -> Seen:
         with explained():
             return Seen(run, replace(run.status(), heartbeat=0), run.recipe())
     except WvtuiError as error:  # one bad folder must not hide the others
-        return Seen(run, Status(State.FAILED, Process("", 0, 0, ""), error=str(error)), None)
+        return Seen(run, Status(State.FAILED, NOBODY, error=str(error)), None)

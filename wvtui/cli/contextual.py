@@ -15,6 +15,7 @@ from wvtui.engine.contextual.occurrences import Uses, checked_word, typed_passag
 from wvtui.engine.contextual.options import ContextOptions, DistillOptions
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.runs import contexts
+from wvtui.engine.runs.run import require_free_name
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import UsageError
 from wvtui.engine.workspace.options import Option
@@ -88,7 +89,7 @@ def distill(
 ) -> None:
     """Average a BERT or GPT model's vectors over a corpus, into an ordinary model."""
     options, text = DistillOptions.among(given(values)), TextOptions.among(given(values))
-    contexts.require_free_name(name)
+    require_free_name(name)
     _have_at_hand(model, yes)
 
     def attempt() -> Model:

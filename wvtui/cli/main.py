@@ -47,6 +47,7 @@ COMMANDS = {
     "import": ("Models", "exchange:import_file"),
     "export": ("Models", "exchange:export"),
     "download": ("Models", "downloading:download"),
+    "clean": ("Models", "models:clean"),
     "remove": ("Models", "models:remove"),
 }
 """Each command's heading in the help, and its function in this package."""
@@ -55,7 +56,8 @@ COMMANDS = {
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            encoding = None if stream.isatty() else "utf-8"  # files must not depend on the locale
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     first = next((word for word in sys.argv[1:] if word != "--ascii"), "open")
     try:
         with explained():

@@ -3,20 +3,21 @@
 import sys
 from contextlib import suppress
 from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
 from wvtui.cli.arguments import AsJson, Limit, ModelName, Name, Vectors, Yes, opened
 from wvtui.cli.printing import Column, notify, print_fields, print_json, print_table
 from wvtui.engine.runs import control
-from wvtui.engine.runs.listing import description, entries
+from wvtui.engine.runs.listing import description, disk_bytes, entries
 from wvtui.engine.runs.opening import BUNDLED_MODEL
 from wvtui.engine.runs.run import Run, is_run
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.catalogue import items
 from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import find_folder
+from wvtui.engine.workspace.home import find_folder, home
 
 
 def list_models(as_json: AsJson = False) -> None:
@@ -27,10 +28,15 @@ def list_models(as_json: AsJson = False) -> None:
         return
     if rows:
         columns = [Column("name"), Column("state"), Column("progress", ".0%"), Column("words", ",")]
-        columns += [Column("dim"), Column("algorithm"), Column("bytes", size)]
-        shared = [row | {"shared": "shared" if row["shared"] else None} for row in rows]
+        columns += [Column("dim"), Column("algorithm"), Column("size", size)]
+        shared = [
+            row | {"size": row["bytes"], "shared": "shared" if row["shared"] else None}
+            for row in rows
+        ]
         print_table(columns + [Column("shared")] * any(row["shared"] for row in rows), shared)
     if sys.stdout.isatty():
+        if cached := disk_bytes(home() / "cache"):
+            notify(f"Caches take {size(cached)} more. `wvtui clean` frees what is not needed.")
         notify(f"{BUNDLED_MODEL} is always there. `wvtui train CORPUS --name N` adds a model.")
 
 
@@ -61,6 +67,29 @@ def print_description(model: Model, as_json: bool) -> None:
             k: ", ".join(map(str, v)) if isinstance(v, list) else v for k, v in parts.items()
         }
     print_fields(fields)
+
+
+def clean(
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would go, and delete nothing.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Free the caches that no model or run needs, and what killed commands left behind."""
+    from wvtui.engine.runs.cleaning import clean_workspace
+
+    done = clean_workspace(dry_run=dry_run)
+    freed, kept = (sum(getattr(kind, part) for kind in done.kinds) for part in ("freed", "kept"))
+    notify(*done.notices)
+    if as_json:
+        kinds = list(map(asdict, done.kinds))
+        print_json({"freed": freed, "kept": kept, "dry_run": dry_run, "kinds": kinds})
+        return
+    if done.kinds:
+        columns = [Column("kind"), Column("freed", size), Column("kept", size)]
+        print_table(columns, map(asdict, done.kinds))
+    verb = "Would free" if dry_run else "Freed"
+    notify(f"{verb} {size(freed)}." + f" The other {size(kept)} are in use." * bool(kept))
 
 
 def remove(name: Name, yes: Yes = False, as_json: AsJson = False) -> None:

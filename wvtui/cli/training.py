@@ -17,6 +17,7 @@ from wvtui.engine.runs.ranks import torchrun_ranks
 from wvtui.engine.runs.run import Run, find_run, sweep_named
 from wvtui.engine.runs.scheduler import is_scheduled
 from wvtui.engine.runs.status import State
+from wvtui.engine.training.continuing import settings_after
 from wvtui.engine.training.distributed.seats import torchrun_seat
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings, recipe_of
 from wvtui.engine.workspace.errors import UsageError, WvtuiError
@@ -39,6 +40,12 @@ def train(
     like: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Start from that model's settings.")
     ] = None,
+    from_model: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="MODEL", help="Carry a copy of that model on, and add the new words."
+        ),
+    ] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="If this command has run before, continue that run.")
     ] = False,
@@ -49,14 +56,19 @@ def train(
 ) -> None:
     """Train a model. Ctrl+C stops at a checkpoint; closing the terminal leaves it running."""
     here = _trains_here(detach, foreground)
+    if like and from_model:
+        raise UsageError("--from takes that model's settings too, so leave out --like.")
+    base = opened(from_model) if from_model else None
     inherited = recipe_of(opened(like)) if like else {}
-    settings = Settings.among(inherited | given(values))
+    settings = (
+        settings_after(base, given(values)) if base else Settings.among(inherited | given(values))
+    )
     settings.refuse_unused(given(values))
     with torchrun_ranks():
-        if resume and (run := control.same_run(name, corpus, settings)):
+        if resume and (run := control.same_run(name, corpus, settings, base)):
             _continue(run, here, detach, {name: values[name] for name in MACHINE_SETTINGS})
         else:
-            run = control.create_run(name, corpus, settings)
+            run = control.create_run(name, corpus, settings, base)
             _start(run, here, detach)
     _conclude(run, detach, as_json)
 
@@ -95,14 +107,12 @@ def _start(run: Run, here: bool, detach: bool) -> None:
     else:
         control.launch(run)
         _accompany(run, detach)
-    status = run.status()
-    if status.state == State.FAILED and not status.device:  # refused before it could train
-        control.remove(run.name)
-        raise WvtuiError(status.error)
+    control.remove_if_refused(run)
 
 
 def _continue(run: Run, here: bool, detach: bool, machine_settings: dict[str, Any]) -> None:
     state = control.settled_state(run)
+    notify(control.corpus_notice(run))
     if here and not state.is_alive and state != State.FINISHED:
         _execute(run, machine_settings)
     else:

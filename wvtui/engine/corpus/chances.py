@@ -7,7 +7,7 @@ def keep_chances(counts: np.ndarray, sample: float) -> np.ndarray:
     """√(t/f) + t/f for a word of frequency f, as word2vec's code has it (not its paper)."""
     if not sample:
         return np.ones(len(counts))
-    ratio = sample * counts.sum() / counts
+    ratio = sample * counts.sum() / np.maximum(counts, 1)
     return np.asarray(np.minimum(np.sqrt(ratio) + ratio, 1))
 
 

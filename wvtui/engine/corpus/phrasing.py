@@ -1,6 +1,6 @@
 """Learns a stream's phrases, and writes the stream in which they are single tokens."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -21,16 +21,24 @@ COMMON_SHARE, COMMON_COUNT = 0.002, 200
 
 
 def write_phrased_stream(
-    folder: Path, plain: Stream, options: TextOptions, progress: Progress
+    folder: Path,
+    plain: Stream,
+    options: TextOptions,
+    given: Sequence[PhraseTable],
+    progress: Progress,
 ) -> None:
+    """`given` are the phrases of each pass, unless they are to be learnt from this text."""
     words = {word: row for row, word in enumerate(plain.words.between(0, len(plain.words)))}
     ids, counts = plain.ids, plain.counts
     scores: dict[str, float] = {}
     for number in range(PASSES):
-        phase = f"finding phrases, pass {number + 1} of {PASSES}"
-        batches = _neighbours(ids, counts, phase, progress)
-        candidates = pairs.count_keys(batches, folder / "pairs")
-        table = _choose(candidates, list(words), counts, options.phrase_threshold)
+        if given:
+            table = given[number]
+        else:
+            phase = f"finding phrases, pass {number + 1} of {PASSES}"
+            batches = _neighbours(ids, counts, phase, progress)
+            candidates = pairs.count_keys(batches, folder / "pairs")
+            table = _choose(candidates, list(words), counts, options.phrase_threshold)
         table.save(table_folder(folder, number))
         for row, pair in enumerate(table.phrases.between(0, len(table.phrases))):
             scores.setdefault(pair.replace(" ", "_"), table.scores[row])
@@ -48,7 +56,9 @@ def write_phrased_stream(
     written.rename(folder / "ids.npy")
     for earlier in folder.glob("pass-*.npy"):
         earlier.unlink()
-    tallies = {phrase: count for phrase in scores if (count := counts[words[phrase]])}
+    tallies = {
+        phrase: count for phrase in scores if phrase in words and (count := counts[words[phrase]])
+    }
     used = sorted(tallies, key=lambda phrase: -tallies[phrase])
     PhraseTable(
         WordTable.of(used),

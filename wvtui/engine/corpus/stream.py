@@ -1,5 +1,6 @@
 """A corpus that has been read: its words by frequency, and the text as their ids."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,9 +8,10 @@ import numpy as np
 
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.workspace.arrays import map_array
-from wvtui.engine.workspace.home import find_cache
+from wvtui.engine.workspace.home import find_cache, own_cache
 from wvtui.engine.workspace.records import Record, read_record
 from wvtui.engine.workspace.words import WordTable
+from wvtui.engine.workspace.writing import building
 
 BREAK = 2**32 - 1
 """Stands in the stream behind each line, paragraph or file. Windows never cross it."""
@@ -30,6 +32,11 @@ class Stream:
     def key(self) -> str:
         """Stands for the text's content, the tokeniser's version and its options."""
         return self.folder.name
+
+    @property
+    def text_key(self) -> str:
+        """The key itself or, for a text that was renumbered for a vocabulary, that text's."""
+        return str(self.about.get("stream", self.key))
 
     @property
     def tokens(self) -> int:
@@ -54,12 +61,23 @@ class Stream:
         return bool(self.about["hard_wrapped"])
 
     def words_kept(self, min_count: int) -> int:
+        if self.text_key != self.key:
+            return len(self.counts)
         return len(self.counts) - int(np.searchsorted(self.counts[::-1], min_count))
 
 
 def find_stream(key: str) -> Stream | None:
     folder = find_cache(CACHE, key)
     return open_stream(folder) if folder else None
+
+
+def cached_stream(key: str, write: Callable[[Path], None]) -> Stream:
+    """The stream of this key, whose folder `write` fills first if no workspace has it."""
+    if stream := find_stream(key):
+        return stream
+    with building(own_cache(CACHE, key), any_copy_serves=True) as folder:
+        write(folder)
+    return open_stream(own_cache(CACHE, key))
 
 
 def open_stream(folder: Path) -> Stream:

@@ -21,8 +21,13 @@ def model_tokenizer(about: Record) -> Tokenizer:
     options = TextOptions.among(about.get("settings") or {})
     if not options.phrases:
         return _tokenizer(options, [])
-    if stream := find_stream(about["corpus"]["stream"]):
-        return stream_tokenizer(stream)
+    return stream_tokenizer(phrased_stream(about["corpus"]["stream"]))
+
+
+def phrased_stream(key: str) -> Stream:
+    """The stream that holds a model's phrases."""
+    if stream := find_stream(key):
+        return stream
     raise WvtuiError(
         "This model's phrases are kept with its corpus, which is not in this workspace. "
         "Add the workspace that trained it to WVTUI_PATH, or run `wvtui stats` on the corpus "

@@ -15,8 +15,8 @@ from wvtui.engine.contextual.options import ContextOptions, DistillOptions
 from wvtui.engine.corpus.files import as_files
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.runs.jobs import run_job
-from wvtui.engine.runs.opening import BUNDLED_MODEL, open_corpus
-from wvtui.engine.runs.run import refuse_sweeps_name
+from wvtui.engine.runs.opening import open_corpus
+from wvtui.engine.runs.run import require_free_name
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import open_store
 from wvtui.engine.workspace.errors import WvtuiError, explained
@@ -72,12 +72,6 @@ def compare_uses(
         options=(options or ContextOptions()).values(),
     )
     return Uses.from_record(found)
-
-
-def require_free_name(name: str) -> None:
-    if own_folder(name).exists() or name == BUNDLED_MODEL:
-        raise WvtuiError(f"The name '{name}' is in use. Choose another.")
-    refuse_sweeps_name(name)
 
 
 def distill_model(

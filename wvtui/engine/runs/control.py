@@ -5,25 +5,41 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from wvtui.engine.corpus.files import files_in, locate, save_pipes
+from wvtui.engine.runs.material import base_record
+from wvtui.engine.runs.orders import signals_held
 from wvtui.engine.runs.processes import Process, spawn
-from wvtui.engine.runs.run import Recipe, Request, Run, find_run, is_run, refuse_sweeps_name
+from wvtui.engine.runs.run import (
+    NameInUse,
+    Recipe,
+    Request,
+    Run,
+    find_run,
+    is_run,
+    require_free_name,
+)
 from wvtui.engine.runs.status import State, Status, write_status
 from wvtui.engine.training.distributed.seats import current_seat
 from wvtui.engine.training.gpu.wishes import wish_of
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
+from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import find_folder, home, own_folder
 from wvtui.engine.workspace.writing import building, remove_folder
 
+_TRAINER = "wvtui.engine.runs.runner"
+_LOCK_SECONDS = 30
 
-def create_run(name: str, corpus: Sequence[str | Path], settings: Settings) -> Run:
+
+def create_run(
+    name: str, corpus: Sequence[str | Path], settings: Settings, base: Model | None = None
+) -> Run:
     """A new run, queued in this process's name until it is launched or executed."""
     run = Run(own_folder(name))
     with _drafting(run) as draft:
@@ -31,7 +47,8 @@ def create_run(name: str, corpus: Sequence[str | Path], settings: Settings) -> R
         paths = save_pipes(corpus, draft.inputs)
         files_in(paths)
         final = [run.inputs / p.name if p.parent == draft.inputs else p for p in paths]
-        draft.write_recipe(Recipe(list(map(str, final)), settings, time.time()))
+        carried = base_record(base) if base else None
+        draft.write_recipe(Recipe(list(map(str, final)), settings, time.time(), base=carried))
     return run
 
 
@@ -45,22 +62,18 @@ def create_prepared_run(name: str, recipe: Recipe) -> Run:
 
 @contextmanager
 def _drafting(run: Run) -> Iterator[Run]:
-    taken = WvtuiError(
-        f"The name '{run.name}' is in use. Choose another, continue that run with --resume, "
-        f"or free the name with `wvtui remove {run.name}`."
-    )
-    if run.folder.exists():
-        raise taken
-    refuse_sweeps_name(run.name)
+    require_free_name(run.name)
     try:
         with building(run.folder) as scratch:
             yield Run(scratch)
             write_status(scratch, Status(State.QUEUED, Process.of(os.getpid())))
     except FileExistsError as error:
-        raise taken from error
+        raise NameInUse(run.name) from error
 
 
-def same_run(name: str, corpus: Sequence[str | Path], settings: Settings) -> Run | None:
+def same_run(
+    name: str, corpus: Sequence[str | Path], settings: Settings, base: Model | None = None
+) -> Run | None:
     """The run that this very command line made earlier, or None if the name is free."""
     if not own_folder(name).exists():
         return None
@@ -77,8 +90,11 @@ def same_run(name: str, corpus: Sequence[str | Path], settings: Settings) -> Run
         Path(path).parent == run.inputs or Path(path).is_relative_to(home() / "cache")
         for path in recipe.corpus
     )
-    if not piped and _real(locate(corpus)) != _real(recipe.corpus):
+    # A requeued job may find its node's copy of the files gone, and needs them no longer.
+    if not piped and _real(recipe.corpus) not in (_real(corpus), _real(_located(corpus))):
         changed.append("corpus")
+    if (base and base.fingerprint) != (recipe.base and recipe.base["fingerprint"]):
+        changed.append("--from")
     if changed:
         raise WvtuiError(
             f"{name} was started with another {', '.join(changed)}. "
@@ -90,15 +106,15 @@ def same_run(name: str, corpus: Sequence[str | Path], settings: Settings) -> Run
 def launch(run: Run, **machine_settings: object) -> None:
     """Start or continue the run in a process of its own, which outlives this one."""
     with claimed(run, **machine_settings), (run.folder / "log.txt").open("ab") as log:
-        child = spawn(
-            "wvtui.engine.runs.runner",
-            str(run.folder),
-            stdin=subprocess.PIPE,
-            stdout=log,
-            stderr=log,
-        )
-        queued = replace(run.status(), state=State.QUEUED, process=Process.of(child.pid))
-        write_status(run.folder, replace(queued, phase="", error=None))
+        with signals_held():
+            child = spawn(_TRAINER, str(run.folder), stdin=subprocess.PIPE, stdout=log, stderr=log)
+        try:
+            queued = replace(run.status(), state=State.QUEUED, process=Process.of(child.pid))
+            write_status(run.folder, replace(queued, phase="", error=None))
+        except OSError:
+            with child:
+                child.kill()
+            raise
     assert child.stdin
     child.stdin.close()  # tells the child that the run is now its own
     threading.Thread(target=child.wait, daemon=True).start()
@@ -112,6 +128,19 @@ def resume(run: Run, **machine_settings: object) -> None:
         run.request_file(Request.PAUSE).unlink(missing_ok=True)
     elif state != State.FINISHED:
         launch(run, **machine_settings)
+
+
+def corpus_notice(run: Run) -> str | None:
+    """What to tell someone who may expect a resume to read the files anew."""
+    recipe = run.recipe()
+    with suppress(OSError, WvtuiError):
+        for file in files_in(list(map(Path, recipe.corpus))) if recipe.stream else ():
+            if file.path.stat().st_mtime > recipe.created:
+                return (
+                    f"{file.path} was modified after {run.name} began. The run keeps the text that "
+                    f"it began with; `wvtui train --from {run.name}` adds new text to its model."
+                )
+    return None
 
 
 def settled_state(run: Run) -> State:
@@ -153,6 +182,14 @@ def remove(name: str) -> None:
         remove_folder(folder)
 
 
+def remove_if_refused(run: Run) -> None:
+    """A new run that failed before it could train leaves nothing behind but its reason."""
+    status = run.status()
+    if status.state == State.FAILED and not status.device:
+        remove(run.name)
+        raise WvtuiError(status.error)
+
+
 @contextmanager
 def claimed(run: Run, **machine_settings: object) -> Iterator[None]:
     """Be the run's only writer while the block lasts."""
@@ -175,12 +212,20 @@ def claimed(run: Run, **machine_settings: object) -> Iterator[None]:
 def _locked(run: Run) -> Iterator[None]:
     """The heartbeat backs the lock up, since some cluster file systems lock per host only."""
     _refuse_if_busy(run)
-    try:
-        with FileLock(run.folder / "lock", timeout=30):
+    lock, deadline = FileLock(run.folder / "lock"), time.monotonic() + _LOCK_SECONDS
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.2)
+        except Timeout as error:
             _refuse_if_busy(run)
-            yield
-    except Timeout as error:
-        raise WvtuiError(f"Another process is working on {run.name}. Try again later.") from error
+            if time.monotonic() > deadline:
+                message = f"Another process is working on {run.name}. Try again later."
+                raise WvtuiError(message) from error
+    try:
+        _refuse_if_busy(run)
+        yield
+    finally:
+        lock.release()
 
 
 def _refuse_if_busy(run: Run) -> None:
@@ -202,6 +247,12 @@ def require_own(run: Run) -> None:
             f"{run.name} lies in {run.folder.parents[1]}, which WVTUI_PATH only lets you read. "
             "Ask its owner."
         )
+
+
+def _located(corpus: Sequence[str | Path]) -> list[Path]:
+    with suppress(WvtuiError):
+        return locate(corpus)
+    return []
 
 
 def _real(paths: Sequence[str | Path]) -> list[Path]:

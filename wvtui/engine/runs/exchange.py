@@ -6,7 +6,7 @@ from pathlib import Path
 from wvtui.engine.runs.converting import convert, require_source
 from wvtui.engine.runs.fetching import fetch
 from wvtui.engine.runs.jobs import run_job
-from wvtui.engine.runs.run import refuse_sweeps_name
+from wvtui.engine.runs.run import require_free_name
 from wvtui.engine.vectors.choosing import SeveralFiles
 from wvtui.engine.vectors.formats import WRITERS
 from wvtui.engine.vectors.model import Model
@@ -37,11 +37,7 @@ def import_model(
     """`file` is a path or an http(s) address, and `member` picks a file from a zip."""
     folder = own_folder(name)
     with explained():
-        if folder.exists():
-            raise WvtuiError(
-                f"The name '{name}' is in use. Choose another, or free it: `wvtui remove {name}`."
-            )
-        refuse_sweeps_name(name)
+        require_free_name(name)
         if is_address(file):
             _import_address(file, member, folder, limit, progress)
         else:

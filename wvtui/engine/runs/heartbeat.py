@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from wvtui.engine.runs.events import Log, append_event
-from wvtui.engine.runs.status import Status, write_status
+from wvtui.engine.runs.status import Status, has_passed_on, write_status
 from wvtui.engine.runs.usage import Meter, usage_event
 from wvtui.engine.training.distributed import seats
 
@@ -17,14 +17,21 @@ _NEWS_SECONDS = 0.2
 _SLOWEST_USAGE_SECONDS = 5.0
 
 
+class Superseded(Exception):
+    """The run is no longer this trainer's, which must leave its folder alone.
+
+    That happens where locks hold on one host only, as when a suspended trainer is taken for dead.
+    """
+
+
 class Heartbeat:
     def __init__(self, folder: Path, status: Status) -> None:
         self.status = status
         self._folder = folder
         self._writing, self._ended = threading.Lock(), threading.Event()
-        self._written = 0.0
-        self.meter = Meter()
-        self._write()
+        self.meter, self._is_superseded = Meter(), False
+        write_status(folder, status)
+        self._written = time.monotonic()
         self._thread = threading.Thread(target=self._beat, daemon=True)
         self._thread.start()
 
@@ -35,6 +42,13 @@ class Heartbeat:
         if is_news or time.monotonic() - self._written >= _NEWS_SECONDS:
             self._write()
 
+    def require_ownership(self) -> None:
+        """Costs nothing while the beat is regular, since every beat looks."""
+        if time.monotonic() - self._written >= 2 * _BEAT_SECONDS:
+            self._write()
+        if self._is_superseded:
+            raise Superseded
+
     def end(self, **changes: Any) -> None:
         self._ended.set()
         self._thread.join()
@@ -43,6 +57,10 @@ class Heartbeat:
 
     def _write(self) -> None:
         with self._writing:
+            if self._is_superseded or has_passed_on(self._folder, self.status.process):
+                self._is_superseded = True
+                self._ended.set()
+                return
             write_status(self._folder, self.status)
             self._written = time.monotonic()
 
@@ -53,7 +71,8 @@ class Heartbeat:
             with suppress(OSError):  # a full disk is for the training thread to report
                 if now - self._written >= _BEAT_SECONDS / 2:
                     self._write()
-                if now - measured >= min((now - began) / 120, _SLOWEST_USAGE_SECONDS):
+                is_due = now - measured >= min((now - began) / 120, _SLOWEST_USAGE_SECONDS)
+                if is_due and not self._is_superseded:
                     measured = now
                     self._log_usage()
 

@@ -80,20 +80,19 @@ def check_annoy(progress: Progress = silent) -> None:
 
 
 def remove_stale_indexes() -> None:
-    """Delete the user's indexes of vectors that have since changed or gone."""
     for folder in (home() / "cache" / CACHE).glob("[!.]*/"):
-        try:
-            snapshot = Path(read_record(folder / RECORD)["snapshot"])
-            is_stale = not folder.name.startswith(
-                read_record(snapshot / "model.json")["fingerprint"]
-            )
-        except FileNotFoundError:
-            is_stale = True
-        except (OSError, WvtuiError, KeyError):
-            continue
-        if is_stale:
-            with suppress(OSError):
+        with suppress(OSError, WvtuiError, KeyError):
+            if indexed_snapshot(folder) is None:
                 remove_folder(folder)
+
+
+def indexed_snapshot(index: Path) -> Path | None:
+    """Where an index's vectors are, unless they have since changed or gone."""
+    with suppress(FileNotFoundError):
+        snapshot = Path(read_record(index / RECORD)["snapshot"])
+        if index.name.startswith(read_record(snapshot / "model.json")["fingerprint"]):
+            return snapshot
+    return None
 
 
 def _built(

@@ -60,7 +60,9 @@ def description(model: Model) -> Record:
 
 
 def disk_bytes(folder: Path) -> int:
-    """A file with several names counts once."""
+    """A file with several names counts once, and a link for itself alone."""
+    if folder.is_file():
+        return folder.lstat().st_size
     sizes = {}
     for parent, _, names in os.walk(folder):
         for name in names:

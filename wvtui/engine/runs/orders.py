@@ -32,6 +32,16 @@ class Orders:
 
 
 @contextmanager
+def signals_held() -> Iterator[None]:
+    """A trainer that is started within the block gets its signals only once it listens."""
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
+
+
+@contextmanager
 def listening(run: Run) -> Iterator[Orders]:
     """While the block lasts, signals become orders, and a hang-up is ignored."""
     orders = Orders(run)
@@ -40,6 +50,7 @@ def listening(run: Run) -> Iterator[Orders]:
         handlers = dict.fromkeys(SIGNALS, lambda number, _: orders.signalled.add(SIGNALS[number]))
         handlers[signal.SIGHUP] = signal.SIG_IGN
     usual = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, handlers)
     try:
         yield orders
     finally:

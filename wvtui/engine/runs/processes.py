@@ -55,6 +55,9 @@ class Process:
             return False
 
 
+NOBODY = Process("", 0, 0, "")
+
+
 def _scope() -> str:
     namespace = Path("/proc/self/ns/pid")
     return f"{os.getuid()} {namespace.readlink() if namespace.is_symlink() else ''}".strip()

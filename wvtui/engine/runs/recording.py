@@ -21,11 +21,16 @@ class Pace:
         self._shortest, self._longest = shortest, longest
         self._per_doubling, self._share = per_doubling, share
         self._began = time.monotonic()
-        self._next = self._began + shortest
+        self._next = self._affordable = self._began + shortest
 
     @property
     def is_due(self) -> bool:
         return time.monotonic() >= self._next
+
+    @property
+    def is_affordable(self) -> bool:
+        """Whether doing it now, though early, would keep within the share."""
+        return time.monotonic() >= self._affordable
 
     @contextmanager
     def doing(self) -> Iterator[None]:
@@ -33,43 +38,58 @@ class Pace:
         yield
         now = time.monotonic()
         relaxed = min((now - self._began) / self._per_doubling, self._longest)
-        self._next = now + max(self._shortest, relaxed, (now - start) / self._share)
+        self._affordable = now + max(self._shortest, (now - start) / self._share)
+        self._next = max(self._affordable, now + relaxed)
 
 
 class Recorder:
-    def __init__(self, run: Run, fitting: Fitting, heartbeat: Heartbeat, tokens: int) -> None:
-        """`tokens` are those of the whole run: all epochs, before subsampling."""
-        self._run, self._fitting, self._heartbeat, self._tokens = run, fitting, heartbeat, tokens
+    def __init__(self, run: Run, fitting: Fitting, heartbeat: Heartbeat) -> None:
+        self._run, self._fitting, self._heartbeat = run, fitting, heartbeat
         self._points = Pace(shortest=0.2, longest=10, per_doubling=200, share=0.01)
         self._scores = Pace(shortest=0.5, longest=300, per_doubling=30, share=0.04)
         self._snapshots = Pace(shortest=1.5, longest=600, per_doubling=15, share=0.025)
-        self._tally, self._saved = Tally(), fitting.progress
+        self._tally, self._recorded = Tally(), fitting.progress
         self._seconds, self._clock = heartbeat.status.train_seconds, time.monotonic()
         self._start = self._last_point = (fitting.progress, self._seconds)
 
     def record(self, tally: Tally) -> None:
         """Take note of a round, and do the chores that are due."""
+        self._heartbeat.require_ownership()
         self._tally += tally
         progress, since = self._fitting.progress, self._last_point[0]
         if not since or self._points.is_due or progress - since >= _POINT_PROGRESS:
             self._add_point()
         if self._scores.is_due or progress == 1:
             self._add_scores()
-        if self._snapshots.is_due or progress == 1:
+        epochs = self._fitting.epochs
+        ends_epoch = int(progress * epochs) > int(self._recorded * epochs)
+        self._recorded = progress
+        if (
+            self._snapshots.is_due
+            or progress == 1
+            or (ends_epoch and self._snapshots.is_affordable)
+        ):
             self.checkpoint()
 
     def checkpoint(self) -> None:
-        if self._saved == self._fitting.progress:
+        if self._fitting.is_saved:
             return
         self._add_point()
+        self._heartbeat.require_ownership()
+        began = time.monotonic()
         with self._snapshots.doing():
+            recipe = self._run.recipe()
             about = {
-                "corpus": {"paths": self._run.recipe().corpus},
+                "corpus": {"paths": recipe.corpus},
                 "run": {"seconds": self._tick(), "logs": log_sizes(self._run.folder)},
             }
+            if recipe.base:
+                about["from"] = {key: recipe.base[key] for key in ("name", "fingerprint")}
             self._fitting.save(self._run.folder, about)
-        self._saved = self._fitting.progress
-        self._heartbeat.update(progress=self._saved, train_seconds=self._tick())
+        spent = self._heartbeat.status.checkpoint_seconds + time.monotonic() - began
+        self._heartbeat.update(
+            progress=self._fitting.progress, train_seconds=self._tick(), checkpoint_seconds=spent
+        )
 
     @contextmanager
     def clock_stopped(self) -> Iterator[None]:
@@ -92,7 +112,7 @@ class Recorder:
             "progress": progress,
             "loss": self._tally.loss / self._tally.examples,
             "lr": self._fitting.learning_rate,
-            "words_per_second": round(speed * self._tokens),
+            "words_per_second": round(speed * self._fitting.tokens),
         }
         with self._points.doing():
             append_event(self._run.folder, Log.HISTORY, point | {"seconds": round(seconds, 3)})

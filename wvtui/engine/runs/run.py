@@ -9,8 +9,8 @@ from wvtui.engine.runs.events import Log, latest_events, read_events
 from wvtui.engine.runs.status import Status, read_status
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import find_folder, home, named_folders
-from wvtui.engine.workspace.records import Record, read_record, write_record
+from wvtui.engine.workspace.home import find_folder, home, named_folders, own_folder
+from wvtui.engine.workspace.records import Record, expecting_fields, read_record, write_record
 
 
 class Request(StrEnum):
@@ -40,6 +40,8 @@ class Recipe:
     stream: str | None = None
     """The stream's key. Like `resolved`, it is known once the corpus has been read."""
     sweep: Membership | None = None
+    base: Record | None = None
+    """For a run that carries another model on: that model's address and fingerprint."""
 
     @property
     def settings(self) -> Settings:
@@ -71,11 +73,17 @@ class Run:
             raise WvtuiError(f"The run {self.name} has been removed.") from error
 
     def recipe(self) -> Recipe:
-        record = read_record(self.folder / "run.json")
-        resolved = Settings.among(record["resolved"]) if record["resolved"] else None
-        asked = Settings.among(record["asked"])
-        sweep = Membership(**record["sweep"]) if record.get("sweep") else None
-        return Recipe(record["corpus"], asked, record["created"], resolved, record["stream"], sweep)
+        with expecting_fields(path := self.folder / "run.json"):
+            record = read_record(path)
+            return Recipe(
+                list(record["corpus"]),
+                Settings.among(record["asked"]),
+                float(record["created"]),
+                Settings.among(record["resolved"]) if record["resolved"] else None,
+                record["stream"],
+                Membership(**record["sweep"]) if record.get("sweep") else None,
+                record.get("base"),
+            )
 
     def write_recipe(self, recipe: Recipe) -> None:
         write_record(self.folder / "run.json", asdict(recipe))
@@ -88,7 +96,8 @@ class Run:
         status, recipe = self.status(), self.recipe()
         report = asdict(status)
         process = report.pop("process")
-        seconds = {phase: report.pop(f"{phase}_seconds") for phase in ("prepare", "train")}
+        phases = ("prepare", "train", "checkpoint")
+        seconds = {phase: report.pop(f"{phase}_seconds") for phase in phases}
         return {
             "name": self.name,
             **report,
@@ -97,6 +106,7 @@ class Run:
             "seconds": seconds,
             "corpus": recipe.corpus,
             "sweep": recipe.sweep and recipe.sweep.name,
+            "from": recipe.base and recipe.base["name"],
             "settings": recipe.settings.used_values(),
             "usage": next(iter(latest_events(self.folder, Log.USAGE, 1)), None),
             "history": read_events(self.folder, Log.HISTORY),
@@ -133,9 +143,19 @@ def members_of(sweep: str) -> list[Run]:
     return sorted(places, key=places.__getitem__)
 
 
-def refuse_sweeps_name(name: str) -> None:
-    """A model of that name would hide the sweep from `status`, `stop`, `resume` and `rank`."""
-    if members_of(name):
+class NameInUse(WvtuiError):
+    def __init__(self, name: str) -> None:
+        resuming = f"continue that run with `wvtui resume {name}`, " * is_run(own_folder(name))
+        super().__init__(
+            f"The name '{name}' is in use. Choose another, {resuming}"
+            f"or free the name with `wvtui remove {name}`."
+        )
+
+
+def require_free_name(name: str) -> None:
+    if own_folder(name).exists():
+        raise NameInUse(name)
+    if members_of(name):  # a model would hide the sweep from `status`, `stop`, `resume` and `rank`
         raise WvtuiError(f"The name '{name}' is in use by a sweep. Choose another.")
 
 

@@ -10,16 +10,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from wvtui.engine.corpus.preparing import prepare_stream
-from wvtui.engine.corpus.stream import Stream, find_stream
+from wvtui.engine.corpus.stream import CACHE, Stream
 from wvtui.engine.runs.control import claimed
 from wvtui.engine.runs.events import rewind_logs
-from wvtui.engine.runs.heartbeat import Heartbeat
+from wvtui.engine.runs.heartbeat import Heartbeat, Superseded
+from wvtui.engine.runs.material import material_for
 from wvtui.engine.runs.orders import Orders, listening
 from wvtui.engine.runs.processes import Process
 from wvtui.engine.runs.ranks import local_ranks, when_stuck
 from wvtui.engine.runs.recording import Recorder
-from wvtui.engine.runs.run import Recipe, Request, Run
+from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State
 from wvtui.engine.training.distributed import seats
 from wvtui.engine.training.fitting import Fitting
@@ -28,6 +28,7 @@ from wvtui.engine.training.planning import Plan, placed, plan
 from wvtui.engine.training.settings import MACHINE_SETTINGS
 from wvtui.engine.vectors.store import current_snapshot, open_store, prune_snapshots
 from wvtui.engine.workspace.errors import WvtuiError, explained
+from wvtui.engine.workspace.home import own_cache
 
 
 class _Stopped(Exception):
@@ -42,6 +43,8 @@ def execute(run: Run, **machine_settings: object) -> None:
         try:
             with explained(), ExitStack() as ranks:
                 _Runner(run, heartbeat, orders, ranks).work()
+        except Superseded:
+            heartbeat.end()
         except _Stopped:
             heartbeat.end(state=State.STOPPED)
         except WvtuiError as error:
@@ -66,7 +69,7 @@ class _Runner:
 
     def work(self) -> None:
         began = time.monotonic()
-        fitting, tokens = self._prepare()
+        fitting = self._prepare()
         self._heartbeat.update(
             state=State.TRAINING,
             phase="",
@@ -75,28 +78,29 @@ class _Runner:
             device=fitting.device,
             prepare_seconds=self._heartbeat.status.prepare_seconds + time.monotonic() - began,
         )
-        recorder = Recorder(self._run, fitting, self._heartbeat, tokens)
+        recorder = Recorder(self._run, fitting, self._heartbeat)
+        recorder.checkpoint()  # if it carries a model on, which it then needs no longer
         while fitting.progress < 1:
             self._obey(recorder)
             recorder.record(fitting.advance())
-        prune_snapshots(self._run.folder, keep=1)
+        prune_snapshots(self._run.folder)
 
-    def _prepare(self) -> tuple[Fitting, int]:
+    def _prepare(self) -> Fitting:
         folder, recipe = self._run.folder, self._run.recipe()
         checkpoint = open_store(folder) if current_snapshot(folder) else None
-        stream = self._stream(recipe, must_match=checkpoint is not None)
+        stream, heritage = material_for(recipe, checkpoint, self._report)
         machine = {name: getattr(recipe.asked, name) for name in MACHINE_SETTINGS}
         chosen = plan(stream, replace(recipe.settings, **machine) if checkpoint else recipe.asked)
         chosen, notices = self._take_devices(stream, chosen)
-        self._run.write_recipe(replace(recipe, resolved=chosen.settings, stream=stream.key))
-        shutil.rmtree(self._run.inputs, ignore_errors=True)
+        self._run.write_recipe(replace(recipe, resolved=chosen.settings, stream=stream.text_key))
+        if own_cache(CACHE, stream.text_key).exists():  # another workspace may clean its copy away
+            shutil.rmtree(self._run.inputs, ignore_errors=True)
 
         reached = checkpoint.about["run"] if checkpoint else {}
         rewind_logs(folder, reached.get("logs", {}))
         self._heartbeat.update(notices=notices, train_seconds=reached.get("seconds", 0))
         self._report("loading kernels", None)
-        fitting = Fitting(stream, chosen, checkpoint, self._report)
-        return fitting, stream.tokens * (chosen.settings.epochs or 1)
+        return Fitting(stream, chosen, checkpoint, self._report, heritage)
 
     def _take_devices(self, stream: Stream, chosen: Plan) -> tuple[Plan, list[str]]:
         """Choose and check the device, and set any other ranks to work. Returns notices too."""
@@ -113,24 +117,13 @@ class _Runner:
             group.order(stream.key, chosen.settings)
         return chosen, [*stream.notices, *placement.notices]
 
-    def _stream(self, recipe: Recipe, *, must_match: bool) -> Stream:
-        """A run keeps the stream that it began with, whatever becomes of the files."""
-        if recipe.stream and (stream := find_stream(recipe.stream)):
-            return stream
-        stream = prepare_stream(recipe.corpus, recipe.asked, self._report)
-        if must_match and stream.key != recipe.stream:
-            raise WvtuiError(
-                f"The corpus of {self._run.name} has changed, and the cached copy is gone. "
-                "Put the original text back, or start a new run."
-            )
-        return stream
-
     def _report(self, phase: str, done: float | None) -> None:
         self._heartbeat.update(phase=phase, phase_done=done)
         self._obey(None)
 
     def _obey(self, recorder: Recorder | None) -> None:
         orders = self._orders
+        self._heartbeat.require_ownership()
         _require_all_ranks()
         if not any(map(orders.stand, Request)):
             return
@@ -147,6 +140,7 @@ class _Runner:
         self._heartbeat.update(state=State.PAUSED)
         with idling:
             while self._orders.stand(Request.PAUSE) and not self._orders.stand(Request.STOP):
+                self._heartbeat.require_ownership()
                 _require_all_ranks()
                 time.sleep(0.1)
         self._heartbeat.update(state=state)

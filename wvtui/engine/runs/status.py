@@ -1,13 +1,20 @@
 """What a run is doing, as its trainer writes it down and anyone reads it."""
 
+import errno
 import os
 import time
 from dataclasses import asdict, dataclass, field, fields, replace
 from enum import StrEnum
 from pathlib import Path
 
-from wvtui.engine.runs.processes import Process
-from wvtui.engine.workspace.records import read_record, write_record
+from wvtui.engine.runs.processes import NOBODY, Process
+from wvtui.engine.workspace.records import (
+    Damaged,
+    expecting_fields,
+    read_record,
+    record_bytes,
+    write_record,
+)
 
 SILENCE_SECONDS = 60
 """A trainer out of sight that is silent for this long counts as dead. NFS caches delay news."""
@@ -41,6 +48,8 @@ class Status:
     phase_done: float | None = None
     prepare_seconds: float = 0.0
     train_seconds: float = 0.0
+    checkpoint_seconds: float = 0.0
+    """A part of `train_seconds`."""
     seconds_left: float | None = None
     loss: float | None = None
     lr: float | None = None
@@ -62,7 +71,24 @@ class Status:
 
 def write_status(folder: Path, status: Status) -> None:
     record = asdict(replace(status, heartbeat=time.time()))
-    write_record(folder / "status.json", record, durable=not status.state.is_alive)
+    path = folder / "status.json"
+    try:
+        write_record(path, record, durable=not status.state.is_alive)
+    except OSError as error:
+        if status.state.is_alive or error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        # Watchers must learn why the run ended, and the old file's block is all the room there is.
+        with path.open("r+b") as file:
+            file.write(record_bytes(record))
+            file.truncate()
+
+
+def has_passed_on(folder: Path, process: Process) -> bool:
+    """Whether the run has been removed, or taken over by a process other than this one."""
+    try:
+        return _read(folder).process not in (process, NOBODY)
+    except FileNotFoundError:
+        return True
 
 
 def read_status(folder: Path) -> Status:
@@ -77,12 +103,14 @@ def read_status(folder: Path) -> Status:
 
 
 def _read(folder: Path) -> Status:
-    known = {entry.name for entry in fields(Status)}
-    record = {
-        key: value for key, value in read_record(folder / "status.json").items() if key in known
-    }
-    record |= {"state": State(record["state"]), "process": Process(**record["process"])}
-    return Status(**record)
+    path, known = folder / "status.json", {entry.name for entry in fields(Status)}
+    try:
+        with expecting_fields(path):
+            record = {key: value for key, value in read_record(path).items() if key in known}
+            record |= {"state": State(record["state"]), "process": Process(**record["process"])}
+            return Status(**record)
+    except Damaged:  # a heartbeat is not synced, so a power cut may leave it empty
+        return Status(State.INTERRUPTED, NOBODY)
 
 
 def _lives(status: Status) -> bool:

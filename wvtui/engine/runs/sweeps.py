@@ -10,7 +10,7 @@ from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.stream import Stream, find_stream
 from wvtui.engine.runs import control
 from wvtui.engine.runs.opening import open_corpus
-from wvtui.engine.runs.run import Membership, Recipe, Request, Run, members_of
+from wvtui.engine.runs.run import Membership, Recipe, Request, Run, members_of, require_free_name
 from wvtui.engine.training.gpu.wishes import wish_of
 from wvtui.engine.training.grid import Point, spelled
 from wvtui.engine.training.planning import Plan, plan
@@ -39,8 +39,7 @@ def create_sweep(
     earlier = _earlier_runs(name, corpus, wanted, extend)
     new = {run_name: point for run_name, point in wanted.items() if run_name not in earlier}
     for run_name, point in new.items():
-        if own_folder(run_name).exists():
-            raise WvtuiError(f"The name '{run_name}' is in use. Give the sweep another name.")
+        require_free_name(run_name)
         with _blaming(point):
             wish_of(point.settings)
     if new:

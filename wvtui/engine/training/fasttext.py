@@ -5,13 +5,15 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.training.continuing import Heritage, Start
 from wvtui.engine.training.sampling import SAMPLING_BYTES_PER_WORD, Sampling
 from wvtui.engine.training.schedule import Schedule
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.training.spans import SpanTrainer
 from wvtui.engine.training.tables import random_table, row_bytes, zero_table
 from wvtui.engine.training.trainer import Tables, Trainer
-from wvtui.engine.vectors.subwords import Ngrams
+from wvtui.engine.vectors.model import row_blocks
+from wvtui.engine.vectors.subwords import Ngrams, Subwords
 from wvtui.engine.workspace.progress import Progress
 
 _USUAL_LETTERS = 8
@@ -57,18 +59,16 @@ def memory_needed(stream: Stream, words: int, settings: Settings) -> int:
     return tables + members * _BYTES_PER_MEMBER + words * SAMPLING_BYTES_PER_WORD
 
 
-def create_trainer(
-    stream: Stream, settings: Settings, restored: Tables | None, progress: Progress
-) -> Trainer:
+def create_trainer(stream: Stream, settings: Settings, start: Start, progress: Progress) -> Trainer:
     from wvtui.engine.training.devices import fasttext_backend
 
-    problem = pose(stream, settings, restored)
+    problem = pose(stream, settings, start)
     schedule, about = Schedule.under(settings, len(stream.ids)), asdict(_ngrams(settings))
     backend = fasttext_backend(problem, settings)
     return SpanTrainer(schedule, backend, problem.publish, {"subwords": about})
 
 
-def pose(stream: Stream, settings: Settings, restored: Tables | None = None) -> Problem:
+def pose(stream: Stream, settings: Settings, start: Start = None) -> Problem:
     sampling = Sampling.under(settings, stream)
     words = sampling.words
     hashed, offsets = _ngrams(settings).of(stream.words.between(0, words))
@@ -76,11 +76,26 @@ def pose(stream: Stream, settings: Settings, restored: Tables | None = None) -> 
     members = np.insert(words + rows, offsets[:-1], np.arange(words)).astype(np.uint32)
     inputs = random_table(words + len(buckets), settings.dim, settings.seed)
     context = zero_table(words, settings.dim)
-    if restored:
-        inputs[:words], inputs[words:] = restored["own"], restored["subwords"]
-        context[:] = restored["context"]
+    if isinstance(start, Heritage):
+        _inherit(start, _ngrams(settings), buckets, inputs)
+        start.carry(start.learnt("context", settings), context)
+    elif start:
+        inputs[:words], inputs[words:] = start["own"], start["subwords"]
+        context[:] = start["context"]
     starts = offsets + np.arange(words + 1)
     return Problem(stream.ids, sampling, inputs, context, members, starts, buckets)
+
+
+def _inherit(heritage: Heritage, ngrams: Ngrams, buckets: np.ndarray, inputs: np.ndarray) -> None:
+    """A word's own row is whatever its subwords lack, so that its vector begins as it was."""
+    base, words = heritage.base, len(heritage.words)
+    subwords = Subwords(ngrams, inputs[words:], buckets)
+    if base.subwords:
+        for block in row_blocks(subwords.table):
+            subwords.table[block] = base.subwords.rows(buckets[block])
+    for block in row_blocks(base.vectors):
+        some = base.words.between(block.start, block.stop)
+        inputs[heritage.rows[block]] = subwords.own_rows(some, base.vectors[block])
 
 
 def _ngrams(settings: Settings) -> Ngrams:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.training.continuing import Heritage
 from wvtui.engine.training.planning import Plan
 from wvtui.engine.training.trainer import Tables, Tally, Trainer
 from wvtui.engine.vectors.model import Model, row_blocks, row_norms
@@ -30,15 +31,23 @@ class Fitting:
         plan: Plan,
         checkpoint: Model | None = None,
         progress: Progress = silent,
+        heritage: Heritage | None = None,
     ) -> None:
         self._stream, self._settings = stream, plan.settings
-        self.words, self._counts = stream.words.head(plan.words), stream.counts[: plan.words]
+        self.words = stream.words.head(plan.words)
+        known = checkpoint or heritage
+        self._counts = known.counts if known else stream.counts[: plan.words]
+        self.epochs = plan.settings.epochs or 1
+        self.tokens = stream.tokens * self.epochs
+        """Of the whole run, before subsampling."""
         reached = checkpoint.about["checkpoint"] if checkpoint else {}
         self._step: int = reached.get("step", 0)
         self._examples: int = reached.get("examples", 0)
         self._trainer: Trainer = plan.settings.method.module.create_trainer(
-            stream, plan.settings, _tables_of(checkpoint) if checkpoint else None, progress
+            stream, plan.settings, _tables_of(checkpoint) if checkpoint else heritage, progress
         )
+        self.is_saved = heritage is None
+        """Whether a resume would come to this very point."""
         self._fewest_steps = self._round_steps = plan.settings.threads or 1
 
     @property
@@ -64,6 +73,7 @@ class Fitting:
         most = min(fitting, 8 * self._round_steps, trainer.steps / _FEWEST_ROUNDS)
         self._round_steps = max(int(most), self._fewest_steps)
         self._step, self._examples = last, self._examples + tally.examples
+        self.is_saved = False
         if last == trainer.steps and not self._examples and self._settings.method.has_loss:
             raise WvtuiError(
                 "No word ever had a neighbour, so nothing was learnt. "
@@ -89,6 +99,7 @@ class Fitting:
                     for block in blocks:
                         writer.append(block)
             describe(snapshot, self.words, self._counts, self._about(about, list(tables)))
+        self.is_saved = True
 
     def _about(self, given: Record, tables: list[str]) -> Record:
         stream = self._stream
@@ -100,7 +111,7 @@ class Fitting:
                 "settings": self._settings.used_values(),
                 "device": self.device,
                 "progress": self.progress,
-                "corpus": given.get("corpus", {}) | corpus | {"stream": stream.key},
+                "corpus": given.get("corpus", {}) | corpus | {"stream": stream.text_key},
                 "checkpoint": {"step": self._step, "examples": self._examples, "tables": tables},
             }
         )

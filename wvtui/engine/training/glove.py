@@ -5,11 +5,13 @@ AdaGrad steps by g / √squares. Squares start at 1/lr² for vectors and at 1 fo
 what Stanford's code comes to, and so high for the ones that they never move.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.training.continuing import Heritage, Start
 from wvtui.engine.training.pairs.cache import COUNTING_BYTES_PER_WORD, Pairs, prepare_pairs
 from wvtui.engine.training.schedule import Schedule
 from wvtui.engine.training.settings import Settings
@@ -70,27 +72,25 @@ def memory_needed(stream: Stream, words: int, settings: Settings) -> int:
     return words * max(5 * row_bytes(settings.dim + 2), COUNTING_BYTES_PER_WORD)
 
 
-def create_trainer(
-    stream: Stream, settings: Settings, restored: Tables | None, progress: Progress
-) -> Trainer:
+def create_trainer(stream: Stream, settings: Settings, start: Start, progress: Progress) -> Trainer:
     from wvtui.engine.training.devices import glove_backend
 
-    problem = pose(prepare_pairs(stream, settings, progress), settings, restored)
+    problem = pose(prepare_pairs(stream, settings, progress), settings, start)
     schedule = Schedule.under(settings, len(problem.pairs), final_share=1)
     backend = glove_backend(problem, settings)
     return SpanTrainer(schedule, backend, problem.publish, {"side": "mean"})
 
 
-def pose(pairs: Pairs, settings: Settings, restored: Tables | None = None) -> Problem:
+def pose(pairs: Pairs, settings: Settings, start: Start = None) -> Problem:
     assert settings.lr, "settings must be resolved"
     words, dim = pairs.words, settings.dim
     state = zero_table(words, row_bytes(dim + 2)).reshape(words, 4, -1)
     state[:, WORD_SQUARES:] = _FROZEN
     state[:, WORD, dim + 1] = state[:, CONTEXT, dim] = 1
-    if restored:
-        state[:, WORD, :dim], state[:, CONTEXT, :dim] = restored["word"], restored["context"]
-        state[:, WORD_SQUARES:, :dim] = restored["squares"]
-        state[:, range(4), _bias_columns(dim)] = restored["biases"]
+    if isinstance(start, Mapping):
+        state[:, WORD, :dim], state[:, CONTEXT, :dim] = start["word"], start["context"]
+        state[:, WORD_SQUARES:, :dim] = start["squares"]
+        state[:, range(4), _bias_columns(dim)] = start["biases"]
     else:
         state[:, :WORD_SQUARES, :dim] = random_table(2 * words, dim, settings.seed).reshape(
             words, 2, dim
@@ -98,7 +98,19 @@ def pose(pairs: Pairs, settings: Settings, restored: Tables | None = None) -> Pr
         state[:, :WORD_SQUARES, :dim] /= 2
         state[:, WORD_SQUARES:, :dim] = settings.lr**-2
         state[:, range(4), _bias_columns(dim)] = (0, 0, 1, 1)
+    if isinstance(start, Heritage):
+        _inherit(start, settings, state)
     return Problem(pairs, settings.x_max, dim, state)
+
+
+def _inherit(heritage: Heritage, settings: Settings, state: np.ndarray) -> None:
+    """The squares begin anew: after a whole run, they would let the words hardly move."""
+    dim, biases = settings.dim, heritage.learnt("biases", settings)
+    for side, name in ((WORD, "word"), (CONTEXT, "context")):
+        learnt = heritage.learnt(name, settings)
+        heritage.carry(heritage.base.vectors if learnt is None else learnt, state[:, side, :dim])
+        if biases is not None:
+            heritage.carry(biases[:, side], state[:, side, _bias_columns(dim)[side]])
 
 
 def _bias_columns(dim: int) -> list[int]:

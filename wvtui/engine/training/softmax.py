@@ -2,10 +2,11 @@
 
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.training import word2vec
+from wvtui.engine.training.continuing import Start
 from wvtui.engine.training.schedule import Schedule
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.training.spans import SpanTrainer
-from wvtui.engine.training.trainer import Tables, Trainer
+from wvtui.engine.training.trainer import Trainer
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.limits import MAX_SOFTMAX_WORDS
 from wvtui.engine.workspace.progress import Progress
@@ -23,13 +24,11 @@ def memory_needed(stream: Stream, words: int, settings: Settings) -> int:
     return _TORCH_BYTES + 2 * word2vec.memory_needed(stream, words, settings)
 
 
-def create_trainer(
-    stream: Stream, settings: Settings, restored: Tables | None, progress: Progress
-) -> Trainer:
+def create_trainer(stream: Stream, settings: Settings, start: Start, progress: Progress) -> Trainer:
     from wvtui.engine.training.devices import torch_device
     from wvtui.engine.training.softmax_backend import SoftmaxBackend  # brings torch
 
-    problem = word2vec.pose(stream, settings, restored)
+    problem = word2vec.pose(stream, settings, start)
     counts = stream.counts[: problem.sampling.words]
     backend = SoftmaxBackend(problem, counts, torch_device(settings), settings.threads or 1)
     return SpanTrainer(Schedule.under(settings, len(stream.ids)), backend)

@@ -3,11 +3,13 @@
 Positional weights follow Mikolov et al. 2018, "Advances in pre-training".
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.training.continuing import Heritage, Start
 from wvtui.engine.training.sampling import SAMPLING_BYTES_PER_WORD, Sampling
 from wvtui.engine.training.schedule import Schedule
 from wvtui.engine.training.settings import Settings
@@ -63,10 +65,8 @@ def memory_needed(stream: Stream, words: int, settings: Settings) -> int:
     return words * (2 * row_bytes(settings.dim) + SAMPLING_BYTES_PER_WORD)
 
 
-def create_trainer(
-    stream: Stream, settings: Settings, restored: Tables | None, progress: Progress
-) -> Trainer:
-    return trainer_for(pose(stream, settings, restored), settings)
+def create_trainer(stream: Stream, settings: Settings, start: Start, progress: Progress) -> Trainer:
+    return trainer_for(pose(stream, settings, start), settings)
 
 
 def trainer_for(problem: Problem, settings: Settings) -> Trainer:
@@ -84,19 +84,26 @@ def _backend(problem: Problem, settings: Settings) -> Backend:
     return CpuBackend(problem, settings.threads or 1)
 
 
-def pose(stream: Stream, settings: Settings, restored: Tables | None = None) -> Problem:
+def pose(stream: Stream, settings: Settings, start: Start = None) -> Problem:
     sampling, dim = Sampling.under(settings, stream), settings.dim
     words, has_tree = sampling.words, settings.objective == "hierarchical"
-    if restored:
-        vectors = copied_table(restored["vectors"])
-        context = copied_table(restored["nodes" if has_tree else "context"])
+    positions = _first_positions(sampling.window, dim) if settings.positional else None
+    if isinstance(start, Mapping):
+        vectors = copied_table(start["vectors"])
+        context = copied_table(start["nodes" if has_tree else "context"])
+        positions = start.get("positions")
     else:
         vectors, context = random_table(words, dim, settings.seed), zero_table(words, dim)
-    tree = huffman_tree(stream.counts[:words]) if has_tree else None
-    positions = None
-    if settings.positional:
-        start = restored["positions"] if restored else _first_positions(sampling.window, dim)
-        positions = copied_table(start)
+    if isinstance(start, Heritage):
+        start.carry(start.base.vectors, vectors)
+        if not has_tree:  # more words make another tree, whose nodes begin anew
+            start.carry(start.learnt("context", settings), context)
+        learnt = start.learnt("positions", settings)
+        if positions is not None and learnt is not None and learnt.shape == positions.shape:
+            positions = learnt
+    # Only a renumbered text has counts that are out of order, or 0.
+    tree = huffman_tree(np.sort(stream.counts[:words]).clip(1)[::-1]) if has_tree else None
+    positions = None if positions is None else copied_table(positions)
     cbow = settings.algorithm == "cbow"
     return Problem(stream.ids, sampling, cbow, vectors, context, tree, positions)
 

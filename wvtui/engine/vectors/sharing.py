@@ -20,7 +20,7 @@ def shared_rows(models: Sequence[Model], progress: Progress = silent) -> np.ndar
 
     Beside a model in lower case, the most frequent of `Paris` and `paris` stands for both.
     """
-    spell = str if all(map(_keeps_capitals, models)) else fold
+    spell = str if all(map(keeps_capitals, models)) else fold
     tables = []
     for number, model in enumerate(models):
         # Hashes take 8 bytes a word, where a dict of three million words takes 400 MB.
@@ -54,7 +54,7 @@ def rarities(models: Sequence[Model], rows: np.ndarray) -> np.ndarray:
     return total
 
 
-def _keeps_capitals(model: Model) -> bool:
+def keeps_capitals(model: Model) -> bool:
     """A stray `<UNK>` does not count."""
     words = model.words.between(0, _TELLING_WORDS)
     return sum(word != word.lower() for word in words) > len(words) / 100

@@ -14,12 +14,9 @@ from wvtui.engine.vectors.sides import with_side
 from wvtui.engine.vectors.subwords import Ngrams, Subwords
 from wvtui.engine.workspace.arrays import ArrayWriter, map_array, save_array
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.records import Record, read_record, write_record
+from wvtui.engine.workspace.records import Record, expecting_fields, read_record, write_record
 from wvtui.engine.workspace.words import WordTable
 from wvtui.engine.workspace.writing import building, replacing
-
-_KEPT_SNAPSHOTS = 2
-"""The one before the current stays, for a reader on another host that has just opened it."""
 
 
 def current_snapshot(folder: Path) -> Path | None:
@@ -69,7 +66,10 @@ def _open_snapshot(snapshot: Path, name: str) -> Model:
     counts = map_array(snapshot / "counts.npy") if about.get("has_counts") else None
     if not len(words) == len(vectors) == len(norms):
         raise WvtuiError(f"{name} is damaged: it has {len(words)} words, {len(vectors)} vectors.")
-    subwords = open_subwords(snapshot, Ngrams(**about["subwords"])) if "subwords" in about else None
+    with expecting_fields(snapshot / "model.json"):
+        ngrams = Ngrams(**about["subwords"]) if "subwords" in about else None
+        about["fingerprint"] = str(about["fingerprint"])
+    subwords = open_subwords(snapshot, ngrams) if ngrams else None
     return Model(name, words, vectors, norms, counts, about, snapshot, subwords)
 
 
@@ -81,13 +81,16 @@ def open_subwords(snapshot: Path, ngrams: Ngrams) -> Subwords:
 
 @contextmanager
 def new_snapshot(folder: Path) -> Iterator[Path]:
-    """An empty folder to fill with `write_vectors` and `describe`, which then becomes current."""
+    """An empty folder to fill with `write_vectors` and `describe`, which then becomes current.
+
+    The one before stays until the next is begun, for a reader on another host that has it open.
+    """
     number = 1 + max((int(path.name) for path in _snapshots(folder)), default=0)
+    prune_snapshots(folder)
     with building(folder / "snapshots" / f"{number:06}") as scratch:
         yield scratch
     with replacing(folder / "current") as pointer:
         pointer.write(f"{number}\n".encode())
-    prune_snapshots(folder, keep=_KEPT_SNAPSHOTS)
 
 
 def write_vectors(
@@ -112,9 +115,9 @@ def describe(snapshot: Path, words: WordTable, counts: np.ndarray | None, about:
     write_record(snapshot / "model.json", about | own, durable=False)
 
 
-def prune_snapshots(folder: Path, *, keep: int) -> None:
-    """Delete all but the last snapshots. Only the folder's one writer may call this."""
-    for old in (*_snapshots(folder)[:-keep], *(folder / "snapshots").glob(".*.partial")):
+def prune_snapshots(folder: Path) -> None:
+    """Delete all but the current snapshot. Only the folder's one writer may call this."""
+    for old in (*_snapshots(folder), *(folder / "snapshots").glob(".*.partial")):
         if old != current_snapshot(folder):
             shutil.rmtree(old, ignore_errors=True)
 

@@ -1,6 +1,7 @@
 """Arrays on disk, as .npy files that are mapped and never loaded."""
 
 from pathlib import Path
+from tokenize import TokenError
 from types import TracebackType
 from typing import Self
 
@@ -9,12 +10,15 @@ from numpy.typing import DTypeLike
 
 from wvtui.engine.workspace.errors import WvtuiError
 
+NPY_DAMAGE = (ValueError, TypeError, EOFError, SyntaxError, TokenError)
+"""What numpy raises on a bad header, which it reads as Python source."""
+
 
 def map_array(path: Path) -> np.ndarray:
     try:
         # A plain view: the memmap subclass makes every small slice several times slower.
         return np.asarray(np.load(path, mmap_mode="r"))
-    except (ValueError, EOFError) as error:
+    except NPY_DAMAGE as error:
         raise WvtuiError(f"{path} is cut off or damaged. Restore it, or make it anew.") from error
 
 

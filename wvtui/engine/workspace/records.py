@@ -1,6 +1,8 @@
 """The small JSON files that describe models, runs and caches."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +15,33 @@ FORMAT = 1
 """The version of everything stored. docs/storage.md describes it."""
 
 
+class Damaged(WvtuiError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is damaged. Restore it, or remove its folder.")
+
+
+@contextmanager
+def expecting_fields(path: Path) -> Iterator[None]:
+    """Within the block, a field that is missing or of the wrong kind means a damaged file."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise Damaged(path) from error
+
+
+def record_bytes(record: Record) -> bytes:
+    return json.dumps({"format": FORMAT, **record}, indent=1, allow_nan=False).encode() + b"\n"
+
+
 def write_record(path: Path, record: Record, *, durable: bool = True) -> None:
-    text = json.dumps({"format": FORMAT, **record}, indent=1, allow_nan=False)
     with replacing(path, durable=durable) as file:
-        file.write(text.encode() + b"\n")
+        file.write(record_bytes(record))
 
 
 def read_record(path: Path) -> Record:
-    try:
+    with expecting_fields(path):
         record: Record = json.loads(path.read_bytes())
         version = int(record.pop("format"))
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise WvtuiError(f"{path} is damaged. Restore it, or remove its folder.") from error
     if version > FORMAT:
         raise WvtuiError(
             f"{path} has format version {version}, and this wvtui reads up to {FORMAT}. "

@@ -1,5 +1,6 @@
 """A list of words on disk, which answers exact, caseless and prefix lookups without loading."""
 
+import hashlib
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -56,6 +57,12 @@ class WordTable:
         """The table of the first `count` rows."""
         offsets = self._offsets[: count + 1]
         return WordTable(self._data[: offsets[-1]], offsets, self._order[self._order < count])
+
+    def digest(self) -> str:
+        """A name for these words in this order."""
+        content = hashlib.sha256(self._data.data)
+        content.update(self._offsets.data)
+        return content.hexdigest()
 
     def __len__(self) -> int:
         return len(self._order)

@@ -5,16 +5,45 @@ Nothing here uses `tempfile`, whose private modes would shut a group out of a sh
 
 import errno
 import os
+import re
 import shutil
+import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
+
+_PATIENCE_SECONDS = 7 * 24 * 3600
 
 
 def scratch_beside(path: Path) -> Path:
     """An unused hidden name on the same disk as `path`, so that a rename is atomic."""
-    return path.with_name(f".{path.name[:100]}.{os.urandom(6).hex()}.partial")
+    stem = os.fsencode(path.name)[:100].decode(errors="ignore")
+    return path.with_name(f".{stem}.{_process_scope()}-{os.getpid()}-{os.urandom(4).hex()}.partial")
+
+
+def is_abandoned(scratch: Path) -> bool:
+    """Whether the process that was writing there has died. One out of sight gets a week."""
+    maker = re.search(r"\.(\w+)-(\d+)-\w+\.partial$", scratch.name)
+    if not maker or maker[1] != _process_scope():
+        changed = max(path.lstat().st_mtime for path in (scratch, *scratch.rglob("*")))
+        return time.time() - changed > _PATIENCE_SECONDS
+    try:
+        os.kill(int(maker[2]), 0)  # sends nothing
+    except ProcessLookupError:
+        return True
+    except PermissionError:  # it lives, and is another user's
+        pass
+    return False
+
+
+@cache
+def _process_scope() -> str:
+    """Stands for the host and the namespace in which a process id has its meaning."""
+    namespace = os.path.realpath("/proc/self/ns/pid").rpartition("/")[2]
+    return f"{zlib.crc32(f'{os.uname().nodename} {namespace}'.encode()):08x}"
 
 
 def flush_to_disk(path: Path) -> None:

@@ -10,7 +10,7 @@ from wvtui.app.panes.corpus.reading import join_paths, split_paths
 from wvtui.app.widgets.form import Field
 from wvtui.engine.contextual.options import DistillOptions
 from wvtui.engine.corpus.files import locate
-from wvtui.engine.runs.contexts import require_free_name
+from wvtui.engine.runs.run import require_free_name
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import find_folder, is_name
 from wvtui.engine.workspace.options import Option

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from wvtui.engine.vectors.formats.unpickling import Array
 from wvtui.engine.vectors.intake import Intake
 from wvtui.engine.vectors.model import row_blocks
+from wvtui.engine.workspace.arrays import NPY_DAMAGE
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.sources import Source, open_source, sources_in
 
@@ -37,7 +37,7 @@ def open_table(
     try:
         np.lib.format.read_magic(stream)
         (length, dim), is_fortran, dtype = np.lib.format.read_array_header_1_0(stream)
-    except (ValueError, SyntaxError, TokenError) as error:
+    except NPY_DAMAGE as error:
         raise WvtuiError(
             f"{companion} is no numpy matrix: it is damaged, or a Git LFS pointer. Copy it again."
         ) from error
