@@ -8,6 +8,7 @@ import zipfile
 
 import numpy as np
 
+from tests.support import store_model
 from wvtui.engine.vectors import exporting
 from wvtui.engine.vectors.importing import convert
 from wvtui.engine.vectors.store import open_store
@@ -72,3 +73,12 @@ def assert_same(model, oracle, atol=0):
     """`oracle` is gensim's KeyedVectors."""
     assert words_of(model) == list(oracle.index_to_key)
     np.testing.assert_allclose(model.vectors, oracle.vectors, rtol=0, atol=atol)
+
+
+def content_in(format, rows):
+    if format != "gensim":
+        return exported(store_model(rows), format)[0].read_bytes()
+    vectors, path = keyed_vectors(rows), saved(b"")
+    vectors.lifecycle_events = None  # no dates, so that every run damages the same bytes
+    vectors.save(str(path))
+    return path.read_bytes()

@@ -8,7 +8,15 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from tests.support import store_model
-from tests.vectors.files import as_dict, assert_same, exported, imported, words_of
+from tests.vectors.files import (
+    as_dict,
+    assert_same,
+    exported,
+    imported,
+    keyed_vectors,
+    saved,
+    words_of,
+)
 
 keys = st.text(st.characters(codec="utf-8", exclude_characters=" \t\n\r\v\f\0\ufeff"), min_size=1)
 
@@ -29,6 +37,21 @@ def test_every_format_reads_back_bit_for_bit(format, vectors):
     again = imported(exported(model, format)[0])
     assert words_of(again) == list(vectors)
     assert again.vectors.tobytes() == model.vectors.tobytes()
+
+
+@settings(max_examples=30)
+@given(vectors=models())
+def test_the_formats_that_go_one_way_lose_no_bit_either(vectors):
+    import torch
+
+    model = store_model(vectors)
+    for_torch = torch.load(exported(model, "torch")[0], weights_only=True)
+    projected = np.loadtxt(exported(model, "projector", "p.tsv")[0], np.float32, ndmin=2)
+    keyed_vectors(vectors).save(str(from_gensim := saved(b"")))
+    again = imported(from_gensim)
+    assert for_torch["words"] == words_of(again) == words_of(model) == list(vectors)
+    for matrix in (for_torch["weight"].numpy(), projected, again.vectors, model.vectors):
+        assert matrix.tobytes() == np.array(list(vectors.values())).tobytes()
 
 
 @pytest.mark.parametrize("format", ["word2vec-text", "word2vec-binary", "glove"])

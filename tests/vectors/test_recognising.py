@@ -1,29 +1,22 @@
 import bz2
 import gzip
 import lzma
-import random
-from contextlib import suppress
 
 import pytest
 
-from tests.support import store_model
-from tests.vectors.files import as_dict, binary, exported, imported, keyed_vectors, saved, zipped
+from tests.vectors.files import (
+    as_dict,
+    binary,
+    content_in,
+    imported,
+    saved,
+    zipped,
+)
 from wvtui.engine.vectors.choosing import SeveralFiles
 from wvtui.engine.workspace.errors import WvtuiError
 
 VECTORS = {"a": [1.0, 0.5], "b": [-2.0, 3.0]}
 TEXT = "a 1 0.5\nb -2 3\n"
-
-
-def content_in(format):
-    if format != "gensim":
-        return exported(store_model(VECTORS), format)[0].read_bytes()
-    vectors, path = keyed_vectors(VECTORS), saved(b"")
-    vectors.lifecycle_events = None  # no dates, so that every run damages the same bytes
-    vectors.save(str(path))
-    return path.read_bytes()
-
-
 FORMATS = ["word2vec-text", "word2vec-binary", "glove", "fasttext", "gensim"]
 PACKINGS = [bytes, gzip.compress, bz2.compress, lzma.compress, lambda data: zipped({"x": data})]
 
@@ -31,7 +24,7 @@ PACKINGS = [bytes, gzip.compress, bz2.compress, lzma.compress, lambda data: zipp
 @pytest.mark.parametrize("format", FORMATS)
 def test_any_format_in_any_packing_is_recognised_under_any_name(format):
     for pack in PACKINGS:
-        model = imported(saved(pack(content_in(format)), "vectors.txt.gz"))
+        model = imported(saved(pack(content_in(format, VECTORS)), "vectors.txt.gz"))
         assert (as_dict(model), model.about["source"]["format"]) == (VECTORS, format)
 
 
@@ -70,17 +63,3 @@ def test_among_several_files_the_user_picks():
 def test_what_is_no_vector_file_is_named(content, message):
     with pytest.raises(WvtuiError, match=message):
         imported(content)
-
-
-@pytest.mark.parametrize("format", FORMATS)
-def test_damage_only_ever_ends_in_a_message(format):
-    chance, content, refused = random.Random(format), content_in(format), 80
-    for _ in range(refused):
-        damaged = bytearray(chance.choice([bytes] * 5 + PACKINGS)(content))
-        for _ in range(chance.randint(1, 3)):
-            place = chance.randrange(len(damaged))
-            damaged[place : place + chance.randint(0, 2)] = chance.randbytes(chance.randint(1, 2))
-        with suppress(WvtuiError):
-            imported(bytes(damaged[: chance.choice([None, None, place])]))
-            refused -= 1
-    assert refused > 20

@@ -1,0 +1,99 @@
+"""Each format-N folder here is a workspace that every later release must open. Never rewrite one.
+
+Its expected.json holds the answers of the release that made it.
+"""
+
+import json
+import random
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.support import wvtui, wvtui_json
+from wvtui.engine.runs import runner
+from wvtui.engine.runs.cleaning import clean_workspace
+from wvtui.engine.runs.listing import description, entries
+from wvtui.engine.runs.opening import open_model
+from wvtui.engine.runs.run import find_run
+from wvtui.engine.runs.status import State
+from wvtui.engine.search.exact import nearest
+from wvtui.engine.search.query import parse_query
+from wvtui.engine.workspace.errors import WvtuiError, explained
+from wvtui.engine.workspace.records import FORMAT
+
+
+@pytest.fixture(params=range(1, FORMAT + 1))
+def expected(request, workspace):
+    shutil.copytree(Path(__file__).with_name(f"format-{request.param}"), workspace)
+    return json.loads((workspace / "expected.json").read_text())
+
+
+def neighbour(model):
+    return nearest(model, parse_query(model, "new york"), 1).neighbours[0].word
+
+
+def test_stored_models_give_the_same_answers(expected):
+    for name, answers in expected.items():
+        model = open_model(name)
+        assert model.words.between(0, len(model)) == answers["words"].split()
+        assert abs(model.vectors).sum() == pytest.approx(answers["sum"], abs=1e-3)
+        assert neighbour(model) == answers["nearest"]
+    unseen = open_model("fasttext").subword_vector("wordy")
+    assert unseen == pytest.approx(expected["fasttext"]["unseen"], abs=1e-5)
+    assert wvtui_json("documents", "doc2vec", "New York")["documents"][0]["text"]
+
+
+@pytest.mark.parametrize("name", ["skipgram", "glove", "fasttext"])
+def test_a_stored_run_goes_on_from_its_checkpoint(expected, name):
+    clean_workspace()
+    run, reached = find_run(name), np.array(open_model(name).vectors)
+    before = run.report()
+    assert (before["state"], before["progress"]) == ("stopped", 0.5)
+    runner.execute(run)
+    history = run.report()["history"]
+    assert run.status().state == State.FINISHED
+    assert history[:4] == before["history"] and len(history) == 8
+    assert np.corrcoef(reached.ravel(), open_model(name).vectors.ravel())[0, 1] > 0.8
+
+
+@pytest.mark.parametrize(
+    ("file", "command"),
+    [("model.json", "info"), ("run.json", "resume"), ("status.json", "status")],
+)
+def test_a_newer_format_is_refused_by_name_and_left_alone(expected, workspace, file, command):
+    path = next((workspace / "models" / "skipgram").rglob(file))
+    path.write_text(newer := json.dumps(json.loads(path.read_text()) | {"format": 99}))
+    assert "format version 99" in wvtui(command, "skipgram", code=1).stderr
+    assert path.read_text() == newer and len(entries()) == len(expected)
+
+
+def damages(content, is_text):
+    chance = random.Random(0)
+    yield from (None, b"", bytes(len(content)), content[: len(content) // 2], b"[]", b"{}")
+    for _ in range(60 if is_text else 15):
+        place = chance.randrange(len(content) if is_text else 80)  # arrays have no checksum
+        yield content[:place] + bytes([chance.choice(b'x1"{,(-\xff')]) + content[place + 1 :]
+
+
+def test_a_damaged_file_only_ever_ends_in_a_message(expected, workspace):
+    uses = (
+        lambda: find_run("fasttext").report(),
+        lambda: description(open_model("fasttext")),
+        lambda: neighbour(open_model("fasttext", vectors="mean")),
+        lambda: open_model("fasttext").subword_vector("wordy"),
+        lambda: clean_workspace(dry_run=True),
+    )
+    for other in set(expected) - {"fasttext"}:
+        shutil.rmtree(workspace / "models" / other)
+    for path in filter(Path.is_file, sorted((workspace / "models").rglob("*"))):
+        content = path.read_bytes()
+        for damaged in damages(content, path.suffix != ".npy"):
+            path.unlink() if damaged is None else path.write_bytes(damaged)
+            assert [entry.name for entry in entries()] == ["fasttext"]
+            for use in uses:
+                with suppress(WvtuiError), explained():
+                    use()
+        path.write_bytes(content)

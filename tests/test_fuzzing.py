@@ -1,0 +1,104 @@
+"""Whatever a file holds, its reader gives a result or our own error.
+
+WVTUI_TEST_ROUNDS sets the number of damaged files for each sample, for a longer pass.
+"""
+
+import bz2
+import gzip
+import lzma
+import os
+import random
+import shutil
+from contextlib import suppress
+
+import pytest
+
+from tests.vectors.files import content_in, imported, saved, zipped
+from wvtui.engine.analysis.labelled import read_labelled
+from wvtui.engine.analysis.reading import read_benchmark
+from wvtui.engine.analysis.word_lists import word_list
+from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.workspace import catalogue
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import home
+
+ROUNDS = int(os.environ.get("WVTUI_TEST_ROUNDS", 100))
+VECTORS = {"a": [1.0, 0.5], "b": [-2.0, 3.0]}
+PACKINGS = [gzip.compress, bz2.compress, lzma.compress, lambda data: zipped({"x": data})]
+TELLING = [
+    *b'\0\r\n\t ",;:{}[]\\-.e9',
+    b"\xff\xfe",
+    b"\xef\xbb\xbf",
+    b"9" * 30,
+    b"nan",
+    b"[" * 2000,
+]
+
+
+def corpus(**options):
+    return lambda path: prepare_stream([path], TextOptions(**options))
+
+
+def listed(path):
+    home().mkdir(exist_ok=True)
+    shutil.copy(path, home() / "catalogue.tsv")
+    return catalogue.items()
+
+
+def benchmark(path):
+    return read_benchmark(path, "mine")
+
+
+TEXTS = {
+    "text": (corpus(), "Grüne Äpfel, don’t\n\nwell-known 3.14\n" * 3),
+    "wiki": (corpus(phrases=True), '<doc id="1" title="A">\nA b <br> c\n</doc>\n' * 3),
+    "utf-16": (corpus(encoding="utf-16"), "ab cd\n" * 4),
+    "csv": (corpus(text_field="text"), 'id,text\n1,"a, ""b""\nc"\n2,d e\n'),
+    "jsonl": (corpus(text_field="text"), '{"text": "a \\u00e9", "n": [1]}\n{"text": "c"}\n'),
+    "pairs": (benchmark, "Title\nw1;w2;score\ncat;dog;7,5\nsun;moon;3,25\n\na;b;1,0\n"),
+    "analogies": (benchmark, ": capitals\nparis france rome italy\n: family\na b c d\n"),
+    "labels": (read_labelled, 'text,label\n"good, very",pos\nbad film,neg\nfine,pos\nno,neg\n'),
+    "words": (lambda path: word_list(str(path)), 'math, algebra\n"new york"\nart\n'),
+    "word lists": (lambda path: word_list(f"{path}:a"), '{"a": ["x", "y"], "b": ["z"]}'),
+    "catalogue": (
+        listed,
+        f"name\tkind\tbytes\tchecksum\turl\nx\tcorpus\t9\tmd5:{'0' * 32}\thttp://h/x",
+    ),
+}
+
+
+def damaged_copies(content, seed):
+    chance = random.Random(seed)
+    for _ in range(ROUNDS):
+        damaged = bytearray(chance.choice([bytes] * 8 + PACKINGS)(content))
+        for _ in range(chance.randint(1, 3)):
+            place, new = chance.randrange(len(damaged)), chance.choice(TELLING)
+            new = bytes([new]) if isinstance(new, int) else new
+            damaged[place : place + chance.randint(0, 2)] = chance.choice(
+                [new, chance.randbytes(2)]
+            )
+        yield bytes(damaged[: chance.choice([None, None, None, place])])
+
+
+def assert_survives(read, content, seed):
+    read(saved(content, "input"))
+    refused = ROUNDS
+    for damaged in damaged_copies(content, seed):
+        with suppress(WvtuiError):
+            read(saved(damaged, "input"))
+            refused -= 1
+    assert refused, "the damage never reached the reader"
+
+
+@pytest.mark.parametrize(
+    "format", ["word2vec-text", "word2vec-binary", "glove", "fasttext", "gensim"]
+)
+def test_vector_files(format):
+    assert_survives(imported, content_in(format, VECTORS), format)
+
+
+@pytest.mark.parametrize("kind", TEXTS)
+def test_text_files(kind):
+    read, text = TEXTS[kind]
+    assert_survives(read, text.encode("utf-16" if kind == "utf-16" else "utf-8"), kind)
