@@ -11,16 +11,17 @@ from numba import int64
 from wvtui.engine.training.cpu.logistic import loss_and_slope
 from wvtui.engine.training.cpu.simd import (
     BYTES,
+    SLOT,
     TILE,
     add_to,
     address_tile,
     fma,
-    lane_sums,
     load,
     prefetch,
     splat,
     spread,
     store,
+    store_sums,
     total,
     weighted_sum,
     zero_tile,
@@ -32,6 +33,11 @@ MOST_INPUTS = 12
 
 RECORD = 8
 """Numbers in a tile's record: the addresses of its rows, that of their signs, and a spare."""
+
+SIGNS_BYTES = 4 * SLOT
+
+AHEAD = 2
+"""Tiles between asking for a row and needing it."""
 
 
 @step
@@ -50,8 +56,8 @@ def learn_tiles(
     loss = 0.0
     for tile in range(firsts[np.uint64(word)], firsts[np.uint64(word + 1)]):
         place = int64(tiles.ctypes.data) + tile * RECORD * 8
-        outputs, upcoming = address_tile(place), address_tile(place + RECORD * 8)
-        signs = load(tiles[np.uint64(tile), TILE], 0)
+        outputs, upcoming = address_tile(place), address_tile(place + AHEAD * RECORD * 8)
+        signs = tiles[np.uint64(tile), TILE]
         for part in range(begin, stop, MOST_INPUTS):
             count = min(MOST_INPUTS, stop - part)
             loss += _learn_block(inputs, part, count, outputs, signs, upcoming, width, rate, steps)
@@ -64,7 +70,7 @@ def _learn_block(
     first: int,
     count: int,
     outputs: Any,
-    signs: Any,
+    signs: int,
     upcoming: Any,
     width: int,
     rate: float,
@@ -72,30 +78,41 @@ def _learn_block(
 ) -> float:
     """Move `inputs[first:first + count]` and the outputs down the gradient; return the loss.
 
-    `signs` is +1 for a true output, −1 for a false one and 0 for padding. `upcoming` are the next
-    block's outputs, to be fetched meanwhile. `steps` is room for MOST_INPUTS registers.
+    `signs` points to two slots with +1 for a true output, −1 for a false one and 0 for padding,
+    and then one of zeros, which masks the spare half of a last register. `upcoming` are a later
+    block's outputs, to be fetched meanwhile. `steps` is room for MOST_INPUTS slots.
     """
-    for n in range(count):
-        row, sums = inputs[np.uint64(first + n)], zero_tile()
+    # Two inputs at a time, so that each load of an output serves two products.
+    for n in range(0, count - 1, 2):
+        row, other_row = inputs[np.uint64(first + n)], inputs[np.uint64(first + n + 1)]
+        sums = other_sums = zero_tile()
+        for at in range(0, width, BYTES):
+            values = load(outputs, at)
+            sums = fma(load(row, at), values, sums)
+            other_sums = fma(load(other_row, at), values, other_sums)
+        store_sums(steps + n * SLOT, sums, other_sums)
+    if count & 1:
+        row, sums = inputs[np.uint64(first + count - 1)], zero_tile()
         for at in range(0, width, BYTES):
             sums = fma(load(row, at), load(outputs, at), sums)
-        store(steps, n * BYTES, lane_sums(sums))
+        store_sums(steps + (count - 1) * SLOT, sums, zero_tile())
 
     # step[n, k] = rate · sign[k] · σ(−sign[k] · input[n]·output[k])
-    losses, signed_rate = splat(0.0), signs * rate
-    for n in range(count):
-        loss, slope = loss_and_slope(load(steps, n * BYTES) * signs)
-        losses = losses + loss
-        store(steps, n * BYTES, slope * signed_rate)
+    losses, end = splat(0.0), count * SLOT
+    for at in range(0, end, BYTES):
+        sign = load(signs, max(0, at + BYTES - end))
+        loss, slope = loss_and_slope(load(steps, at) * sign)
+        losses = fma(loss, abs(sign), losses)
+        store(steps, at, slope * (sign * rate))
 
     # input[n] += Σ step[n, k] · output[k]  and  output[k] += Σ step[n, k] · input[n], in one walk
     for at in range(0, width, BYTES):
         prefetch(upcoming, at)
         old, change = load(outputs, at), zero_tile()
         for n in range(count):
-            row, weights = inputs[np.uint64(first + n)], spread(steps + n * BYTES)
+            row, weights = inputs[np.uint64(first + n)], spread(steps + n * SLOT)
             value = load(row, at)
             change = fma(weights, value, change)
             store(row, at, weighted_sum(weights, old, value))
         add_to(outputs, at, change)
-    return total(losses * abs(signs))
+    return total(losses)

@@ -3,8 +3,9 @@
 import numpy as np
 from numba import int64
 
+from wvtui.engine.training.cpu.block import SIGNS_BYTES
 from wvtui.engine.training.cpu.drawing import GAP
-from wvtui.engine.training.cpu.simd import BYTES, TILE
+from wvtui.engine.training.cpu.simd import TILE
 from wvtui.engine.workspace.compiling import array, kernel
 
 
@@ -34,6 +35,6 @@ def trace_paths(
                 parent, branch = tree[node] >> 1, tree[node] & 1
                 tiles[tile, count] = table + stride * parent
                 count, branches, node = count + 1, branches | branch << count, first_inner + parent
-            tiles[tile, TILE] = signs + (1 << count | branches) * BYTES
+            tiles[tile, TILE] = signs + (1 << count | branches) * SIGNS_BYTES
             tile += 1
         firsts[place + 1] = tile

@@ -21,6 +21,9 @@ BYTES = 4 * LANES
 TILE = 6
 """Six rows and their six updates, with three more values, fill AVX2's 16 registers."""
 
+SLOT = 32
+"""Bytes for one float from each part of a tile. AVX-512 holds two slots in a register."""
+
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 _VECTOR = ir.VectorType(_FLOAT, LANES)
 
@@ -240,16 +243,17 @@ def at_most(_: Any, value: Any, limit: Any) -> Any:
 
 
 @intrinsic
-def lane_sums(_: Any, tile: Any) -> Any:
-    """Lane n holds the sum over the lanes of the tile's n-th part. Spare lanes hold zero."""
+def store_sums(_: Any, address: Any, one: Any, other: Any) -> Any:
+    """Fill a SLOT for each tile with the sums over its parts' lanes, and then zeros."""
 
-    def emit(builder: Any, parts: list[Any]) -> Any:
+    def emit(builder: Any, at: list[Any], one: list[Any], other: list[Any]) -> None:
+        spare = [_VECTOR(None)] * (SLOT // 4 - TILE)
+        parts = [*one, *spare, *other, *spare]
         # Within groups of four lanes first, where shuffles are cheapest; then across the groups.
         in_fours = [n // 4 * 4 + n % 2 * 2 + n % 4 // 2 * LANES for n in range(LANES)]
         across = [n // 4 * 8 + n % 4 for n in range(LANES)]
         for level in range(LANES.bit_length() - 1):
             picks, gap = (in_fours, 1) if level < 2 else (across, 4)
-            parts += [_VECTOR(None)] * (len(parts) % 2)
             parts = [
                 builder.fadd(
                     _shuffle(builder, first, second, picks),
@@ -257,9 +261,10 @@ def lane_sums(_: Any, tile: Any) -> Any:
                 )
                 for first, second in zip(parts[::2], parts[1::2], strict=True)
             ]
-        return parts[0]
+        for n, part in enumerate(parts):
+            builder.store(part, _pointer(builder, at[0], _INT(n * BYTES)), align=4)
 
-    return _typed(Lanes, (tile,), emit)
+    return _typed(types.none, (address, one, other), emit)
 
 
 @intrinsic

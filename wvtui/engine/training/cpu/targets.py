@@ -5,20 +5,20 @@ The n-th word's records are `tiles[firsts[n]:firsts[n + 1]]`.
 
 import numpy as np
 
-from wvtui.engine.training.cpu.block import RECORD
+from wvtui.engine.training.cpu.block import AHEAD, RECORD, SIGNS_BYTES
 from wvtui.engine.training.cpu.drawing import draw_targets
-from wvtui.engine.training.cpu.simd import BYTES, LANES, TILE
+from wvtui.engine.training.cpu.simd import SLOT, TILE
 from wvtui.engine.training.sampling import Sampling
 from wvtui.engine.training.tables import zero_table
 from wvtui.engine.training.tree import path_to_root
 
 
 def _sign_patterns() -> np.ndarray:
-    """Row 2ⁿ + bits has n signs, −1 where the bit is set, and then zeros for the padding."""
-    patterns = np.zeros((2 << TILE, LANES), np.float32)
+    """Row 2ⁿ + bits has n signs, −1 where the bit is set, in the slots that `learn_tiles` wants."""
+    patterns = zero_table(2 << TILE, SIGNS_BYTES // 4).reshape(2 << TILE, -1, SLOT // 4)
     for pattern in range(2, len(patterns)):
         count = pattern.bit_length() - 1
-        patterns[pattern, :count] = [1 - 2 * (pattern >> n & 1) for n in range(count)]
+        patterns[pattern, :2, :count] = [1 - 2 * (pattern >> n & 1) for n in range(count)]
     return patterns
 
 
@@ -29,9 +29,9 @@ class Targets:
     def __init__(self, table: np.ndarray, room: int, most_rows: int) -> None:
         self._table, self._stride = table.ctypes.data, table.strides[0]
         self._tiles_per_word = -(-most_rows // TILE)
-        # A row of zeros, whose sign is 0, fills up a tile. One more record is there to prefetch.
+        # A row of zeros, whose sign is 0, fills up a tile. The last records are there to prefetch.
         self._padding = zero_table(1, table.shape[1])
-        records = (room * self._tiles_per_word + 1, RECORD)
+        records = (room * self._tiles_per_word + AHEAD, RECORD)
         self.tiles = np.full(records, self._padding.ctypes.data, np.int64)
         self.firsts = np.arange(room + 1) * self._tiles_per_word
 
@@ -45,12 +45,12 @@ class Negatives(Targets):
     def __init__(self, table: np.ndarray, room: int, sampling: Sampling) -> None:
         rows = 1 + sampling.negative
         super().__init__(table, room, rows)
-        self._sampling, self._by_word = sampling, self.tiles[:-1].reshape(room, -1)
+        self._sampling, self._by_word = sampling, self.tiles[:-AHEAD].reshape(room, -1)
         self._columns = np.arange(rows) // TILE * RECORD + np.arange(rows) % TILE
         for tile in range(self._tiles_per_word):
             all_false = (2 << min(TILE, rows - tile * TILE)) - 1
             pattern = all_false if tile else all_false - 1
-            self._by_word[:, tile * RECORD + TILE] = _SIGNS.ctypes.data + pattern * BYTES
+            self._by_word[:, tile * RECORD + TILE] = _SIGNS.ctypes.data + pattern * SIGNS_BYTES
 
     def choose(self, words: np.ndarray, draws: np.ndarray) -> None:
         alias, negative = self._sampling.alias, self._sampling.negative
