@@ -1,8 +1,9 @@
-"""What many lanes and several ranks cost in quality, shown without a GPU.
+"""What many lanes, threads and ranks cost in quality, shown on a small machine without a GPU.
 
     python -m benchmarks.concurrency wiki17.txt [--seeds 3] [--only lanes,ranks]
 
-A GPU is simulated in lockstep, with more lanes than an H100 runs. Ranks are real, over gloo.
+A GPU is simulated in lockstep, with more lanes than an H100 runs. So are many CPU threads, which
+take turns. Ranks are real, over gloo.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from unittest.mock import patch
 import torch
 
 from benchmarks.concurrency_lockstep import CompiledEngine
+from benchmarks.concurrency_threads import taking_turns
 from benchmarks.reporting import WVTUI, Report
 from wvtui.engine.analysis.evaluation import evaluate
 from wvtui.engine.corpus.preparing import prepare_stream
@@ -29,7 +31,9 @@ from wvtui.engine.training.settings import Settings
 from wvtui.engine.vectors.model import Model, row_norms
 
 WIKI = Settings(tokenizer="whitespace", sample=1e-4, epochs=5, device="cpu")
-PARTS = ("lanes", "ranks", "cbow", "unthinned", "samples")
+PARTS = ("lanes", "ranks", "threads", "cbow", "unthinned", "samples")
+
+MANY_THREADS = 96
 
 _ROUNDS = 50
 """A GPU is so fast that its rounds are as long as they may be."""
@@ -48,8 +52,12 @@ def _simulated(problem, settings):
 
 @cache
 def train(corpus: str, settings: Settings, way: str) -> dict[str, float]:
-    """`way` is cpu, lanes, or a --device of several ranks."""
-    if way in ("cpu", "lanes"):
+    """`way` is cpu, lanes, threads, or a --device of several ranks."""
+    if way == "threads":
+        stream = prepare_stream([corpus], settings)
+        with taking_turns(stream, settings.resolved(stream.tokens)):
+            model = train_here(corpus, replace(settings, threads=MANY_THREADS), simulate=False)
+    elif way in ("cpu", "lanes"):
         model = train_here(corpus, settings, simulate=way == "lanes")
     else:
         name, values = f"ranks-{os.urandom(4).hex()}", replace(settings, device=way).used_values()
@@ -98,6 +106,9 @@ def main() -> None:
         ("cbow", f"CBOW, {lanes}", given.corpus, replace(WIKI, algorithm="cbow"), "lanes"),
         ("unthinned", f"--sample 0, {lanes}", given.corpus, replace(WIKI, sample=0), "lanes"),
     ]
+    for change in ({}, {"algorithm": "cbow"}, {"objective": "hierarchical"}):
+        what = f"{next(iter(change.values()), 'skip-gram')}, {MANY_THREADS} threads"
+        cases.append(("threads", what, given.corpus, replace(WIKI, **change), "threads"))
     for sample in ("sample-en", "sample-de"):
         for change in ({}, {"algorithm": "cbow"}, {"sample": 0}):
             what = " ".join([sample, *(f"--{name} {value}" for name, value in change.items())])

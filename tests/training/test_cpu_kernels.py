@@ -4,6 +4,7 @@ import math
 import os
 import subprocess
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -19,13 +20,14 @@ from wvtui.engine.training import (
     reference,
     word2vec,
 )
-from wvtui.engine.training.cpu.backend import CpuBackend
+from wvtui.engine.training.cpu.backend import CpuBackend, crowds
 from wvtui.engine.training.cpu.fasttext import FastTextBackend
 from wvtui.engine.training.cpu.glove import GloveBackend
 from wvtui.engine.training.cpu.thinning import Thinner
 from wvtui.engine.training.cpu.threads import Team
 from wvtui.engine.training.pairs.cache import prepare_pairs
 from wvtui.engine.training.trainer import Tally
+from wvtui.engine.training.tree import path_to_root
 
 TEXT = zipf_text(700)
 
@@ -148,6 +150,26 @@ def test_no_token_is_skipped_or_visited_twice_however_the_work_is_split(tmp_path
     tally = CpuBackend(problem, 3).train(spans_between([0, 1, 77, 8192, 10_050, 10_101]))
     assert tally.examples == 2 * 10_100 - 2
     assert (problem.vectors != before).any(axis=1).all()
+
+
+@pytest.mark.parametrize("objective", ["negative", "hierarchical"])
+def test_no_shared_row_is_written_by_many_threads_at_a_time(tmp_path, objective):
+    stream, settings = corpus_of(
+        tmp_path, zipf_text(8000, words=3000), objective=objective, sample=0
+    )
+    problem = word2vec.pose(stream, settings)
+    visits, examples = Counter(), list(reference.examples(stream.ids, problem.sampling, 0, 8000, 7))
+    for example in examples:
+        rows = (
+            example.targets
+            if problem.tree is None
+            else path_to_root(problem.tree, example.targets[0])[0]
+        )
+        visits.update({problem.context[row].ctypes.data for row in rows})
+        visits.update({problem.vectors[row].ctypes.data for row in example.contexts})
+    copied = {row.ctypes.data for crowd in crowds(problem, 64) for row in crowd.rows}
+    assert 64 * max(visits.values()) / len(examples) > 20
+    assert 64 * max(visits[row] for row in visits.keys() - copied) / len(examples) < 2
 
 
 def test_what_a_worker_raises_reaches_the_caller():

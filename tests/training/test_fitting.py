@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.concurrency_threads import taking_turns
 from tests.known_answers import known_share
 from tests.training.problems import VARIANTS, corpus_of, fit, zipf_text
 from wvtui.engine.corpus.preparing import prepare_stream
@@ -37,7 +38,7 @@ def test_a_stop_and_a_resume_give_the_same_bytes(tmp_path, values):
 
 @each_variant
 def test_the_loss_falls_and_does_not_depend_on_the_threads(tmp_path, values):
-    stream, settings = corpus_of(tmp_path, TEXT, **SMALL, **values)
+    stream, settings = corpus_of(tmp_path, TEXT, **SMALL | {"epochs": 16}, **values)
     untaught = fit(stream, replace(settings, lr=1e-6), until=1e-9)[1]
     one, two = fit(stream, settings)[1], fit(stream, replace(settings, threads=2))[1]
     assert one.examples == two.examples
@@ -56,6 +57,16 @@ def test_default_settings_find_the_samples_known_answers(language, values):
     settings = Settings(device="cpu", epochs=5 if is_costly else None, **values)
     fitting, _ = fit(prepare_stream([f"sample-{language}"], settings), settings)
     assert known_share(fitting.model("sample"), language) > 0.7
+
+
+@pytest.mark.parametrize("variant", ["skipgram", "cbow", "hierarchical", "fasttext"])
+def test_many_threads_on_their_own_hot_rows_learn_as_one_does(tmp_path, variant):
+    stream, settings = corpus_of(tmp_path, TEXT, dim=12, epochs=128, **VARIANTS[variant])
+    one = fit(stream, settings)[1]
+    with taking_turns(stream, settings):
+        fitting, many = fit(stream, replace(settings, threads=256))
+    assert fitting.device == "cpu, 16 threads"
+    assert many.loss == pytest.approx(one.loss, rel=0.05)
 
 
 def test_positional_weights_tell_word_order(tmp_path):

@@ -1,6 +1,9 @@
 """Gives each algorithm its back end: on the CPU, on a GPU, or on several ranks."""
 
+import math
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from wvtui.engine.training.distributed import seats
 from wvtui.engine.training.gpu.placing import place
@@ -12,6 +15,8 @@ from wvtui.engine.training.word2vec import Problem
 if TYPE_CHECKING:
     from wvtui.engine.training.distributed.group import Group
     from wvtui.engine.training.distributed.replicas import Replica
+
+_FEWEST_SPANS_A_THREAD = 32
 
 # Back ends are imported where they are chosen, since they bring numba or torch.
 
@@ -41,7 +46,7 @@ def _own_word2vec_backend(problem: Problem, settings: Settings) -> Backend:
 
     from wvtui.engine.training.cpu.backend import CpuBackend
 
-    return CpuBackend(problem, _threads(settings))
+    return CpuBackend(problem, _window_threads(problem.ids, settings))
 
 
 def glove_backend(problem: Any, settings: Settings) -> Backend:
@@ -59,7 +64,7 @@ def fasttext_backend(problem: Any, settings: Settings) -> Backend:
 
     from wvtui.engine.training.cpu.fasttext import FastTextBackend
 
-    return FastTextBackend(problem, _threads(settings))
+    return FastTextBackend(problem, _window_threads(problem.ids, settings))
 
 
 def torch_device(settings: Settings) -> str:
@@ -78,6 +83,13 @@ def _gpu_backend(problem: Any, settings: Settings) -> Backend | None:
     engine = Engine.on(placement.device, fused=placement.fused, label=placement.label)
     backend: Backend = module_for(settings).create_backend(problem, engine)
     return backend
+
+
+def _window_threads(ids: np.ndarray, settings: Settings) -> int:
+    """A short run gets fewer: their copies of the hot rows would meet too seldom."""
+    spans = Schedule.under(settings, len(ids)).steps // seats.current_seat().ranks
+    # From 64 threads on, exchanges grow rarer too, so the copies' lag grows with the square.
+    return max(min(_threads(settings), spans // _FEWEST_SPANS_A_THREAD, math.isqrt(spans)), 1)
 
 
 def _threads(settings: Settings) -> int:

@@ -13,7 +13,7 @@ from wvtui.engine.training.continuing import Heritage, Start
 from wvtui.engine.training.sampling import SAMPLING_BYTES_PER_WORD, Sampling
 from wvtui.engine.training.schedule import Schedule
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.training.spans import Backend, SpanTrainer
+from wvtui.engine.training.spans import SpanTrainer
 from wvtui.engine.training.tables import copied_table, random_table, row_bytes, zero_table
 from wvtui.engine.training.trainer import Tables, Trainer
 from wvtui.engine.training.tree import huffman_tree
@@ -70,18 +70,11 @@ def create_trainer(stream: Stream, settings: Settings, start: Start, progress: P
 
 
 def trainer_for(problem: Problem, settings: Settings) -> Trainer:
-    return SpanTrainer(Schedule.under(settings, len(problem.ids)), _backend(problem, settings))
+    from wvtui.engine.training.devices import word2vec_backend
 
-
-def _backend(problem: Problem, settings: Settings) -> Backend:
-    if settings.method.has_gpu_kernel(settings):
-        from wvtui.engine.training.devices import word2vec_backend
-
-        return word2vec_backend(problem, settings)
-
-    from wvtui.engine.training.cpu.backend import CpuBackend  # brings numba
-
-    return CpuBackend(problem, settings.threads or 1)
+    return SpanTrainer(
+        Schedule.under(settings, len(problem.ids)), word2vec_backend(problem, settings)
+    )
 
 
 def pose(stream: Stream, settings: Settings, start: Start = None) -> Problem:

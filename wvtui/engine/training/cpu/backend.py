@@ -2,28 +2,51 @@
 
 import numpy as np
 
+from wvtui.engine.training import heat
+from wvtui.engine.training.cpu.hot_rows import Crowd, HotRows, redirect_all
 from wvtui.engine.training.cpu.simd import row_width
 from wvtui.engine.training.cpu.targets import Negatives, Paths
 from wvtui.engine.training.cpu.thinning import Thinner
 from wvtui.engine.training.cpu.threads import Team
 from wvtui.engine.training.cpu.word2vec import learn_span, scratch_rows
-from wvtui.engine.training.tables import copied_table, zero_table
+from wvtui.engine.training.tables import zero_table
 from wvtui.engine.training.trainer import Tally
 from wvtui.engine.training.word2vec import Problem
+
+_COUNTLESS = 1e9
+_INPUT_VISITS = 2
+"""For a word's whole stay in a window. Counting every step would copy more, and learn worse."""
 
 
 class CpuBackend(Team):
     """The problem's tables must come from `training.tables`, which aligns and pads them."""
 
     def __init__(self, problem: Problem, threads: int) -> None:
-        super().__init__([_Worker(problem, threads).learn for _ in range(threads)], problem.tables)
+        hot = crowds(problem, threads)
+        super().__init__(
+            [_Worker(problem, HotRows(hot, threads)).learn for _ in range(threads)], problem.tables
+        )
+
+
+def crowds(problem: Problem, threads: int) -> list[Crowd]:
+    """Among the inputs, the outputs and the positional weights."""
+    sampling, tree = problem.sampling, problem.tree
+    contexts = heat.usual_contexts(sampling)
+    inputs = _INPUT_VISITS * heat.centre_chances(sampling)
+    outputs = heat.output_chances(sampling) if tree is None else heat.node_chances(sampling, tree)
+    positions = problem.vectors[:0] if problem.positions is None else problem.positions
+    return [
+        Crowd.in_table(problem.vectors, inputs, outputs.sum() * contexts / _INPUT_VISITS, threads),
+        Crowd.in_table(problem.context, outputs, 1 if problem.cbow else contexts, threads),
+        Crowd(positions, np.full(len(positions), _COUNTLESS)),  # in every step
+    ]
 
 
 class _Worker:
     """One thread's buffers."""
 
-    def __init__(self, problem: Problem, threads: int) -> None:
-        self._problem, self._threads = problem, threads
+    def __init__(self, problem: Problem, hot: HotRows) -> None:
+        self._problem, self._hot = problem, hot
         dim, sampling = problem.vectors.shape[1], problem.sampling
         self._thinner = Thinner(problem.ids, sampling)
         self._targets = (
@@ -38,21 +61,13 @@ class _Worker:
         self._layout = (sampling.window, table, self._stride, row_width(dim), scratch.ctypes.data)
 
     def learn(self, start: int, stop: int, key: int, rate: float) -> Tally:
-        shared = self._problem.positions
-        if shared is None:
-            return self._learn(start, stop, key, rate, 0)
-        # Every step writes these few rows, so each thread learns on a copy, and adds its share.
-        before = shared.copy()
-        own = copied_table(before)
-        tally = self._learn(start, stop, key, rate, own.ctypes.data)
-        shared += (own - before) / self._threads
-        return tally
-
-    def _learn(self, start: int, stop: int, key: int, rate: float, positions: int) -> Tally:
         problem, targets, document = self._problem, self._targets, 0
         if documents := problem.documents:
             document = documents.vectors.ctypes.data + self._stride * documents.number_at(start)
         words, draws = self._thinner.thin(start, stop, key)
         targets.choose(words, draws)
-        span = (words, draws, targets.tiles, targets.firsts, self._rows, rate)
-        return Tally(*learn_span(*span, problem.cbow, *self._layout, positions, document))
+        inputs, outputs, (positions, has_positions, to_copies) = self._hot.detours
+        redirect_all(targets.chosen(len(words)), *outputs)
+        span = (words, draws, targets.tiles, targets.firsts, self._rows, rate, problem.cbow)
+        weights = positions + to_copies if has_positions else 0
+        return Tally(*learn_span(*span, *self._layout, weights, document, inputs, self._hot.plan))

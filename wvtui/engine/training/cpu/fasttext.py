@@ -6,11 +6,13 @@ from numba import float32, int64
 from wvtui.engine.training.cpu.block import learn_tiles
 from wvtui.engine.training.cpu.composing import average, fetch_row, hand_on
 from wvtui.engine.training.cpu.drawing import GAP, below, window_around
+from wvtui.engine.training.cpu.hot_rows import PLAN, Crowd, HotRows, Plan, exchange, redirect_all
 from wvtui.engine.training.cpu.simd import row_width
 from wvtui.engine.training.cpu.targets import Negatives
 from wvtui.engine.training.cpu.thinning import Thinner
 from wvtui.engine.training.cpu.threads import Team
 from wvtui.engine.training.fasttext import Problem
+from wvtui.engine.training.heat import output_chances, usual_contexts
 from wvtui.engine.training.tables import copied_table, is_laid_out, zero_table
 from wvtui.engine.training.trainer import Tally
 from wvtui.engine.workspace.compiling import array, kernel, step
@@ -18,12 +20,17 @@ from wvtui.engine.workspace.compiling import array, kernel, step
 
 class FastTextBackend(Team):
     def __init__(self, problem: Problem, threads: int) -> None:
-        super().__init__([_Worker(problem).learn for _ in range(threads)], problem.tables)
+        # Even the commonest subword is written too seldom to need copies.
+        sampling = problem.sampling
+        visits, contexts = output_chances(sampling), usual_contexts(sampling)
+        crowds = [Crowd.in_table(problem.context, visits, contexts, threads)]
+        workers = [_Worker(problem, HotRows(crowds, threads)) for _ in range(threads)]
+        super().__init__([worker.learn for worker in workers], problem.tables)
 
 
 class _Worker:
-    def __init__(self, problem: Problem) -> None:
-        self._problem, inputs = problem, problem.inputs
+    def __init__(self, problem: Problem, hot: HotRows) -> None:
+        self._problem, self._hot, inputs = problem, hot, problem.inputs
         self._thinner = Thinner(problem.ids, problem.sampling)
         self._targets = Negatives(problem.context, self._thinner.room, problem.sampling)
         self._rows = np.zeros(1 + np.diff(problem.starts).max(), np.int64)
@@ -34,11 +41,11 @@ class _Worker:
         problem, targets = self._problem, self._targets
         words, draws = self._thinner.thin(start, stop, key)
         targets.choose(words, draws)
+        redirect_all(targets.chosen(len(words)), *self._hot.detours[0])
         span = (words, draws, targets.tiles, targets.firsts, self._rows, rate)
         subwords, scratch = (problem.members, problem.starts), self._scratch.ctypes.data
-        return Tally(
-            *_learn_span(*span, *subwords, problem.sampling.window, *self._layout, scratch)
-        )
+        layout = (problem.sampling.window, *self._layout, scratch)
+        return Tally(*_learn_span(*span, *subwords, *layout, self._hot.plan))
 
 
 def word_means(inputs: np.ndarray, members: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -85,6 +92,7 @@ def _average_all(
     array("uint32"),
     array("int64"),
     *[int64] * 5,
+    PLAN,
 )
 def _learn_span(
     words: np.ndarray,
@@ -100,10 +108,15 @@ def _learn_span(
     stride: int,
     width: int,
     scratch: int,
+    hot: Plan,
 ) -> tuple[float, int]:
     steps, rows[0] = scratch, scratch + stride
     loss, examples, margin = 0.0, 0, window + 1
+    next_exchange = margin + hot[-1]
     for centre in range(margin, len(words) - margin):
+        if centre == next_exchange:
+            exchange(hot, rate, stride, width)
+            next_exchange += hot[-1]
         if words[np.uint64(centre)] == GAP:
             continue
         first, last = window_around(words, centre, 1 + below(draws[np.uint64(centre)], window))
@@ -124,4 +137,5 @@ def _learn_span(
                 loss += learn_tiles(rows, 0, 1, tiles, firsts, context, width, rate, steps)
         hand_on(rows, count, stride, width)
         examples += last - first
+    exchange(hot, rate, stride, width)
     return loss, examples

@@ -38,6 +38,10 @@ class Targets:
     def choose(self, words: np.ndarray, draws: np.ndarray) -> None:
         raise NotImplementedError
 
+    def chosen(self, words: int) -> np.ndarray:
+        """All addresses in the records of so many words, to be changed in place."""
+        return self.tiles[: self.firsts[words]].reshape(-1)
+
 
 class Negatives(Targets):
     """The word itself, and random ones."""

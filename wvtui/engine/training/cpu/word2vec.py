@@ -1,11 +1,12 @@
 """The word2vec kernel: one block per centre word, whose window shares one set of targets."""
 
 import numpy as np
-from numba import boolean, float32, int64
+from numba import boolean, float32, int64, types
 
 from wvtui.engine.training.cpu.block import MOST_INPUTS, learn_tiles
 from wvtui.engine.training.cpu.composing import average, fetch_row, hand_on, multiply, share_out
 from wvtui.engine.training.cpu.drawing import GAP, below, window_around
+from wvtui.engine.training.cpu.hot_rows import PLAN, Plan, exchange, redirected
 from wvtui.engine.training.word2vec import POSITION_RATE
 from wvtui.engine.workspace.compiling import array, kernel, step
 
@@ -17,8 +18,10 @@ def scratch_rows(window: int, positional: bool) -> int:
 
 
 @step
-def _context(words: np.ndarray, centre: int, first: int, n: int) -> int:
-    return int64(words[np.uint64(first + n + (first + n >= centre))])
+def _context_row(words: np.ndarray, centre: int, place: int, rows: tuple[int, ...]) -> int:
+    table, stride, hot_start, hot_size, hot_shift = rows
+    word = words[np.uint64(place + (place >= centre))]
+    return int64(redirected(table + stride * word, hot_start, hot_size, hot_shift))
 
 
 @kernel(
@@ -30,6 +33,8 @@ def _context(words: np.ndarray, centre: int, first: int, n: int) -> int:
     float32,
     boolean,
     *[int64] * 7,
+    types.UniTuple(int64, 3),
+    PLAN,
 )
 def learn_span(
     words: np.ndarray,
@@ -46,6 +51,8 @@ def learn_span(
     scratch: int,
     positions: int,
     document: int,
+    detour: tuple[int, int, int],
+    hot: Plan,
 ) -> tuple[float, int]:
     """Learn from the words that `thin_span` kept. Returns the summed loss, and the examples.
 
@@ -53,8 +60,12 @@ def learn_span(
     """
     steps, rows[0] = scratch, scratch + MOST_INPUTS * stride
     products = rows[0] + _MEAN_ROWS * stride
+    inputs, next_exchange = (table, stride, *detour), window + 1 + hot[-1]
     loss, examples, margin = 0.0, 0, window + 1
     for centre in range(margin, len(words) - margin):
+        if centre == next_exchange:
+            exchange(hot, rate, stride, width)
+            next_exchange += hot[-1]
         fetch_row(table + stride * max(words[np.uint64(centre + margin)], 0), width)
         if words[np.uint64(centre)] == GAP:
             document += stride if document else 0
@@ -65,7 +76,7 @@ def learn_span(
         if not count:
             continue
         for n in range(contexts):
-            rows[np.uint64(n + 1)] = table + stride * _context(words, centre, first, n)
+            rows[np.uint64(n + 1)] = _context_row(words, centre, first + n, inputs)
         rows[np.uint64(contexts + 1)] = document
 
         for n in range(contexts if positions else 0):
@@ -79,6 +90,7 @@ def learn_span(
         if cbow:
             hand_on(rows, count, stride, width)
         for n in range(contexts if positions else 0):
-            word = table + stride * _context(words, centre, first, n)
+            word = _context_row(words, centre, first + n, inputs)
             share_out(word, weights + n * stride, rows[n + 1], stride, width, POSITION_RATE)
+    exchange(hot, rate, stride, width)
     return loss, examples

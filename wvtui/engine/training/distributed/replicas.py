@@ -7,9 +7,9 @@ import torch
 
 from wvtui.engine.training.distributed.group import Group
 from wvtui.engine.training.distributed.merging import CURVATURE, Merger
-from wvtui.engine.training.gpu.damping import kept_share, word2vec_updates
 from wvtui.engine.training.gpu.sizes import CHUNK_SPANS, even_parts
 from wvtui.engine.training.gpu.windowed import WindowedBackend
+from wvtui.engine.training.heat import kept_share, word2vec_updates
 from wvtui.engine.training.schedule import Spans
 from wvtui.engine.training.spans import Backend
 from wvtui.engine.training.trainer import Tables, Tally

@@ -9,10 +9,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wvtui.engine.training.gpu.damping import STIFFNESS
 from wvtui.engine.training.gpu.sizes import LANE_SPACING, MOST_LANES
 from wvtui.engine.training.gpu.weights import upload
 from wvtui.engine.training.trainer import Tally
+
+STIFFNESS = 0.5
+"""Keeps thousands of simultaneous steps from overshooting on frequent words.
+
+Lanes that read the same stale row all push it the same way, where one after the other would each
+push less. So every update is added atomically, and scaled by
+
+    1 / (1 + rate · (lanes − 1) · heat[row])
+
+A row's heat is the number of pair updates that it expects per centre word, times STIFFNESS.
+Rare words, whose rows are seldom in two lanes at once, take their full step.
+"""
 
 Kernel = Callable[..., Tensor]
 """Learns a chunk in so many lanes, each with an equal stretch of its examples. It returns rows of

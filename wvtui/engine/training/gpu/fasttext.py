@@ -7,11 +7,11 @@ import numpy as np
 
 from wvtui.engine.training.fasttext import Problem
 from wvtui.engine.training.fasttext_reference import ReferenceBackend
-from wvtui.engine.training.gpu.damping import word2vec_updates
 from wvtui.engine.training.gpu.engine import Engine
 from wvtui.engine.training.gpu.trials import Trial, trial_table, trial_text
 from wvtui.engine.training.gpu.weights import upload
 from wvtui.engine.training.gpu.windowed import WindowedBackend
+from wvtui.engine.training.heat import word2vec_updates
 from wvtui.engine.training.settings import Settings
 
 

@@ -3,10 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-from wvtui.engine.training.gpu.damping import word2vec_updates
 from wvtui.engine.training.gpu.engine import Engine
 from wvtui.engine.training.gpu.trials import Trial, trial_table, trial_text
 from wvtui.engine.training.gpu.windowed import WindowedBackend
+from wvtui.engine.training.heat import word2vec_updates
 from wvtui.engine.training.reference import ReferenceBackend
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.training.word2vec import Problem

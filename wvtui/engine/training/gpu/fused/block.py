@@ -38,7 +38,7 @@ def add(
 
 @triton.jit
 def damped(heat: tl.tensor, side: tl.tuple, rate: tl.tensor) -> tl.tensor:
-    """Each row's rate, by the rule of `damping`."""
+    """Each row's rate, damped as `engine.STIFFNESS` describes."""
     _, rows, live = side
     return rate / (1 + rate * (tl.num_programs(0) - 1) * tl.load(heat + rows, live, 0.0))
 

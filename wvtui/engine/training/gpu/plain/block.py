@@ -42,7 +42,7 @@ def damped_rows(table: Tensor, heat: Tensor, numbers: Tensor, live: Tensor, rate
 
 
 def damped(heat: Tensor, rates: Tensor, lanes: int) -> Tensor:
-    """Each row's rate, by the rule of `damping`."""
+    """Each row's rate, damped as `engine.STIFFNESS` describes."""
     return rates / (1 + rates * (lanes - 1) * heat)
 
 

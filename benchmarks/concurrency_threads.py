@@ -1,0 +1,33 @@
+"""Many CPU threads on a machine that has few. They take turns, from one exchange to the next."""
+
+from collections import deque
+from contextlib import AbstractContextManager
+from unittest.mock import patch
+
+from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.training.cpu.hot_rows import steps_between_exchanges
+from wvtui.engine.training.cpu.threads import Team
+from wvtui.engine.training.heat import kept_share
+from wvtui.engine.training.sampling import Sampling
+from wvtui.engine.training.schedule import Spans
+from wvtui.engine.training.settings import Settings
+from wvtui.engine.training.trainer import Tally
+
+
+def taking_turns(stream: Stream, settings: Settings) -> AbstractContextManager:
+    """A worker's hot rows then lack what all the others have learnt since its last turn."""
+    steps_a_token = kept_share(Sampling.under(settings, stream))
+
+    def train(team: Team, spans: Spans) -> Tally:
+        tokens = int(steps_between_exchanges(len(team._workers)) / steps_a_token)
+        waiting, turns, tally = deque(spans), deque((one, None) for one in team._workers), Tally()
+        while turns:
+            worker, span = turns.popleft()
+            if span or waiting:
+                start, stop, key, rate = span or waiting.popleft()
+                end = min(start + tokens, stop)
+                tally += worker(start, end, key, rate)
+                turns.append((worker, (end, stop, key, rate) if end < stop else None))
+        return tally
+
+    return patch.object(Team, "train", train)

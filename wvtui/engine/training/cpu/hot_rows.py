@@ -1,0 +1,105 @@
+"""One thread's own copies of the rows that all threads would otherwise fight over.
+
+A cache line serves one writer at a time, so a row that most steps write lets only a few cores
+work. Each thread learns on its copies, and every few hundred steps adds a share of their moves:
+
+    share = (1 + a) / (1 + threads · a),   a = STIFFNESS · rate · the row's updates meanwhile
+
+Rows that move little are summed, as if shared. Rows that each thread would bring to rest on its
+own are averaged, since their sum would overshoot.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numba import int64, types
+
+from wvtui.engine.training.cpu.simd import BYTES, load, store
+from wvtui.engine.training.tables import zero_table
+from wvtui.engine.workspace.compiling import array, kernel, step
+
+STIFFNESS = 0.5
+"""In simulation, 128 threads on a small corpus diverged at 0.1, and did not at 0.3."""
+
+_ALWAYS_HOT, _CROWDED = 0.05, 0.5
+"""A row is copied if this share of all steps writes it, or if so many threads do at a time."""
+
+_MOST_ROWS = 1024
+_FEWEST_STEPS, _STEPS_PER_THREAD = 256, 4
+"""Between two exchanges. So they themselves never crowd a row, however many threads there are."""
+
+
+@dataclass(frozen=True, eq=False)
+class Crowd:
+    """The hot part of a table."""
+
+    rows: np.ndarray
+    updates: np.ndarray
+    """Of each row, per step."""
+
+    @classmethod
+    def in_table(
+        cls, table: np.ndarray, visits: np.ndarray, updates_per_visit: float, threads: int
+    ) -> Self:
+        """`visits` is each row's chance to be written in a step. The hottest lie side by side."""
+        hot = np.flatnonzero(visits >= min(_ALWAYS_HOT, _CROWDED / threads))
+        if threads == 1 or not len(hot):
+            return cls(table[:0], visits[:0])
+        near = hot[abs(hot - visits.argmax()) < _MOST_ROWS]
+        rows = slice(near[0], near[-1] + 1)
+        return cls(table[rows], visits[rows] * updates_per_visit)
+
+
+def steps_between_exchanges(threads: int) -> int:
+    return max(_FEWEST_STEPS, _STEPS_PER_THREAD * threads)
+
+
+class HotRows:
+    def __init__(self, crowds: Sequence[Crowd], threads: int) -> None:
+        rows = np.concatenate([crowd.rows for crowd in crowds])
+        self._copies = zero_table(2 * len(rows) + 1, rows.shape[1])
+        self._copies[:-1] = np.concatenate((rows, rows))  # behind the copies, each as it was
+        stride, own = self._copies.strides[0], self._copies.ctypes.data
+        self.detours = []
+        """For each crowd: where its rows begin, their bytes, and how far it is to their copies."""
+        for crowd in crowds:
+            shared, size = crowd.rows.ctypes.data, len(crowd.rows) * stride
+            self.detours.append((shared, size, own - shared))
+            own += size
+        places = [np.arange(start, start + size, stride) for start, size, _ in self.detours]
+        period, updates = steps_between_exchanges(threads), [crowd.updates for crowd in crowds]
+        stiffness = (STIFFNESS * period * np.concatenate(updates)).astype(np.float32)
+        self.plan = (np.concatenate(places), stiffness, self._copies.ctypes.data, threads, period)
+        """What `exchange` needs, as a kernel's argument of the type PLAN."""
+
+
+PLAN = types.Tuple((array("int64"), array("float32"), int64, int64, int64))
+Plan = tuple[np.ndarray, np.ndarray, int, int, int]
+
+
+@step
+def exchange(plan: Plan, rate: float, stride: int, width: int) -> None:
+    """Hand in what the copies have learnt, and take on what the other threads have."""
+    shared, stiffness, copies, threads, _ = plan
+    for n in range(len(shared)):
+        own, before = copies + n * stride, copies + (len(shared) + n) * stride
+        share = (1 + stiffness[n] * rate) / (1 + threads * stiffness[n] * rate)
+        for at in range(0, width, BYTES):
+            value = load(shared[n], at) + (load(own, at) - load(before, at)) * share
+            store(shared[n], at, value)
+            store(own, at, value)
+            store(before, at, value)
+
+
+@step
+def redirected(address: int, shared: int, size: int, shift: int) -> int:
+    """The address of a row's copy, if it has one."""
+    return int64(address + shift * (np.uint64(address - shared) < np.uint64(size)))
+
+
+@kernel(array("int64", writable=True), *[int64] * 3)
+def redirect_all(addresses: np.ndarray, shared: int, size: int, shift: int) -> None:
+    for n in range(len(addresses) if size else 0):
+        addresses[n] = redirected(addresses[n], shared, size, shift)

@@ -1,0 +1,51 @@
+"""How often training writes each row. Whatever takes many steps at once must spare the hottest."""
+
+import numpy as np
+
+from wvtui.engine.training.sampling import ALWAYS, Sampling
+
+_MOST_CONTEXTS = 16
+"""A wider window is taken in parts, one after the other."""
+
+
+def word2vec_updates(sampling: Sampling, *, pooled: bool) -> dict[str, np.ndarray]:
+    """Pair updates per centre word, by table and row. `pooled` inputs meet outputs as one mean."""
+    centre, contexts = centre_chances(sampling), usual_contexts(sampling)
+    return {
+        "vectors": contexts * (1 + sampling.negative) * centre,
+        "context": (1 if pooled else contexts) * output_chances(sampling),
+    }
+
+
+def usual_contexts(sampling: Sampling) -> int:
+    return min(sampling.window + 1, _MOST_CONTEXTS)
+
+
+def centre_chances(sampling: Sampling) -> np.ndarray:
+    """Each word's share of the tokens that subsampling keeps."""
+    kept = _noise_chances(sampling) ** (4 / 3) * sampling.keep[:-1]
+    return np.asarray(kept / kept.sum())
+
+
+def output_chances(sampling: Sampling) -> np.ndarray:
+    """How often a step has each word as its centre or among its negatives."""
+    return np.asarray(centre_chances(sampling) + sampling.negative * _noise_chances(sampling))
+
+
+def node_chances(sampling: Sampling, tree: np.ndarray) -> np.ndarray:
+    """For each inner node, the share of the centre words whose path leads through it."""
+    chances = centre_chances(sampling).tolist() + [0.0] * (sampling.words - 1)
+    for node, entry in enumerate(tree.tolist()):  # children come before their parents
+        chances[sampling.words + entry // 2] += chances[node]
+    return np.array(chances[sampling.words :])
+
+
+def kept_share(sampling: Sampling) -> float:
+    """Centre words per token of the vocabulary."""
+    counts = _noise_chances(sampling) ** (4 / 3)
+    return float(counts @ sampling.keep[:-1] / (counts.sum() * ALWAYS))
+
+
+def _noise_chances(sampling: Sampling) -> np.ndarray:
+    own, other = sampling.alias[:, 0] / 2**32, sampling.alias[:, 1]
+    return np.asarray((own + np.bincount(other, 1 - own, sampling.words)) / sampling.words)
