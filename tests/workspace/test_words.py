@@ -5,7 +5,7 @@ from wvtui.engine.workspace.words import WordTable, fold
 
 # Long shared beginnings, letters of one to four bytes, a NUL and a stray byte.
 PIECES = ["a", "A", "b", "internat", "Internat", "é", "я", "\ue000", "😀", "\0", "\udcff"]
-WORDS = st.lists(st.lists(st.sampled_from(PIECES), max_size=4).map("".join), unique=True)
+WORDS = st.lists(st.lists(st.sampled_from(PIECES), max_size=5).map("".join), unique=True)
 
 
 @given(WORDS)

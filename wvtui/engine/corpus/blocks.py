@@ -20,7 +20,9 @@ def text_blocks(source: Source, text: TextIO, field: str | None) -> Iterator[str
     rest = ""
     for piece in pieces:
         block = rest + piece
-        cut = max(map(block.rfind, "\n \t")) + 1
+        cut = 0
+        for blank in " \n\t":  # each only behind the last, or an absent one would cost a whole scan
+            cut = max(cut, block.rfind(blank, cut) + 1)
         if len(rest := block[cut:]) > MAX_UNBROKEN_CHARACTERS:
             raise WvtuiError(
                 f"{source} has over {MAX_UNBROKEN_CHARACTERS:,} characters without a space. "

@@ -30,11 +30,11 @@ class ChunkTable:
         return found, new.split(" ")[:-1]
 
     def _scan(self, text: bytes) -> np.ndarray:
-        padded = np.frombuffer(text + b" " * (PADDING + -len(text) % 8), np.uint8)
+        padded = np.frombuffer(text + b" " * PADDING, np.uint8)
         blanks, found = np.empty(len(padded), np.uint32), np.empty(len(padded), np.int32)
         length, self._known = number_chunks(
             padded[: len(text) + 1],
-            padded.view("<u8"),
+            np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,)),
             blanks,
             self._slots,
             self._pool,

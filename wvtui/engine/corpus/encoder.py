@@ -9,7 +9,7 @@ from array import array
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import accumulate, chain, count
+from itertools import chain, count
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class Encoder:
         self._counts = np.zeros(1, np.int64)
         self._tokenize = tokenizer(options)
         self._chunks = ChunkTable()
-        self._firsts, self._tokens = array("q", [0]), array("I")
+        self._lone, self._firsts, self._tokens = array("I"), array("q", [0]), array("I")
         self._newlines_per_break = _NEWLINES_PER_BREAK[options.unit]
         self._newlines = self._unit_length = 0
 
@@ -71,6 +71,7 @@ class Encoder:
         ids = np.empty(characters + 1, np.uint32)
         length, self._newlines, self._unit_length, self._allowed = expand_chunks(
             chunks,
+            np.frombuffer(self._lone, np.uint32),
             np.frombuffer(self._firsts, np.int64),
             np.frombuffer(self._tokens, np.uint32),
             self._counts,
@@ -88,8 +89,12 @@ class Encoder:
         words = list(chain.from_iterable(split))
         if max(map(len, words), default=0) > MAX_TOKEN_CHARACTERS:
             words = [word if len(word) <= MAX_TOKEN_CHARACTERS else "" for word in words]
-        self._tokens.extend(map(self.words.__getitem__, words))
-        self._firsts.extend(accumulate(map(len, split), initial=self._firsts.pop()))
+        tokens = np.fromiter(map(self.words.__getitem__, chain(words, [""])), np.uint32)
+        lengths = np.fromiter(map(len, split), np.int64)
+        ends = lengths.cumsum()
+        self._lone.frombytes(tokens[np.where(lengths == 1, ends - 1, -1)].tobytes())
+        self._firsts.frombytes((len(self._tokens) + ends).tobytes())
+        self._tokens.frombytes(tokens[:-1].tobytes())
         if len(self._firsts) > MAX_WORDS:
             raise WvtuiError(f"The corpus has over {MAX_WORDS:,} distinct words. Use --max-tokens.")
         self._counts = at_least(self._counts, len(self.words))

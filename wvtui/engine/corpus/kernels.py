@@ -1,7 +1,7 @@
 """The compiled loops of the text reader. They see bytes and numbers, never Unicode."""
 
 import numpy as np
-from numba import int64
+from numba import int64, types, uint64
 
 from wvtui.engine.corpus.stream import BREAK
 from wvtui.engine.workspace.compiling import array, kernel, step
@@ -35,10 +35,8 @@ def _find_blanks(text: np.ndarray, blanks: np.ndarray) -> int:
 @step
 def _eight_bytes(octets: np.ndarray, at: int, end: int) -> np.uint64:
     """The text from `at` as one number, filled up with spaces from `end` on."""
-    place, shift = _U(at >> 3), _U(8 * (at & 7))
-    value = octets[place] >> shift | octets[place + _U(1)] << _U(1) << _U(63) - shift
     mask = _MASKS[_U(min(max(end - at, 0), 8))]
-    return _U(value & mask | _SPACES & ~mask)
+    return _U(octets[_U(at)] & mask | _SPACES & ~mask)
 
 
 @step
@@ -51,7 +49,7 @@ def _holds(pool: np.ndarray, at: int, text: np.ndarray, begin: int, end: int) ->
 
 @kernel(
     array("uint8"),
-    array("uint64"),
+    types.Array(uint64, 1, "A", readonly=True, aligned=False),
     array("uint32", writable=True),
     array("uint64", 2, writable=True),
     array("uint8", writable=True),
@@ -71,7 +69,7 @@ def number_chunks(
 ) -> tuple[int, int]:
     """Split the text, and write each chunk's number to `found`, and NEWLINE for a line's end.
 
-    `octets` is the text again, eight bytes at a time, and `blanks` is room to work in. Chunk n lies
+    `octets` holds the eight bytes from each place on, and `blanks` is room to work in. Chunk n lies
     in `pool` from `starts[n]`, with a space behind it. `slots` is an open hash table whose rows
     hold a chunk's first twelve bytes and its number plus one, so that nearly every lookup reads
     memory only once. Returns the length of `found`, and the number of chunks now known.
@@ -81,7 +79,7 @@ def number_chunks(
         end = int64(blanks[blank])
         if end > begin:
             head, more = _eight_bytes(octets, begin, end), _eight_bytes(octets, begin + 8, end)
-            code = (head * _MIXERS[0] >> _U(29) ^ head ^ more * _MIXERS[0]) * _MIXERS[1]
+            code = head * _MIXERS[0] ^ more * _MIXERS[1]
             for at in range(begin + 16, end, 8):
                 code = (code >> _U(29) ^ code ^ _eight_bytes(octets, at, end)) * _MIXERS[1]
             slot, more = (code >> _U(32) ^ code) * _MIXERS[0] >> _U(32) & mask, more << _U(32)
@@ -111,6 +109,7 @@ def number_chunks(
 
 @kernel(
     array("int32"),
+    array("uint32"),
     array("int64"),
     array("uint32"),
     array("int64", writable=True),
@@ -122,6 +121,7 @@ def number_chunks(
 )
 def expand_chunks(
     chunks: np.ndarray,
+    lone: np.ndarray,
     firsts: np.ndarray,
     tokens: np.ndarray,
     counts: np.ndarray,
@@ -133,7 +133,8 @@ def expand_chunks(
 ) -> tuple[int, int, int, int]:
     """Write the chunks' tokens to `ids` and count them, with a BREAK behind each unit.
 
-    Chunk n stands for `tokens[firsts[n]:firsts[n + 1]]`. Returns the length of `ids` and, for the
+    Chunk n stands for `tokens[firsts[n]:firsts[n + 1]]`. If that is one token, as it mostly is,
+    `lone[n]` has it too, and else SKIPPED. Returns the length of `ids` and, for the
     next call, the newlines just seen, the open unit's length and the tokens still allowed.
     """
     length = 0
@@ -143,6 +144,12 @@ def expand_chunks(
             if newlines >= newlines_per_break and unit_length:
                 ids[length] = BREAK
                 length, unit_length = length + 1, 0
+            continue
+        token = lone[_U(chunk)]
+        if allowed and token != SKIPPED:
+            counts[token] += 1
+            ids[_U(length)], newlines = token, 0
+            length, unit_length, allowed = length + 1, unit_length + 1, allowed - 1
             continue
         place, last = firsts[_U(chunk)], firsts[_U(chunk + 1)]
         while place < last:

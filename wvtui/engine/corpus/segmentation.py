@@ -22,9 +22,10 @@ _REMEDY = (
 
 def check_segmentation(words: Sequence[str], counts: np.ndarray, too_long: int) -> list[str]:
     """Refuse a corpus that lies largely in sentence-long tokens. For a few, return notices."""
-    characters = np.fromiter(map(len, words), np.int64, len(words)) * counts
-    foreign = np.flatnonzero(~np.fromiter(map(str.isascii, words), bool, len(words))).tolist()
-    run_on = [number for number in foreign if _RUN_ON.search(words[number])]
+    lengths = np.fromiter(map(len, words), np.int64, len(words))
+    is_foreign, characters = ~np.fromiter(map(str.isascii, words), bool), lengths * counts
+    suspects = np.flatnonzero(is_foreign & (lengths >= 7)).tolist()
+    run_on = [number for number in suspects if _RUN_ON.search(words[number])]
     share = characters[run_on].sum() / max(characters.sum(), 1)
     notices = []
     if share > _MENTIONED_SHARE:

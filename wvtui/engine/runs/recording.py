@@ -46,7 +46,7 @@ class Recorder:
     def __init__(self, run: Run, fitting: Fitting, heartbeat: Heartbeat) -> None:
         self._run, self._fitting, self._heartbeat = run, fitting, heartbeat
         self._points = Pace(shortest=0.2, longest=10, per_doubling=200, share=0.01)
-        self._scores = Pace(shortest=0.5, longest=300, per_doubling=30, share=0.04)
+        self._scores = Pace(shortest=0.5, longest=300, per_doubling=30, share=0.02)
         self._snapshots = Pace(shortest=1.5, longest=600, per_doubling=15, share=0.025)
         self._tally, self._recorded = Tally(), fitting.progress
         self._seconds, self._clock = heartbeat.status.train_seconds, time.monotonic()

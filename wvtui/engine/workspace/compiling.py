@@ -1,5 +1,6 @@
 """Compiles numba kernels once per user and CPU, and keeps them."""
 
+import gc
 import hashlib
 import inspect
 import os
@@ -63,8 +64,10 @@ def _compile(function: Function, arguments: tuple[Any, ...], folder: Path | None
             folder.mkdir(parents=True, exist_ok=True)
     cache = folder is not None and os.access(folder, os.W_OK)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    gc.disable()  # it would take a fifth of the time, and find little
     try:
         compiled: Function = numba.njit([arguments], cache=cache, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = usual
+        gc.enable()
     return compiled

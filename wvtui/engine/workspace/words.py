@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from wvtui.engine.workspace.arrays import map_array, save_array
 
@@ -40,10 +41,11 @@ class WordTable:
     def of(cls, words: Sequence[str]) -> Self:
         data = np.frombuffer(to_bytes("".join(words)), np.uint8)
         offsets = np.zeros(len(words) + 1, np.uint32 if len(data) < 2**32 else np.uint64)
-        lengths = (len(word if word.isascii() else to_bytes(word)) for word in words)
-        np.cumsum(np.fromiter(lengths, offsets.dtype), out=offsets[1:])
-        folded = [word if (plain := fold(word)) == word else plain for word in words]
-        return cls(data, offsets, _sorted_rows(folded))
+        lengths = np.fromiter(map(len, words), offsets.dtype)
+        for row in np.flatnonzero(~np.fromiter(map(str.isascii, words), bool)).tolist():
+            lengths[row] = len(to_bytes(words[row]))
+        np.cumsum(lengths, out=offsets[1:])
+        return cls(data, offsets, _sorted_rows(words, data, offsets))
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -104,13 +106,27 @@ class WordTable:
         return bisect_left(self._order, folded, key=lambda row: fold(self[int(row)]))
 
 
-def _sorted_rows(words: list[str]) -> np.ndarray:
-    """A stable sort. The first eight bytes, as a number, place most words; Python does the rest."""
-    encoded = (word.encode("utf-8", "surrogatepass") for word in words)  # keeps the strings' order
-    heads = np.fromiter(encoded, "S8", len(words)).view(">u8").astype(np.uint64)
-    order = np.argsort(heads).astype(np.uint32)
-    heads, tied = heads[order], np.zeros(len(words), bool)
-    tied[1:] = heads[1:] == heads[:-1]
-    tied[:-1] |= tied[1:]
-    order[tied] = sorted(np.sort(order[tied]).tolist(), key=words.__getitem__)
+def _sorted_rows(words: Sequence[str], data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Stable, by folded spelling. The first 16 bytes place most words, and Python the rest."""
+    starts, ends = offsets[:-1].astype(np.int64), offsets[1:].astype(np.int64)
+    heads = sliding_window_view(np.append(data, np.zeros(16, np.uint8)), 16)[starts]
+    heads *= np.arange(16, dtype=np.uint8) < (ends - starts).clip(max=16).astype(np.uint8)[:, None]
+    heads[(heads >= ord("A")) & (heads <= ord("Z"))] += ord("a") - ord("A")
+    foreign = np.unique(np.searchsorted(ends, np.flatnonzero(data > 127), side="right"))
+    folded = (fold(words[row]).encode("utf-8", "surrogatepass") for row in foreign.tolist())
+    heads.view("S16")[foreign, 0] = np.fromiter(folded, "S16")  # UTF-8 keeps the strings' order
+
+    first, second = heads.view(">u8").astype(np.uint64).T
+    order = np.argsort(first).astype(np.uint32)
+    tied = _equal_to_a_neighbour(first[order])
+    order[tied] = order[tied][np.lexsort((second[order[tied]], first[order[tied]]))]
+    tied = _equal_to_a_neighbour(first[order]) & _equal_to_a_neighbour(second[order])
+    order[tied] = sorted(np.sort(order[tied]).tolist(), key=lambda row: fold(words[row]))
     return order
+
+
+def _equal_to_a_neighbour(values: np.ndarray) -> np.ndarray:
+    equal = np.zeros(len(values), bool)
+    equal[1:] = values[1:] == values[:-1]
+    equal[:-1] |= equal[1:]
+    return equal
