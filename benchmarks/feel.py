@@ -14,6 +14,7 @@ from contextlib import closing, suppress
 import pexpect
 import psutil
 
+from benchmarks.measuring import keep_bytecode
 from benchmarks.reporting import WVTUI, Report
 
 EMPTY_APP = """
@@ -96,6 +97,7 @@ def measure_watching(report: Report) -> None:
 
 
 def main() -> None:
+    keep_bytecode()
     report = Report()
     with tempfile.TemporaryDirectory() as workspace:
         os.environ["WVTUI_HOME"] = workspace

@@ -10,7 +10,7 @@ from benchmarks.racing import WORD2VEC, Race, race_parser, racing
 from benchmarks.reporting import WVTUI, Report
 
 RATES = {"skipgram": 0.025, "cbow": 0.05}
-SPEED_TARGETS = {"skipgram": (8, 10), "cbow": (3, 3)}
+SPEED_TARGETS = {"skipgram": (8, 15), "cbow": (3, 5)}
 TOLERANCES = {"WS-353": 0.02, "SimLex": 0.02, "analogies": 0.01}
 
 

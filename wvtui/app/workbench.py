@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from rich.console import RenderableType
+from textual._compositor import ChopsUpdate
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Container
@@ -17,6 +19,7 @@ from wvtui.app.glyphs import AsciiDrawing
 from wvtui.app.open_model import OpenModel
 from wvtui.app.panes.pane import Pane
 from wvtui.app.preferences import recall, remember
+from wvtui.app.repainting import Painted, ThriftyUpdate
 from wvtui.app.run_list import RunList
 from wvtui.app.tabs import TAB_KEYS, TABS, pane_class
 from wvtui.app.terminal import SturdyDriver
@@ -52,7 +55,7 @@ class Workbench(App[None]):
         watch: str | None = None,
         ascii_only: bool = False,
     ) -> None:
-        self._drawing = AsciiDrawing(enabled=ascii_only)
+        self._drawing, self._painted = AsciiDrawing(enabled=ascii_only), Painted()
         super().__init__(driver_class=SturdyDriver)
         self.animation_level = "none"
         self.models, self.run_list = OpenModel(self), RunList(self)
@@ -72,6 +75,9 @@ class Workbench(App[None]):
 
     def on_mount(self) -> None:
         self._home = self.screen
+        self.call_after_refresh(self._begin)  # the frame shows while a pane and a model load
+
+    def _begin(self) -> None:
         model = self._asked[0]
         self.models.open(
             model or str(self._recalled.get("model", BUNDLED_MODEL)), quietly=not model
@@ -151,6 +157,13 @@ class Workbench(App[None]):
         for key in keys.EVERYWHERE:
             run = partial(self.run_action, key.action)
             yield SystemCommand(key.description.capitalize(), key.tooltip, run)
+
+    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
+        if isinstance(renderable, ChopsUpdate):
+            renderable = ThriftyUpdate(renderable, self._painted)  # type: ignore[assignment]
+        elif renderable is not None:  # the whole screen, as after a resize
+            self._painted.forget()
+        super()._display(screen, renderable)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *[self._drawing] * self._drawing.enabled]

@@ -27,7 +27,7 @@ def follow(run: Run, write: Callable[[str], None] = notify, title: str = "") -> 
                 if notice not in told:
                     told.add(notice)
                     notify(notice)
-            news = (status.state, status.phase, int(status.progress * 10))
+            news = (status.state, status.phase, status.loss is None, int(status.progress * 10))
             if sys.stderr.isatty() and write is notify:
                 text = f"{title}  {summary(status)}".strip()
                 bar(text, status.phase_done if status.phase else status.progress)

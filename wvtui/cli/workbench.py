@@ -1,5 +1,6 @@
 """Commands that open the workbench."""
 
+import gc
 import sys
 from functools import partial
 from typing import Annotated, Any
@@ -47,9 +48,12 @@ def _has_terminal() -> bool:
 
 
 def _open(*, ascii_only: bool, **asked: Any) -> None:
+    gc.disable()  # collecting among the imports would take a tenth of the start
     from wvtui.app.launch import launch
     from wvtui.app.workbench import Workbench
 
+    gc.freeze()
+    gc.enable()
     is_unicode = sys.stderr.encoding.lower().startswith("utf")
     workbench = Workbench(ascii_only=ascii_only or not is_unicode, **asked)
     launch(workbench)
