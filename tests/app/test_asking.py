@@ -172,6 +172,12 @@ async def test_ascii_draws_nothing_else():
         assert user.screen.isascii()
 
 
+async def test_plots_are_drawn_under_no_color(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with workbench() as user:
+        await user.goes_to(5, "against people", "[⠁-⣿]")
+
+
 async def test_the_clock_may_strike_while_the_screen_is_taken_down(monkeypatch):
     struck = []
     async with workbench() as user:

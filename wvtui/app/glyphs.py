@@ -1,6 +1,7 @@
-"""`--ascii`: drawings for fonts without braille and block characters. Words stay as they are."""
+"""Filters for plainer terminals: drawings in ASCII, where words stay as they are, and NO_COLOR."""
 
 from rich.segment import Segment
+from rich.style import Style
 from textual.color import Color
 from textual.filter import LineFilter
 
@@ -36,3 +37,10 @@ _TABLE[ord("🔎")] = "> "  # two cells wide
 class AsciiDrawing(LineFilter):
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [segment._replace(text=segment.text.translate(_TABLE)) for segment in segments]
+
+
+class AlwaysStyled(LineFilter):
+    """Plots draw segments without a style, on which Textual's filter for NO_COLOR crashes."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [segment._replace(style=segment.style or Style.null()) for segment in segments]

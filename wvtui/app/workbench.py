@@ -15,7 +15,7 @@ from textual.widgets import Footer
 
 from wvtui.app import keys
 from wvtui.app.background import activities
-from wvtui.app.glyphs import AsciiDrawing
+from wvtui.app.glyphs import AlwaysStyled, AsciiDrawing
 from wvtui.app.open_model import OpenModel
 from wvtui.app.panes.pane import Pane
 from wvtui.app.preferences import recall, remember
@@ -57,6 +57,7 @@ class Workbench(App[None]):
     ) -> None:
         self._drawing, self._painted = AsciiDrawing(enabled=ascii_only), Painted()
         super().__init__(driver_class=SturdyDriver)
+        self._styling = AlwaysStyled(enabled=self.no_color)
         self.animation_level = "none"
         self.models, self.run_list = OpenModel(self), RunList(self)
         self.corpus: Corpus | None = None
@@ -166,7 +167,8 @@ class Workbench(App[None]):
         super()._display(screen, renderable)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *[self._drawing] * self._drawing.enabled]
+        filters = (self._styling, *super().get_line_filters(), self._drawing)
+        return [one for one in filters if one.enabled]
 
     def notify(self, message: str, **options: Any) -> None:
         """Messages quote words and file names, so none is read as markup."""

@@ -30,6 +30,7 @@ class ActivityBar(Readout):
             ],
             " ",
         )
-        what = joined([activity.label, literal(activity.phase, MUTED)], ": ")
+        is_said = activity.label.lower().startswith(activity.phase)
+        what = joined([activity.label, None if is_said else literal(activity.phase, MUTED)], ": ")
         room = max(self.app.size.width - figures.cell_length - 3, 1)
         return what.truncate(room, ellipsis=True, pad=True) + " " + figures

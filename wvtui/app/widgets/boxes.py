@@ -51,6 +51,7 @@ class Box(Input):
         """Take the focus with its tab. Until typing begins, the tabs' digits and `?` stay keys."""
         self._is_untouched = True
         self.screen.set_focus(self)
+        self.refresh_bindings()
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
         return not self._lets_pass(character) and super().check_consume_key(key, character)

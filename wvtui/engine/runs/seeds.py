@@ -32,7 +32,7 @@ def _is_repeat(model: Model, other: Model) -> bool:
 
 def _source(model: Model) -> tuple[object, ...]:
     content = model.about.get("corpus", {}).get("content") or model.fingerprint
-    return content, model.progress, model.side, model.limit
+    return content, model.about.get("from"), model.progress, model.side, model.limit
 
 
 def _label(group: list[Model], everyone: list[Model]) -> str:

@@ -31,7 +31,7 @@ _NOTHING_USED = "The model knows the words of none of these items."
 class Details(Horizontal):
     def __init__(self) -> None:
         super().__init__()
-        self._chart = Chart("Model ↑ against people →")
+        self._chart = Chart("Details")
         self._sections, self._misses = Table("Sections", id="sections"), Table("Worst misses")
         self._result: Result | None = None
 
@@ -42,6 +42,7 @@ class Details(Horizontal):
         self._result = None
         self.remove_class("-analogies")
         self._chart.explain(hint)
+        entitle(self._chart, "Details")
         self._misses.explain(Content())
         entitle(self._misses, "Worst misses")
 
@@ -66,6 +67,7 @@ class Details(Horizontal):
     def _show_pairs(self, result: SimilarityResult) -> None:
         pairs = result.pairs[:: 1 + len(result.pairs) // _MOST_DOTS]
         dots = Series([pair.human for pair in pairs], [pair.model for pair in pairs], dots=True)
+        entitle(self._chart, "Model ↑ against people →")
         self._chart.draw([dots], Axis(), Axis())
         worst = result.worst(_MISSES)
         self._misses.explain(advice("The model orders all pairs as people do."))

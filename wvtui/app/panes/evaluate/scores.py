@@ -30,7 +30,7 @@ _COLUMNS = (
     Column("benchmark"),
 )
 _METHODS = {Method.ADD: "3CosAdd", Method.MUL: "3CosMul"}
-_MISSING_SHOWN = 8
+_MISSING_SHOWN = 5
 
 
 class ScoresView(ModelView):

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.reactive import reactive
 from textual.widget import Widget
 
-from wvtui.app.text import MUTED, coloured, joined, lines, literal, sparklines
+from wvtui.app.text import MUTED, advice, coloured, joined, lines, literal, sparklines
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Table
@@ -40,6 +40,8 @@ class Strips(Widget):
         entitle(self, "Vector")
 
     def render(self) -> Content:
+        if not self.vectors:
+            return advice("The whole vector at a glance: a bar for each dimension.")
         room = max(self.size.width - _NAME_CELLS - 12, 1)
         return lines(
             *(

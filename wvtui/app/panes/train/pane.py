@@ -107,6 +107,8 @@ class TrainPane(SweepActions):
         elif recipe:
             names = {str(path): name for name, path in samples().items()}
             paths, values = [names.get(path, path) for path in recipe.corpus], recipe.asked.values()
+            if recipe.base:  # the form starts afresh, which needs the usual rate
+                values |= {"lr": None, "epochs": None}
         else:
             paths, values = [], {}
         ask(self.app, NewRun(paths, values, read), self._started)

@@ -27,7 +27,7 @@ _NEXT_STEPS = {
     State.PAUSED: "`r` resumes it",
     State.STOPPED: "`r` resumes it",
     State.INTERRUPTED: "its process died; `r` resumes it",
-    State.FAILED: "`n` tries other settings",
+    State.FAILED: "`r` tries again, `n` other settings",
     State.FINISHED: "`enter` opens the model",
 }
 _MAIN_SETTINGS = ("dim", "window", "min_count", "epochs")
@@ -122,6 +122,7 @@ def _recipe(seen: Seen) -> Content:
     used = seen.recipe.settings.used_values()
     parts = [
         f"{used['algorithm']} on {short_name(seen.recipe.corpus)}",
+        seen.recipe.base and f"from {seen.recipe.base['name']}",
         seen.status.device,
         *(f"{name.replace('_', '-')} {used[name]}" for name in _MAIN_SETTINGS if used.get(name)),
     ]
