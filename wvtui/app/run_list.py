@@ -42,7 +42,6 @@ class RunList:
     def __init__(self, app: App[None]) -> None:
         self.runs: dict[str, Seen] = {}
         """By name, the newest first, and a sweep's in the order of its queue."""
-        self.is_read = False
         self.polled: Signal[None] = Signal(app, "runs")
         self._app, self._reading = app, Task(app)
         self._read_all = 0.0
@@ -73,7 +72,7 @@ class RunList:
             if state in (State.FINISHED, State.FAILED, State.INTERRUPTED):
                 severity = "information" if state == State.FINISHED else "error"
                 self._app.notify(f"{name}: {state}.", severity=severity)  # type: ignore[arg-type]
-        self.runs, self.is_read = runs, True
+        self.runs = runs
         self.polled.publish(None)
 
 

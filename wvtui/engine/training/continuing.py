@@ -46,7 +46,10 @@ def settings_after(base: Model, given: Mapping[str, Any]) -> Settings:
             "SVD factorises all counts at once, so it cannot carry a model on. "
             "Name both corpora in a new run, or add --algorithm skipgram."
         )
-    gentle = {"lr": round(method.defaults["lr"] * _RATE_SHARE, 6), "epochs": method.defaults.get("epochs", 5)}
+    gentle = {
+        "lr": round(method.defaults["lr"] * _RATE_SHARE, 6),
+        "epochs": method.defaults.get("epochs", 5),
+    }
     return Settings.among(gentle | values)
 
 

@@ -1,0 +1,102 @@
+"""The manual's commands parse, those that can run here do, and its links lead somewhere."""
+
+import lzma
+import os
+import re
+import shlex
+import subprocess
+import sys
+from itertools import islice
+from pathlib import Path
+
+import pytest
+import typer
+
+from tests.support import ROOT, real_data, wait_until, wvtui
+from tests.vectors.files import zipped
+from wvtui.cli.main import COMMANDS, build_app
+from wvtui.engine.runs.listing import entries
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+NEEDS_MORE = re.compile(r"download|distilbert|cuda|SLURM|/srv/|&$")
+"""The network, a GPU or a cluster."""
+
+
+def examples(page):
+    blocks = re.findall(r"```(?:sh|bash|console)\n(.*?)```", page.read_text(), re.DOTALL)
+    lines = "\n".join(blocks).replace("\\\n", " ").splitlines()
+    return [line.removeprefix("$ ") for line in lines if re.match(r"(\$ |\w+=\S+ )?wvtui ", line)]
+
+
+def run_examples(name):
+    found = [line for line in examples(ROOT / name) if not NEEDS_MORE.search(line)]
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    program = f'set -o pipefail; wvtui() {{ {shlex.quote(sys.executable)} -m wvtui "$@"; }}'
+    for line in found:
+        done = subprocess.run(
+            ["bash", "-c", f"{program}; {line}"], env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, f"{line}\n{done.stderr}"
+        wait_until(lambda: not any(entry.state.is_alive for entry in entries()), seconds=600)
+    assert found
+
+
+def test_every_example_is_a_valid_call():
+    program = typer.main.get_command(build_app())
+    for line in (line for page in PAGES for line in examples(page)):
+        words = shlex.split(re.sub(r"\$\w+", "5", re.split(r" [|&]", line)[0]), comments=True)
+        name, *arguments = words[words.index("wvtui") + 1 :]
+        assert program.commands[name].make_context(name, arguments).params, line
+
+
+def test_every_command_is_listed():
+    listed = re.findall(r"`(\w+)", (ROOT / "docs" / "commands.md").read_text())
+    assert set(COMMANDS) <= set(listed)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", ["README.md", *(f"docs/{n}.md" for n in ("commands", "corpora", "search", "training"))]
+)
+def test_the_examples_on_bundled_data_run(name):
+    run_examples(name)
+
+
+@pytest.mark.slow
+def test_the_examples_on_vector_files_run_with_small_stand_ins(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    wvtui("export", "wiki-mini", "glove.txt", "--format", "glove")
+    Path("glove.6B.zip").write_bytes(zipped({"glove.6B.50d.txt": Path("glove.txt").read_bytes()}))
+    for file, format in (
+        ("GoogleNews-vectors-negative300.bin.gz", "word2vec-binary"),
+        ("cc.de.300.bin.gz", "fasttext"),
+    ):
+        wvtui("export", "wiki-mini", file, "--format", format, "--limit", 3000)
+    run_examples("docs/formats.md")
+
+
+@pytest.mark.slow
+def test_the_guide_runs_on_its_data_with_less_of_wikipedia(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for relative in (
+        "corpora/de-bundestag.txt.gz",
+        "corpora/de-wikipedia.txt.gz",
+        "sst2",
+        "benchmarks/WEAT.json",
+    ):
+        Path(Path(relative).name).symlink_to(real_data(relative))
+    Path("glove.6B.50d.txt").symlink_to(real_data("vectors/glove.6B.50d.txt.xz"))
+    with lzma.open(real_data("corpora/wiki17.txt.xz"), "rt") as wiki:
+        lines = [*islice(wiki, 1500), *(line for line in wiki if " coffee " in line)]
+    Path("wiki17.txt").write_text("".join(lines))
+    run_examples("docs/guide.md")
