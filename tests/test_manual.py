@@ -4,21 +4,23 @@ import lzma
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from itertools import islice
 from pathlib import Path
 
+import pexpect
 import pytest
 import typer
 
-from tests.support import ROOT, real_data, wait_until, wvtui
+from tests.support import ROOT, real_data, wait_until, wvtui, wvtui_json
 from tests.vectors.files import zipped
 from wvtui.cli.main import COMMANDS, build_app
 from wvtui.engine.runs.listing import entries
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-NEEDS_MORE = re.compile(r"download|distilbert|cuda|SLURM|/srv/|&$")
+NEEDS_MORE = re.compile(r"download|bert\b|cuda|SLURM|/srv/|&$")
 """The network, a GPU or a cluster."""
 
 
@@ -100,3 +102,26 @@ def test_the_guide_runs_on_its_data_with_less_of_wikipedia(tmp_path, monkeypatch
         lines = [*islice(wiki, 1500), *(line for line in wiki if " coffee " in line)]
     Path("wiki17.txt").write_text("".join(lines))
     run_examples("docs/guide.md")
+
+
+@pytest.mark.slow
+def test_an_algorithm_a_format_and_a_pane_are_added_as_described(tmp_path, monkeypatch):
+    package = shutil.copytree(ROOT / "wvtui", tmp_path / "wvtui")
+    page = (ROOT / "docs" / "architecture.md").read_text()
+    for file, table, code in re.findall(
+        r"```python\n# (\S+py)(?:, first in (\w+))?\n(.*?)```", page, re.DOTALL
+    ):
+        if table:
+            code = (package / file).read_text().replace(f"{table} = {{\n", f"{table} = {{\n{code}")
+        (package / file).write_text(code)
+    monkeypatch.chdir(tmp_path)  # where `python -m` finds the copy
+    Path("text.txt").write_text("a b c " * 9)
+    Path("vectors.json").write_text('{"a": [1, 2], "b": [3, 4]}')
+
+    wvtui("train", "text.txt", "--name", "m", "--algorithm", "chance", "--foreground")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert wvtui_json("vector", "vectors.json", "b")["vector"] == [3, 4]
+    with pexpect.spawn(sys.executable, ["-m", "wvtui", "open", "m"], timeout=60) as app:
+        app.expect_exact("Type a word")
+        app.send("1")
+        app.expect_exact("3 words")

@@ -4,7 +4,7 @@ import sys
 from unittest.mock import patch
 
 from tests.support import wait_until
-from wvtui.engine.runs import control, runner
+from wvtui.engine.runs import creating, runner
 from wvtui.engine.runs.recording import Recorder
 from wvtui.engine.runs.run import Request, find_run
 from wvtui.engine.runs.status import State
@@ -36,7 +36,7 @@ def run_here(name, corpus, base=None, stop_at=None, **values):
     settings = (
         settings_after(base, values) if base else Settings(**{"dim": 8, "epochs": 4} | values)
     )
-    run, record = control.create_run(name, [corpus], settings, base), Recorder.record
+    run, record = creating.create_run(name, [corpus], settings, base), Recorder.record
 
     def record_and_stop(recorder, tally):
         record(recorder, tally)

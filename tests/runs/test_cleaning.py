@@ -8,7 +8,7 @@ from tests.support import store_model, wvtui, wvtui_json
 from tests.training.problems import zipf_text
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.preparing import prepare_stream
-from wvtui.engine.runs import control, runner
+from wvtui.engine.runs import control, creating, runner
 from wvtui.engine.runs.cleaning import clean_workspace
 from wvtui.engine.runs.indexing import build_index
 from wvtui.engine.runs.listing import disk_bytes
@@ -72,7 +72,7 @@ def test_a_dead_writers_draft_goes_and_a_living_ones_stays(workspace):
 
 def test_in_doubt_every_text_stays(corpus, workspace):
     key = prepare_stream([corpus], TextOptions()).key
-    run = control.create_run("starting", [corpus], Settings())
+    run = creating.create_run("starting", [corpus], Settings())
     assert "still reading" in clean_workspace().notices[0]
     (run.folder / "run.json").write_text('{"format": 99}')
     assert "format version 99" in clean_workspace().notices[0]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from wvtui.engine.runs import control, runner
+from wvtui.engine.runs import creating, runner
 from wvtui.engine.runs.events import Log, append_event, latest_events, read_events
 from wvtui.engine.runs.processes import Process
 from wvtui.engine.runs.status import SILENCE_SECONDS, State, Status, read_status, write_status
@@ -56,7 +56,7 @@ def test_a_worker_that_raises_fails_the_run_with_the_reason(tmp_path, monkeypatc
 
     monkeypatch.setattr("wvtui.engine.training.cpu.backend.learn_span", fail)
     (tmp_path / "corpus.txt").write_text("a b c " * 50)
-    run = control.create_run("m", [tmp_path / "corpus.txt"], Settings(device="cpu"))
+    run = creating.create_run("m", [tmp_path / "corpus.txt"], Settings(device="cpu"))
     runner.execute(run)
     assert run.status().state == State.FAILED
     assert reason in run.status().error

@@ -14,7 +14,7 @@ import pytest
 from tests.runs.running import ENDLESS, LONG, QUICK, command, run_here, training
 from tests.support import wait_until, wvtui, wvtui_json
 from wvtui.engine.corpus.preparing import prepare_stream
-from wvtui.engine.runs import control, logout, recording, runner
+from wvtui.engine.runs import control, creating, logout, recording, runner
 from wvtui.engine.runs.opening import open_model
 from wvtui.engine.runs.processes import Process
 from wvtui.engine.runs.run import Request, find_run
@@ -211,7 +211,7 @@ def test_a_stranger_with_the_trainers_old_process_id_is_never_signalled(corpus):
 
 
 def test_a_signal_to_a_trainer_that_is_still_starting_is_an_order_too(corpus):
-    run = control.create_run("m", [corpus], Settings(device="cpu", epochs=1_000_000))
+    run = creating.create_run("m", [corpus], Settings(device="cpu", epochs=1_000_000))
     control.launch(run)
     os.kill(run.status().process.pid, signal.SIGUSR1)
     os.kill(run.status().process.pid, signal.SIGTERM)

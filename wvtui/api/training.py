@@ -10,7 +10,7 @@ from typing import Any
 
 from wvtui.api.vectors import WordVectors, load, model_reference
 from wvtui.engine.corpus.files import Generated
-from wvtui.engine.runs import control
+from wvtui.engine.runs import control, creating
 from wvtui.engine.runs.opening import open_model
 from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State
@@ -51,11 +51,11 @@ def train(
     entries = chain([first], entries)
     with explained():
         if isinstance(first, str | os.PathLike):
-            run = control.create_run(name, list(map(os.fspath, entries)), chosen, model)
+            run = creating.create_run(name, list(map(os.fspath, entries)), chosen, model)
         else:
             text = Generated(map(_line, entries))
             as_given = {key: value for key, value in _AS_GIVEN.items() if key not in settings}
-            run = control.create_run(name, [text], replace(chosen, **as_given), model)
+            run = creating.create_run(name, [text], replace(chosen, **as_given), model)
         control.launch(run)
         _await(run, progress)
     return load(name)

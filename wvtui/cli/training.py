@@ -11,7 +11,7 @@ from wvtui.cli.arguments import AsJson, Corpus, Name, given, opened, with_option
 from wvtui.cli.following import follow, passing_signals
 from wvtui.cli.printing import notify
 from wvtui.cli.runs import print_run
-from wvtui.engine.runs import control
+from wvtui.engine.runs import control, creating
 from wvtui.engine.runs.logout import logout_warning
 from wvtui.engine.runs.ranks import torchrun_ranks
 from wvtui.engine.runs.run import Run, find_run, sweep_named
@@ -65,10 +65,10 @@ def train(
     )
     settings.refuse_unused(given(values))
     with torchrun_ranks():
-        if resume and (run := control.same_run(name, corpus, settings, base)):
+        if resume and (run := creating.same_run(name, corpus, settings, base)):
             _continue(run, here, detach, {name: values[name] for name in MACHINE_SETTINGS})
         else:
-            run = control.create_run(name, corpus, settings, base)
+            run = creating.create_run(name, corpus, settings, base)
             _start(run, here, detach)
     _conclude(run, detach, as_json)
 
@@ -112,7 +112,7 @@ def _start(run: Run, here: bool, detach: bool) -> None:
 
 def _continue(run: Run, here: bool, detach: bool, machine_settings: dict[str, Any]) -> None:
     state = control.settled_state(run)
-    notify(control.corpus_notice(run))
+    notify(creating.corpus_notice(run))
     if here and not state.is_alive and state != State.FINISHED:
         _execute(run, machine_settings)
     else:

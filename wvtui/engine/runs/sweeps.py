@@ -8,7 +8,7 @@ from pathlib import Path
 from wvtui.engine.corpus.files import as_files
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.stream import Stream, find_stream
-from wvtui.engine.runs import control
+from wvtui.engine.runs import control, creating
 from wvtui.engine.runs.opening import open_corpus
 from wvtui.engine.runs.run import Membership, Recipe, Request, Run, members_of, require_free_name
 from wvtui.engine.training.gpu.wishes import wish_of
@@ -51,7 +51,7 @@ def create_sweep(
                 member = Membership(name, point.label or name, place)
                 stream = streams[TextOptions.among(point.settings.values())]
                 recipe = Recipe(paths, point.settings, created, stream=stream.key, sweep=member)
-                made.append(control.create_prepared_run(run_name, recipe))
+                made.append(creating.create_prepared_run(run_name, recipe))
     return members_of(name)
 
 
@@ -94,7 +94,7 @@ def _earlier_runs(
                 f"{name} was started with another grid, which has {run_name}. "
                 f"Continue it as it was with `wvtui resume {name}`, or choose a new name."
             )
-        control.same_run(run_name, corpus, wanted[run_name].settings)
+        creating.same_run(run_name, corpus, wanted[run_name].settings)
     return earlier
 
 

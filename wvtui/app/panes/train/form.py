@@ -19,7 +19,7 @@ from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.form import Field
 from wvtui.engine.corpus.files import samples
 from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.runs import control
+from wvtui.engine.runs import control, creating
 from wvtui.engine.runs.queueing import enqueue
 from wvtui.engine.runs.run import members_of
 from wvtui.engine.runs.sweeps import create_sweep, planned
@@ -101,7 +101,7 @@ class NewRun(FormDialog[str]):
         def start_run(_: object) -> str:
             if read:  # what cannot work is refused here, and leaves no run behind
                 planned(read.stream, points[0])
-            control.launch(control.create_run(name, paths, points[0].settings))
+            control.launch(creating.create_run(name, paths, points[0].settings))
             return name
 
         def start_sweep(progress: Progress) -> str:

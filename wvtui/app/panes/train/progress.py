@@ -122,7 +122,7 @@ def _recipe(seen: Seen) -> Content:
     used = seen.recipe.settings.used_values()
     parts = [
         f"{used['algorithm']} on {short_name(seen.recipe.corpus)}",
-        seen.recipe.base and f"from {seen.recipe.base['name']}",
+        f"from {seen.recipe.base['name']}" if seen.recipe.base else None,
         seen.status.device,
         *(f"{name.replace('_', '-')} {used[name]}" for name in _MAIN_SETTINGS if used.get(name)),
     ]

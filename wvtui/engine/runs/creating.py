@@ -1,0 +1,115 @@
+"""Making a run's folder, or finding the one that the same command made before."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from wvtui.engine.corpus.files import files_in, locate, save_pipes
+from wvtui.engine.runs.material import base_record
+from wvtui.engine.runs.processes import Process
+from wvtui.engine.runs.run import (
+    NameInUse,
+    Recipe,
+    Run,
+    find_run,
+    require_free_name,
+)
+from wvtui.engine.runs.status import State, Status, write_status
+from wvtui.engine.training.distributed.seats import current_seat
+from wvtui.engine.training.gpu.wishes import wish_of
+from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import home, own_folder
+from wvtui.engine.workspace.writing import building
+
+
+def create_run(
+    name: str, corpus: Sequence[str | Path], settings: Settings, base: Model | None = None
+) -> Run:
+    """A new run, queued in this process's name until it is launched or executed."""
+    run = Run(own_folder(name))
+    with _drafting(run) as draft:
+        wish_of(settings, current_seat().ranks)
+        paths = save_pipes(corpus, draft.inputs)
+        files_in(paths)
+        final = [run.inputs / p.name if p.parent == draft.inputs else p for p in paths]
+        carried = base_record(base) if base else None
+        draft.write_recipe(Recipe(list(map(str, final)), settings, time.time(), base=carried))
+    return run
+
+
+def create_prepared_run(name: str, recipe: Recipe) -> Run:
+    """Like `create_run`, for a recipe whose corpus has been read and checked."""
+    run = Run(own_folder(name))
+    with _drafting(run) as draft:
+        draft.write_recipe(recipe)
+    return run
+
+
+@contextmanager
+def _drafting(run: Run) -> Iterator[Run]:
+    require_free_name(run.name)
+    try:
+        with building(run.folder) as scratch:
+            yield Run(scratch)
+            write_status(scratch, Status(State.QUEUED, Process.of(os.getpid())))
+    except FileExistsError as error:
+        raise NameInUse(run.name) from error
+
+
+def same_run(
+    name: str, corpus: Sequence[str | Path], settings: Settings, base: Model | None = None
+) -> Run | None:
+    """The run that this very command line made earlier, or None if the name is free."""
+    if not own_folder(name).exists():
+        return None
+    run = find_run(name)
+    recipe = run.recipe()
+    before = recipe.asked.values()
+    changed = [
+        option.flag
+        for option in settings.declared()
+        if option.name not in MACHINE_SETTINGS
+        and getattr(settings, option.name) != before[option.name]
+    ]
+    piped = any(
+        Path(path).parent == run.inputs or Path(path).is_relative_to(home() / "cache")
+        for path in recipe.corpus
+    )
+    # A requeued job may find its node's copy of the files gone, and needs them no longer.
+    if not piped and _real(recipe.corpus) not in (_real(corpus), _real(_located(corpus))):
+        changed.append("corpus")
+    if (base and base.fingerprint) != (recipe.base and recipe.base["fingerprint"]):
+        changed.append("--from")
+    if changed:
+        raise WvtuiError(
+            f"{name} was started with another {', '.join(changed)}. "
+            f"Continue it as it was with `wvtui resume {name}`, or choose a new name."
+        )
+    return run
+
+
+def corpus_notice(run: Run) -> str | None:
+    """What to tell someone who may expect a resume to read the files anew."""
+    recipe = run.recipe()
+    with suppress(OSError, WvtuiError):
+        for file in files_in(list(map(Path, recipe.corpus))) if recipe.stream else ():
+            if file.path.stat().st_mtime > recipe.created:
+                return (
+                    f"{file.path} was modified after {run.name} began. The run keeps the text that "
+                    f"it began with; `wvtui train --from {run.name}` adds new text to its model."
+                )
+    return None
+
+
+def _located(corpus: Sequence[str | Path]) -> list[Path]:
+    with suppress(WvtuiError):
+        return locate(corpus)
+    return []
+
+
+def _real(paths: Sequence[str | Path]) -> list[Path]:
+    return [Path(path).resolve() for path in paths]
