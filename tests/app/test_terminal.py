@@ -32,7 +32,8 @@ class Terminal:
         wait_until(is_there)
 
     def row_of(self, text):
-        return next(line for line in self._screen.display if text in line)
+        """The lowest, since a panel's title may have the text too."""
+        return next(line for line in self._screen.display[:-5][::-1] if text in line)
 
     def answers(self, keys, text):
         self.child.send(keys)

@@ -1,11 +1,13 @@
 """Reading a terminal at the far end of a link that may garble a byte, or vanish."""
 
+import asyncio
 import codecs
 import os
 import re
 import select
 import signal
-import time
+from concurrent.futures import CancelledError
+from contextlib import suppress
 
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
@@ -13,7 +15,7 @@ from textual.events import Key
 
 _POLL_SECONDS = 0.1
 _MOVES_FOCUS = re.compile(r"(shift\+)?tab|enter|f\d")
-_FOCUS_SECONDS = 0.03
+_PATIENCE_SECONDS = 1
 
 
 class SturdyDriver(LinuxDriver):
@@ -28,9 +30,22 @@ class SturdyDriver(LinuxDriver):
             for event in (*(parser.feed(typed) if typed else ()), *parser.tick()):
                 self.process_message(event)
                 if isinstance(event, Key) and _MOVES_FOCUS.fullmatch(event.key):
-                    # Textual hands out keys at once, so those that a slow link delivers together
-                    # would all go to the box that had the focus first.
-                    time.sleep(_FOCUS_SECONDS)
+                    with suppress(TimeoutError, CancelledError):
+                        handled = asyncio.run_coroutine_threadsafe(self._handled(), self._loop)
+                        handled.result(_PATIENCE_SECONDS)
+
+    async def _handled(self) -> None:
+        """Follow a key through the queues of the widgets, and then the message that it causes.
+
+        Textual hands out keys at once, so those that a slow link delivers together would all go
+        to the box that had the focus first.
+        """
+        app = self._app
+        path = app.focused.ancestors_with_self if app.focused else [app]
+        for node in (app, *path, *path):
+            reached = asyncio.Event()
+            if node.call_later(reached.set):
+                await reached.wait()
 
     def _read(self) -> bytes:
         try:
