@@ -105,7 +105,8 @@ def _learn(rows, goals, scales, end, signs, cbow, scratch, width):
         row, sums = scratch if cbow else rows[TILE + n], simd.zero_tile()
         for at in range(0, width, BYTES):
             sums = fma(load(row, at), load(outputs, at), sums)
-        loss, slope = loss_and_slope(simd.lane_sums(sums) * sign)
+        simd.store_sums(slopes + n * BYTES, sums, simd.zero_tile())
+        loss, slope = loss_and_slope(load(slopes, n * BYTES) * sign)
         losses = losses + loss
         store(slopes, n * BYTES, slope * sign)
     for at in range(0, width, BYTES):

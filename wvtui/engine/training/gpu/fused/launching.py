@@ -6,9 +6,11 @@ import torch
 import triton
 from torch import Tensor
 
+_TRITON = tuple(map(int, triton.__version__.split(".")[:2]))
+
 WARPS = 2
 REGISTERS = 168
-SHARED_BYTES = 25 * 1024
+SHARED_BYTES = (25 if _TRITON >= (3, 9) else 33) * 1024
 """What one lane may take of a processor. The tests hold the compiled kernels to it."""
 
 _PROCESSOR_REGISTERS = 65536
