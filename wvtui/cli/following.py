@@ -13,7 +13,7 @@ from wvtui.engine.runs.status import State, Status
 from wvtui.engine.workspace.display import amount, duration
 from wvtui.engine.workspace.errors import WvtuiError
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.2
 _LINE_SECONDS = 60
 
 

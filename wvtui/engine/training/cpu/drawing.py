@@ -10,6 +10,7 @@ from wvtui.engine.workspace.compiling import array, kernel, step
 GAP = -1
 """Stands among the kept words where a unit ends."""
 
+_SLOTS_A_LINE = 8
 _STRIDE, _HALF = np.uint64(STRIDE), np.uint64(32)
 _MIXERS, _SHIFTS = tuple(map(np.uint64, MIXERS)), tuple(map(np.uint64, SHIFTS))
 
@@ -104,8 +105,15 @@ def draw_targets(
     stride: int,
     columns: np.ndarray,
     targets: np.ndarray,
-) -> None:
-    """For each word, put the addresses of its own output row and its negatives' in `columns`."""
+) -> int:
+    """For each word, put the addresses of its own output row and its negatives' in `columns`.
+
+    The result means nothing, but keeps the compiler from dropping the reads that warm the cache.
+    """
+    # Learning has swept the table out of the cache. Read in order, it comes back much sooner.
+    warmed, is_worth_it = 0, len(alias) <= _SLOTS_A_LINE * negative * len(words)
+    for line in range(0, len(alias) if is_worth_it else 0, _SLOTS_A_LINE):
+        warmed |= alias[line, 1]
     for centre in range(len(words)):
         targets[centre, 0] = table + stride * max(words[centre], 0)
         for number in range(1, negative + 1):
@@ -114,3 +122,4 @@ def draw_targets(
             other = np.uint64(alias[slot, 1])
             word = slot if np.uint32(draw) < alias[slot, 0] else other
             targets[centre, np.uint64(columns[np.uint64(number)])] = table + stride * int64(word)
+    return warmed
