@@ -89,13 +89,14 @@ def assert_survives(read, content, seed):
             read(saved(damaged, "input"))
             refused -= 1
     assert refused, "the damage never reached the reader"
+    return refused
 
 
 @pytest.mark.parametrize(
     "format", ["word2vec-text", "word2vec-binary", "glove", "fasttext", "gensim"]
 )
 def test_vector_files(format):
-    assert_survives(imported, content_in(format, VECTORS), format)
+    assert assert_survives(imported, content_in(format, VECTORS), format) > ROUNDS / 4
 
 
 @pytest.mark.parametrize("kind", TEXTS)
