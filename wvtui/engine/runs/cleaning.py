@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wvtui.engine.corpus import stream
+from wvtui.engine.corpus.ngrams import counts
+from wvtui.engine.runs import converting
 from wvtui.engine.runs.indexing import indexed_snapshot
 from wvtui.engine.runs.listing import disk_bytes
 from wvtui.engine.runs.run import Run, is_run
@@ -21,8 +23,8 @@ from wvtui.engine.workspace.writing import is_abandoned, remove_folder
 _KINDS = {
     stream.CACHE: "corpora",
     pairs.CACHE: "word pairs",
-    "ngrams": "n-grams",
-    "vectors": "converted files",
+    counts.CACHE: "n-grams",
+    converting.CACHE: "converted files",
     index.CACHE: "indexes",
     "addresses": "fetched files",
 }
