@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.app.driving import User
-from tests.comparison.spaces import before_and_after
+from tests.comparison.spaces import drifting
 from tests.recorded import FULL_CARD, recorded_run
 from wvtui.app.background import activities
 from wvtui.app.workbench import Workbench
@@ -37,8 +37,8 @@ async def evaluate(user):
 
 async def compare(user):
     await user.sees("Type a word")
-    await user.app.go("compare", "compare", [model.name for model in before_and_after()])
-    await user.sees("2 stand out", "Neighbours of")
+    await user.app.go("compare", "compare", [model.name for model in drifting()])
+    await user.sees("stand out", "Neighbours of")
 
 
 @pytest.mark.parametrize("scene", [corpus, train, search, analogy, evaluate, compare])

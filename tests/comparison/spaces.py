@@ -28,6 +28,17 @@ def before_and_after():
     return store_model(before, "before"), store_model(turned(swapped(before, "w5", "w9")), "after")
 
 
+def drifting():
+    """Each of the first words moves less than the one before, so no order rests on rounding."""
+    before, moves = space(), space(seed=2)
+    after = {}
+    for row, (word, vector) in enumerate(before.items()):
+        aside = moves[word] - vector * (moves[word] @ vector) / (vector @ vector)
+        tangent = max(3 * 0.93**row, 0.2 + row % 7 / 50)
+        after[word] = vector + aside * tangent * np.linalg.norm(vector) / np.linalg.norm(aside)
+    return store_model(before, "before"), store_model(turned(after), "after")
+
+
 def decades():
     """`w0` turns from `w1` to `w2` by 0, 30, 60 and 90 degrees. The third model lacks `w3`."""
     base = space() | {"w1": np.eye(12)[0], "w2": np.eye(12)[1]}
