@@ -14,11 +14,11 @@ from contextlib import suppress
 import pytest
 
 from tests.vectors.files import content_in, imported, saved, zipped
-from wvtui.engine.analysis.labelled import read_labelled
-from wvtui.engine.analysis.reading import read_benchmark
-from wvtui.engine.analysis.word_lists import word_list
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.evaluation.benchmark_files import read_benchmark
+from wvtui.engine.evaluation.labelled import read_labelled
+from wvtui.engine.io.word_lists import word_list
 from wvtui.engine.workspace import catalogue
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import home

@@ -10,7 +10,8 @@ from tests.support import store_model, wvtui, wvtui_json
 from wvtui.engine.analysis.axis import place_words
 from wvtui.engine.analysis.offsets import analogy_offsets
 from wvtui.engine.analysis.weat import weat
-from wvtui.engine.analysis.word_lists import MAX_LIST_WORDS, word_list
+from wvtui.engine.analysis.word_lists import MAX_LIST_WORDS
+from wvtui.engine.io.word_lists import word_list
 from wvtui.engine.search.query import parse_query
 from wvtui.engine.workspace.errors import WvtuiError
 
@@ -85,12 +86,12 @@ def test_a_weat_without_an_answer_is_explained(lists, message):
 )
 def test_a_list_as_people_save_it(tmp_path, text, encoding):
     (tmp_path / "list").write_bytes(text.encode(encoding))
-    assert word_list(str(tmp_path / "list")) == ["grün", "new york", "blue"]
+    assert word_list(str(tmp_path / "list")).words == ["grün", "new york", "blue"]
 
 
 def test_typed_lists_and_mistyped_files(tmp_path):
-    assert word_list("a, new york,b,") == ["a", "new york", "b"]
-    assert word_list("a b c") == ["a", "b", "c"]
+    assert word_list("a, new york,b,").words == ["a", "new york", "b"]
+    assert word_list("a b c").words == ["a", "b", "c"]
     with pytest.raises(WvtuiError, match="no file"):
         word_list("math.txt")
     (tmp_path / "lists.json").write_text('{"math": ["sum"], "arts": ["song"]}')

@@ -7,10 +7,10 @@ import pytest
 from sample_corpora import generate
 from tests.known_answers import LONG_PHRASE, PHRASES, known_share
 from tests.support import store_model
-from wvtui.engine.analysis.benchmarks import bundled_lines, load_benchmark
 from wvtui.engine.analysis.evaluation import evaluate
 from wvtui.engine.analysis.glance import quick_scores
 from wvtui.engine.corpus.files import samples
+from wvtui.engine.evaluation.benchmarks import bundled_lines, load_benchmark
 
 
 def random_model(words):

@@ -8,9 +8,9 @@ from scipy.special import log_softmax
 
 from tests.support import store_model, wvtui, wvtui_json
 from wvtui.engine.analysis import logistic
-from wvtui.engine.analysis.labelled import Labelled, read_labelled
 from wvtui.engine.analysis.mean_vectors import mean_vectors
 from wvtui.engine.analysis.probe import probe
+from wvtui.engine.evaluation.labelled import Labelled, read_labelled
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.progress import silent
 

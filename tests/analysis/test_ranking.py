@@ -6,10 +6,10 @@ from scipy import stats
 
 from tests.support import store_model, wvtui, wvtui_json
 from wvtui.engine.analysis.evaluation import evaluate
-from wvtui.engine.analysis.items import Pair, Pairs, Question, Questions
 from wvtui.engine.analysis.ranking import rank_models
 from wvtui.engine.analysis.resampling import Resampled, resampled_accuracy, resampled_spearman
 from wvtui.engine.analysis.standings import standings
+from wvtui.engine.evaluation.items import Pair, Pairs, Question, Questions
 from wvtui.engine.runs.seeds import seed_groups
 from wvtui.engine.workspace.progress import silent
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.corpus.streams import shared_workspace
 from tests.support import real_data
-from wvtui.engine.analysis import reading
-from wvtui.engine.analysis.benchmarks import load_benchmark
-from wvtui.engine.analysis.reading import parse_benchmark
+from wvtui.engine.evaluation import benchmark_files
+from wvtui.engine.evaluation.benchmarks import load_benchmark
 from wvtui.engine.workspace.errors import WvtuiError
 
 PAIRS = [("Tiger", "Katze", 7.35), ("Maß", "Größe", 6.0), ("nan", "Zahl", 0.5), ("a", "b", 9.0)]
@@ -130,7 +130,7 @@ def test_a_workbook_is_named_as_such(tmp_path):
 
 
 def test_a_huge_file_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_CHARACTERS", 1000)
+    monkeypatch.setattr(benchmark_files, "MAX_CHARACTERS", 1000)
     with pytest.raises(WvtuiError, match="over 1,000 characters"):
         read(tmp_path, "cat dog 1\n" * 200)
 
@@ -143,14 +143,15 @@ def test_an_unknown_name_lists_those_at_hand():
 CELLS = st.sampled_from(["cat", "word1", "a", "", "1", "2,5", "-3.5", '"', "#", ": x", "²", "\0"])
 
 
+@shared_workspace
 @given(st.lists(st.lists(CELLS, max_size=6), max_size=6), st.sampled_from(" \t,;:"))
-def test_any_text_gives_items_or_a_message(rows, separator):
+def test_any_text_gives_items_or_a_message(tmp_path, rows, separator):
     try:
-        benchmark = parse_benchmark([separator.join(row) for row in rows], "odd")
+        benchmark = read(tmp_path, "\n".join(separator.join(row) for row in rows))
     except WvtuiError as error:
-        assert "odd" in str(error)
+        assert "mine.csv" in str(error)
     else:
-        assert 0 < len(benchmark) <= len(rows)
+        assert 0 < len(benchmark) <= len(rows) ** 2
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from tests.support import store_model
 from wvtui.engine.analysis import solving
 from wvtui.engine.analysis.correlation import p_value, spearman
 from wvtui.engine.analysis.evaluation import evaluate
-from wvtui.engine.analysis.items import Pair, Pairs, Question, Questions
+from wvtui.engine.evaluation.items import Pair, Pairs, Question, Questions
 from wvtui.engine.search import exact
 from wvtui.engine.search.query import analogy_query
 

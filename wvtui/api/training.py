@@ -21,7 +21,7 @@ from wvtui.engine.workspace.progress import Progress, silent
 
 Place = str | os.PathLike[str]
 
-_AS_GIVEN: dict[str, Any] = {"tokenizer": "whitespace", "encoding": "utf-8"}
+_AS_GIVEN: dict[str, Any] = {"tokenizer": "whitespace", "encoding": "utf-8", "reader": "text"}
 
 
 def train(

@@ -109,8 +109,8 @@ class WordVectors:
         self, *benchmarks: str | os.PathLike[str], vocab_limit: int = 300_000, method: str = "add"
     ) -> list[Record]:
         """The results of `wvtui eval --json`, for names or files; by default the bundled ones."""
-        from wvtui.engine.analysis.benchmarks import BUNDLED
         from wvtui.engine.analysis.evaluation import evaluate
+        from wvtui.engine.evaluation.benchmarks import BUNDLED
 
         chosen = exact.Method(_METHOD.parse(method))
         return [

@@ -45,6 +45,22 @@ Vectors = Annotated[
     Side | None,
     typer.Option(help="A trained model's side. Default: word, and mean for GloVe."),
 ]
+
+
+def _known_encoding(name: str | None) -> str | None:
+    if name:
+        from wvtui.engine.io.decoding import require_encoding  # a lookup needs none of that
+
+        require_encoding(name)
+    return name
+
+
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        help="That of files which are not UTF-8, such as cp1251.", callback=_known_encoding
+    ),
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Corpus = Annotated[
     list[str],
@@ -55,7 +71,12 @@ Corpus = Annotated[
 
 
 def opened(
-    reference: str, limit: int | None = None, vectors: str | None = None, *, quiet: bool = False
+    reference: str,
+    limit: int | None = None,
+    vectors: str | None = None,
+    encoding: str | None = None,
+    *,
+    quiet: bool = False,
 ) -> Model:
     """The model, after asking what only the user can say. A new conversion gives its report."""
     converting = False
@@ -69,18 +90,22 @@ def opened(
                 progress(phase, done)
 
             place = f"{reference}/{member}" if member else reference
-            return open_model(place, limit=limit, vectors=vectors, progress=report)
+            return open_model(
+                place, limit=limit, vectors=vectors, encoding=encoding, progress=report
+            )
 
     model = confirmed(attempt)
     if converting and not quiet:
         notify(*model.notices)
+    elif model.folder and not quiet and model.folder.parents[3].name == "cache":
+        notify(*(notice for notice in model.notices if "not UTF-8" in notice))
     return model
 
 
 def confirmed(attempt: Callable[..., Result]) -> Result:
     """Try something. At a terminal, offer the download or the choice of file that it lacks.
 
-    The second attempt is given the zip's member that was picked, if that was the question.
+    The second attempt is given the archive's member that was picked, if that was the question.
     """
     try:
         return attempt()
@@ -113,7 +138,8 @@ def _parameter(option: Option) -> inspect.Parameter:
         show_default=False,
         rich_help_panel="Settings",
     )
-    annotation = Annotated[option.kind | None, declared]  # type: ignore[name-defined]
+    kind = list[str] if option.joined_by else option.kind
+    annotation = Annotated[kind | None, declared]  # type: ignore[valid-type]
     return inspect.Parameter(
         option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from wvtui.cli.answers import remarks
-from wvtui.cli.arguments import AsJson, Limit, ModelName, Vectors, opened
+from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, opened
 from wvtui.cli.printing import (
     Column,
     notify,
@@ -18,11 +18,11 @@ from wvtui.cli.printing import (
 )
 from wvtui.engine.analysis.axis import place_words
 from wvtui.engine.analysis.weat import weat as association_test
-from wvtui.engine.analysis.word_lists import word_list
+from wvtui.engine.io.word_lists import WordList, notes_of, word_list
 from wvtui.engine.search.lookup import find_row
 
 _HALF_BAR = 12
-_LIST = "Words with commas between them, a file of words, or FILE.json:NAME."
+_LIST = "Words with commas between them, a file of words, or FILE:NAME for a list or column."
 
 
 def axis(
@@ -34,12 +34,17 @@ def axis(
     ],
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Place words between two poles, such as man and woman."""
-    found = opened(model, limit, vectors)
-    lists = ([text] if find_row(found, text) is not None else word_list(text) for text in words)
-    result = place_words(found, a, b, [word for listed in lists for word in listed])
+    found = opened(model, limit, vectors, encoding)
+    lists = [
+        WordList([text]) if find_row(found, text) is not None else word_list(text, encoding)
+        for text in words
+    ]
+    result = place_words(found, a, b, [word for listed in lists for word in listed.words])
+    result.notes[:0] = notes_of(lists)
     report = result.report()
     if as_json:
         print_json(report | remarks(found, result.notes))
@@ -62,13 +67,16 @@ def weat(
     b: Annotated[str, typer.Argument(help="The other attributes, such as female terms.")],
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Test whether X is more associated with A, and Y with B (WEAT)."""
-    lists = word_list(x), word_list(y), word_list(a), word_list(b)
-    found = opened(model, limit, vectors)
+    lists = [word_list(text, encoding) for text in (x, y, a, b)]
+    found = opened(model, limit, vectors, encoding)
     with progress_bar() as progress:
-        result = association_test(found, *lists, progress)
+        of_x, of_y, of_a, of_b = (listed.words for listed in lists)
+        result = association_test(found, of_x, of_y, of_a, of_b, progress)
+    result.notes[:0] = notes_of(lists)
     report = result.report()
     if as_json:
         print_json(report | remarks(found, result.notes))

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from wvtui.cli.arguments import AsJson, Limit, Vectors, opened
+from wvtui.cli.arguments import AsJson, Encoding, Limit, Vectors, opened
 from wvtui.cli.printing import Column, notify, print_json, print_table, progress_bar
 from wvtui.engine.analysis.comparison.drift import Shift
 from wvtui.engine.analysis.comparison.making import spelled
@@ -66,13 +66,14 @@ def compare(
     ] = None,
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Show how models use a word, and the words whose use differs most."""
     require_comparable(len(models))
     if versus and not word:
         raise UsageError("--versus names the second word of a pair. Give the first with --word.")
-    found, partners = [opened(model, limit, vectors) for model in models], versus or []
+    found, partners = [opened(model, limit, vectors, encoding) for model in models], versus or []
     with progress_bar() as progress:
         comparison = Comparison(found, progress)
         paths = [

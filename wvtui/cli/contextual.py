@@ -13,7 +13,7 @@ from wvtui.cli.printing import Column, notify, print_json, print_table, progress
 from wvtui.engine.contextual.finding import SUGGESTED, NotFetched, find_transformer, require_extra
 from wvtui.engine.contextual.occurrences import Uses, checked_word, typed_passages
 from wvtui.engine.contextual.options import ContextOptions, DistillOptions
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.options import FILE_SETTINGS, TextOptions
 from wvtui.engine.runs import contexts
 from wvtui.engine.runs.run import require_free_name
 from wvtui.engine.vectors.model import Model
@@ -21,7 +21,7 @@ from wvtui.engine.workspace.errors import UsageError
 from wvtui.engine.workspace.options import Option
 
 _WIDEST_MATRIX = 5
-_READING = ("unit", "encoding", "text_field", "max_tokens")
+_READING = ("unit", *FILE_SETTINGS)
 
 Transformer = Annotated[
     str,
@@ -62,23 +62,28 @@ def context(
     options, text = ContextOptions.among(given(values)), TextOptions.among(given(values))
     typed_passages(checked_word(word), sentences or [])  # before a download or a long read
     _have_at_hand(model, yes)
+    notices: list[str] = []
 
     def attempt() -> Uses:
         with progress_bar() as progress:
-            drawn = contexts.draw_sentences(word, corpus, text, options, progress) if corpus else []
+            drawn = []
+            if corpus:
+                drawn = contexts.draw_sentences(word, corpus, text, options, progress, notices)
             return contexts.compare_uses(
                 model, word, sentences or [], drawn, layer=layer, options=options, progress=progress
             )
 
     uses = confirmed(attempt)
-    notify(*uses.notices)
+    notify(*notices, *uses.notices)
     if as_json:
         print_json(_report(model, uses, options))
     else:
         _print_uses(uses)
 
 
-@with_options([*DistillOptions.declared(), *_text_options("tokenizer", "keep_case", *_READING)])
+@with_options(
+    [*DistillOptions.declared(), *_text_options("tokenizer", "keep_case", "language", *_READING)]
+)
 def distill(
     model: Transformer,
     corpus: Corpus,

@@ -21,16 +21,18 @@ def stats(
     as_json: AsJson = False,
     **values: Any,
 ) -> None:
-    """Count a corpus's tokens, words and lines."""
+    """Count a corpus's tokens, words, lines and documents."""
     stream = prepared(corpus, values)
     found = statistics(stream, top)
     report = asdict(found) | {"top_phrases": list(map(asdict, learned_phrases(stream, "", top)))}
     if as_json:
         print_json(report)
         return
-    totals = ["tokens", "types", "lines", "seen_once", "median_line", "longest_line"]
+    totals = ["tokens", "types", "lines", "documents", "seen_once", "median_line", "longest_line"]
     totals += ["phrases"] * stream.options.phrases
-    print_fields({name: report[name] for name in totals} | {"encoding": ", ".join(found.encodings)})
+    fields = ", ".join(f"{field.name} ({field.distinct:,})" for field in found.fields)
+    reading = {"encoding": ", ".join(found.encodings), "language": found.language, "fields": fields}
+    print_fields({name: report[name] for name in totals} | reading)
     print_table(
         [Column("min_count"), Column("words", ","), Column("token_share", ".1%")],
         report["min_counts"],

@@ -36,6 +36,8 @@ def documents(
         print_json(report | {"partial": found.progress < 1})
     else:
         columns = [Column("number"), Column("similarity", ".4f"), Column("text", _beginning)]
+        if any(d.id not in (None, str(d.number)) for d in answer.documents):
+            columns.insert(1, Column("id", on_screen_only=True))
         print_table(columns, report["documents"], title=_beginning(answer.query))
 
 

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from wvtui.cli.arguments import AsJson, Limit, ModelName, Vectors, confirmed, opened
+from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, confirmed, opened
 from wvtui.cli.printing import Column, notify, print_json, print_table, progress_bar
 from wvtui.engine.analysis.analogies import AnalogyResult
-from wvtui.engine.analysis.benchmarks import BUNDLED, SAMPLES, load_benchmark
 from wvtui.engine.analysis.evaluation import VOCAB_LIMIT, Result
 from wvtui.engine.analysis.evaluation import evaluate as score
+from wvtui.engine.evaluation.benchmarks import BUNDLED, SAMPLES, load_benchmark
 from wvtui.engine.search.exact import Method
 from wvtui.engine.workspace.display import bar
 
@@ -20,7 +20,7 @@ Benchmarks = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="[BENCHMARK]...",
-        help=f"Names or files. Default: {', '.join(BUNDLED)}. `wvtui download` lists more.",
+        help=f"Names or paths. Default: {', '.join(BUNDLED)}. `wvtui download` lists more.",
         show_default=False,
     ),
 ]
@@ -38,12 +38,13 @@ def evaluate(
     ] = 0,
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a model on similarity and analogy benchmarks."""
     # Before the model, whose import may take minutes that a mistyped name would waste.
-    loaded = [confirmed(partial(load_benchmark, name)) for name in benchmarks or BUNDLED]
-    found = opened(model, limit, vectors)
+    loaded = [confirmed(partial(load_benchmark, name, encoding)) for name in benchmarks or BUNDLED]
+    found = opened(model, limit, vectors, encoding)
     with progress_bar() as progress:
         results = [
             score(found, benchmark, vocab_limit=vocab_limit, method=method, progress=progress)
@@ -52,7 +53,7 @@ def evaluate(
     if as_json:
         reports = [result.report(misses) for result in results]
         print_json({"model": found.name, "partial": found.progress < 1, "results": reports})
-        notify(found.caveat)
+        notify(*(note for benchmark in loaded for note in benchmark.notes), found.caveat)
         return
     _print_summary(found.name, results)
     for result in results:

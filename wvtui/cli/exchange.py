@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from wvtui.cli.arguments import AsJson, Limit, ModelName, Vectors, confirmed, opened
+from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, confirmed, opened
 from wvtui.cli.models import print_description
 from wvtui.cli.printing import notify, print_json, progress_bar
 from wvtui.engine.runs.exchange import export_model, import_model
@@ -19,27 +19,43 @@ _FORMAT = Option("format", str, None, f"One of: {', '.join(WRITERS)}.", choices=
 
 def import_file(
     file: Annotated[
-        str, typer.Argument(help="A vector file, plain, compressed or zipped; or its address.")
+        str,
+        typer.Argument(help="A vector file, plain or packed; its address; or a model2vec folder."),
     ],
     name: Annotated[str, typer.Option(help="What to call the model.")],
     member: Annotated[
-        str | None, typer.Option(help="Which file to take from a zip that holds several.")
+        str | None, typer.Option(help="Which file to take from an archive that holds several.")
+    ] = None,
+    words: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="For a bare matrix, the file with a key for each row."),
     ] = None,
     limit: Limit = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
-    """Keep a word2vec, GloVe, fastText or gensim file under a name."""
+    """Keep another tool's vectors, or a table or matrix of them, under a name."""
 
     def attempt(member: str | None = member) -> Model:
         with progress_bar() as progress:
-            return import_model(file, name, member=member, limit=limit, progress=progress)
+            return import_model(
+                file,
+                name,
+                member=member,
+                limit=limit,
+                words=words,
+                encoding=encoding,
+                progress=progress,
+            )
 
     print_description(confirmed(attempt), as_json)
 
 
 def export(
     model: ModelName,
-    file: Annotated[Path, typer.Argument(help="A name ending in .gz, .bz2 or .xz is compressed.")],
+    file: Annotated[
+        Path, typer.Argument(help="The endings .gz, .bz2, .xz, .zst and .zip pack it.")
+    ],
     format: Annotated[str, typer.Option(help=_FORMAT.help, autocompletion=lambda: list(WRITERS))],
     align_to: Annotated[
         str | None,
@@ -51,12 +67,13 @@ def export(
     ] = False,
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a model in another tool's format."""
     _FORMAT.parse(format)  # before a large file is converted in vain
-    found = opened(model, limit, vectors)
-    target = None if align_to is None else opened(align_to)
+    found = opened(model, limit, vectors, encoding)
+    target = None if align_to is None else opened(align_to, encoding=encoding)
     with progress_bar() as progress:
         done = export_model(
             found, file, format, replace=force, partial=partial, align_to=target, progress=progress

@@ -9,6 +9,7 @@ import typer
 from wvtui.cli.answers import remarks
 from wvtui.cli.arguments import (
     AsJson,
+    Encoding,
     Limit,
     ModelName,
     Vectors,
@@ -88,10 +89,11 @@ def senses(
     k: Annotated[int, typer.Option("-k", min=1, help="How many words of each sense.")] = 8,
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Group a word's neighbours into senses."""
-    found = opened(model, limit, vectors)
+    found = opened(model, limit, vectors, encoding)
     query = parse_query(found, word)
     grouped = find_senses(found, query)
     notes = list(filter(None, [*query.notes, found.caveat]))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from wvtui.cli.arguments import AsJson, Limit, ModelName, Vectors, opened
+from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, opened
 from wvtui.cli.printing import notify, print_fields, print_json, progress_bar
 from wvtui.engine.runs.indexing import build_index
 from wvtui.engine.workspace.display import duration, size
@@ -22,10 +22,11 @@ def index(
     rebuild: Annotated[bool, typer.Option("--rebuild", help="Build it even if it exists.")] = False,
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Build the Annoy index behind the search box and `nearest --approximate`."""
-    found = opened(model, limit, vectors)
+    found = opened(model, limit, vectors, encoding)
     with progress_bar() as progress:
         built = build_index(found, progress, trees=trees, rebuild=rebuild)
     report = built.report

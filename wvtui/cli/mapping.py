@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from wvtui.cli.answers import remarks
-from wvtui.cli.arguments import AsJson, Limit, ModelName, Vectors, opened
+from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, opened
 from wvtui.cli.printing import Column, notify, print_json, print_table
 from wvtui.engine.analysis.projection import (
     MAX_MAP_WORDS,
@@ -32,10 +32,11 @@ def draw_map(
     draw: Annotated[bool, typer.Option("--draw", help="Draw into a pipe or file too.")] = False,
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Map a word's neighbourhood, or a list of words."""
-    found = opened(model, limit, vectors)
+    found = opened(model, limit, vectors, encoding)
     listed = listed_words(found, ", ".join(words)) if any("," in word for word in words) else words
     if len(listed) > 1:
         projection = map_words(found, listed)

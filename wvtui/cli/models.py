@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from wvtui.cli.arguments import AsJson, Limit, ModelName, Name, Vectors, Yes, opened
+from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Name, Vectors, Yes, opened
 from wvtui.cli.printing import Column, notify, print_fields, print_json, print_table
 from wvtui.engine.runs import control
 from wvtui.engine.runs.listing import description, disk_bytes, entries
@@ -41,10 +41,14 @@ def list_models(as_json: AsJson = False) -> None:
 
 
 def info(
-    model: ModelName, limit: Limit = None, vectors: Vectors = None, as_json: AsJson = False
+    model: ModelName,
+    limit: Limit = None,
+    vectors: Vectors = None,
+    encoding: Encoding = None,
+    as_json: AsJson = False,
 ) -> None:
     """Show what a model is, and how it was made."""
-    print_description(opened(model, limit, vectors, quiet=True), as_json)
+    print_description(opened(model, limit, vectors, encoding, quiet=True), as_json)
 
 
 def print_description(model: Model, as_json: bool) -> None:
@@ -53,6 +57,9 @@ def print_description(model: Model, as_json: bool) -> None:
     if as_json:
         print_json(report)
         return
+    if "corpus" in report:  # its options repeat the settings, but for a language that was detected
+        language = report["corpus"].get("options", {}).get("language")
+        report["corpus"] = report["corpus"] | {"options": None, "language": language}
     report |= {"size": size(report["bytes"])}
     report |= dict.fromkeys(("bytes", "findings", "notices", "fingerprint"))
     if len(report["sides"]) == 1:

@@ -51,7 +51,7 @@ def ngram(
         model = LanguageModel(stream, options, prepare_counts(stream, options, progress))
         measured = perplexity(model, held_out, progress) if held_out else None
     scored = None if text is None else score_text(model, text, k)
-    notify(*_notes(scored, measured))
+    notify(*(measured.notices if measured else []), *_notes(scored, measured))
     if as_json:
         report = {"order": options.order, "smoothing": options.smoothing}
         for part in (scored, measured):
@@ -61,7 +61,7 @@ def ngram(
     if scored:
         _print_scored(scored)
     if measured:
-        print_fields(asdict(measured))
+        print_fields(asdict(measured) | {"notices": None})
 
 
 def _corpus_and_text(arguments: list[str], *, text_is_needed: bool) -> tuple[list[str], str | None]:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from wvtui.cli.answers import remarks
-from wvtui.cli.arguments import AsJson, Limit, ModelName, Vectors, opened
+from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, opened
 from wvtui.cli.printing import Column, notify, print_fields, print_json, print_table, progress_bar
 from wvtui.engine.analysis.probe import Probe
 from wvtui.engine.runs.probing import probe_files
@@ -18,19 +18,26 @@ _LABELS_SHOWN = 20
 
 def probe(
     model: ModelName,
-    train: Annotated[str, typer.Argument(help="A TSV or CSV file of texts and labels, to fit on.")],
+    train: Annotated[str, typer.Argument(help="A table of texts and labels, to fit on.")],
     test: Annotated[str, typer.Argument(help="Another such file, to measure on.")],
     text_field: Annotated[str | None, typer.Option(help=f"The texts' column, {_FIELD}")] = None,
     label_field: Annotated[str | None, typer.Option(help=f"The labels' column, {_FIELD}")] = None,
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Fit a classifier on texts' mean vectors, and give its accuracy."""
-    found = opened(model, limit, vectors)
+    found = opened(model, limit, vectors, encoding)
     with progress_bar() as progress:
         result = probe_files(
-            found, train, test, text_field=text_field, label_field=label_field, progress=progress
+            found,
+            train,
+            test,
+            text_field=text_field,
+            label_field=label_field,
+            encoding=encoding,
+            progress=progress,
         )
     if as_json:
         print_json(result.report() | remarks(found, result.notes))

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from wvtui.cli.arguments import AsJson, Limit, Vectors, confirmed, opened
+from wvtui.cli.arguments import AsJson, Encoding, Limit, Vectors, confirmed, opened
 from wvtui.cli.printing import Column, notify, print_json, print_table, progress_bar
-from wvtui.engine.analysis.benchmarks import BUNDLED, load_benchmark
 from wvtui.engine.analysis.evaluation import VOCAB_LIMIT
-from wvtui.engine.analysis.items import Benchmark
 from wvtui.engine.analysis.ranking import Ranking, rank_models
 from wvtui.engine.analysis.standings import chance
+from wvtui.engine.evaluation.benchmarks import BUNDLED, load_benchmark
+from wvtui.engine.evaluation.items import Benchmark
 from wvtui.engine.runs.run import sweep_named
 from wvtui.engine.runs.seeds import seed_groups
 from wvtui.engine.runs.sweep_reports import finished_groups
@@ -47,23 +47,24 @@ def rank(
     method: Annotated[Method, typer.Option(help="3CosAdd or 3CosMul, for analogies.")] = Method.ADD,
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Rank models on the items that all cover, and tell a win from noise."""
-    loaded = loaded_benchmarks(benchmarks)
+    loaded = loaded_benchmarks(benchmarks, encoding)
     groups, apart = {}, []
     for model in models:
         runs = sweep_named(model)
         if sweep := finished_groups(runs):
             prefix = f"{model}: " * (len(models) > 1)
             for label, names in sweep.items():
-                groups[prefix + label] = [opened(name, limit, vectors) for name in names]
+                groups[prefix + label] = [opened(name, limit, vectors, encoding) for name in names]
         elif runs:
             raise WvtuiError(
                 f"No run of {model} has finished. `wvtui resume {model}` follows them."
             )
         else:
-            apart.append(opened(model, limit, vectors))
+            apart.append(opened(model, limit, vectors, encoding))
     groups |= seed_groups(apart)
     with progress_bar() as progress:
         rankings = rank_models(
@@ -77,9 +78,11 @@ def rank(
         print_rankings(rankings)
 
 
-def loaded_benchmarks(references: Sequence[str] | None) -> list[Benchmark]:
+def loaded_benchmarks(
+    references: Sequence[str] | None, encoding: str | None = None
+) -> list[Benchmark]:
     """Read before any slow work, which a mistyped name would waste."""
-    return [confirmed(partial(load_benchmark, name)) for name in references or BUNDLED]
+    return [confirmed(partial(load_benchmark, name, encoding)) for name in references or BUNDLED]
 
 
 def rankings_json(rankings: Sequence[Ranking]) -> Record:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from wvtui.cli.answers import error_report, print_answer, print_line, remarks
-from wvtui.cli.arguments import AsJson, Limit, ModelName, Vectors, opened
+from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, opened
 from wvtui.cli.printing import notify, print_fields, print_json, progress_bar
 from wvtui.engine.search import exact
 from wvtui.engine.search.answers import Answer
@@ -43,12 +43,13 @@ def nearest(
     keep_inputs: KeepInputs = False,
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """List the words nearest to a word or a sum."""
     if approximate and method == Method.MUL:
         raise UsageError("3CosMul has no index. Leave out --approximate or --method mul.")
-    found = opened(model, limit, vectors)
+    found = opened(model, limit, vectors, encoding)
     if query != "-":
         asked = _asked(query, partial(parse_query, found, query, raw=raw), as_json)
         search = _searcher(found, approximate, method)
@@ -56,7 +57,7 @@ def nearest(
         return
     search = _searcher(found, approximate, method)
     notify(found.caveat)
-    for line in _input_lines():
+    for line in _input_lines(encoding):
         outcome: Answer | WvtuiError
         try:
             outcome = search(parse_query(found, line, raw=raw), k, keep_inputs=keep_inputs)
@@ -77,10 +78,11 @@ def analogy(
     keep_inputs: KeepInputs = False,
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """A is to B as C is to what?"""
-    found = opened(model, limit, vectors)
+    found = opened(model, limit, vectors, encoding)
     asked = _asked(f"{b} - {a} + {c}", partial(analogy_query, found, a, b, c, raw=raw), as_json)
     answer = exact.nearest(found, asked, k, method=method, keep_inputs=keep_inputs)
     print_answer(found, answer, as_json)
@@ -93,10 +95,11 @@ def similarity(
     raw: Raw = False,
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Give the cosine of two words or sums."""
-    found = opened(model, limit, vectors)
+    found = opened(model, limit, vectors, encoding)
     queries = [parse_query(found, text, raw=raw) for text in (first, second)]
     result = asdict(exact.similarity(*queries))
     notes = [*queries[0].notes, *queries[1].notes, *filter(None, [found.caveat])]
@@ -112,10 +115,11 @@ def vector(
     word: str,
     limit: Limit = None,
     vectors: Vectors = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a word's vector as it is stored."""
-    found = opened(model, limit, vectors)
+    found = opened(model, limit, vectors, encoding)
     entry = find_word(found, word)
     notes = list(filter(None, [entry.note, found.caveat]))
     notify(*notes)
@@ -154,9 +158,12 @@ def _searcher(model: Model, approximate: bool, method: Method) -> Callable[..., 
     return partial(exact.nearest, model, method=method)
 
 
-def _input_lines() -> Iterator[str]:
+def _input_lines(encoding: str | None) -> Iterator[str]:
     # Keys need not be valid UTF-8, and a list saved on Windows begins with a byte order mark.
     with open(
-        sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", closefd=False
+        sys.stdin.fileno(),
+        encoding=encoding or "utf-8-sig",
+        errors="surrogateescape",
+        closefd=False,
     ) as lines:
         yield from (line.removesuffix("\n") for line in lines)

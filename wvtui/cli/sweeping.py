@@ -11,8 +11,8 @@ from wvtui.cli.following import follow, passing_signals
 from wvtui.cli.printing import notify, print_json, progress_bar
 from wvtui.cli.ranking import BenchmarkOption, loaded_benchmarks, print_rankings, rankings_json
 from wvtui.cli.runs import print_sweep
-from wvtui.engine.analysis.items import Benchmark
 from wvtui.engine.analysis.ranking import rank_models
+from wvtui.engine.evaluation.items import Benchmark
 from wvtui.engine.runs import control
 from wvtui.engine.runs.logout import logout_warning
 from wvtui.engine.runs.opening import open_model

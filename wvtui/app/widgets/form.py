@@ -14,6 +14,7 @@ from textual.widgets import Input, Label
 
 from wvtui.app.text import MUTED
 from wvtui.app.widgets.boxes import Box
+from wvtui.engine.workspace.display import visible
 from wvtui.engine.workspace.options import Option
 
 
@@ -29,13 +30,13 @@ class Choice(Widget, can_focus=True):
     class Changed(Message):
         pass
 
-    def __init__(self, choices: Sequence[Any], value: Any) -> None:
+    def __init__(self, choices: Sequence[Any], value: Any, unset: str) -> None:
         super().__init__()
-        self._choices, self.value = choices, value
+        self._choices, self.value, self._unset = choices, value, unset
 
     def render(self) -> Content:
-        shown = {True: "yes", False: "no", None: "auto"}.get(self.value, self.value)
-        return Content.assemble(("‹ ", MUTED), str(shown), (" ›", MUTED))
+        shown = {True: "yes", False: "no", None: self._unset}.get(self.value, self.value)
+        return Content.assemble(("‹ ", MUTED), visible(str(shown)), (" ›", MUTED))
 
     def action_step(self, step: int) -> None:
         self.value = self._choices[(self._choices.index(self.value) + step) % len(self._choices)]
@@ -53,7 +54,8 @@ class Field(Horizontal):
         choices = (False, True) if option.kind is bool else option.choices
         self.control: Choice | Box
         if choices:
-            self.control = Choice((None, *choices) if option.default is None else choices, value)
+            offered = (None, *choices) if option.default is None else choices
+            self.control = Choice(offered, value, option.unset)
         else:
             self.control = Box(
                 "" if value is None else str(value).removesuffix(".0" * (option.kind is float))
@@ -68,14 +70,23 @@ class Field(Horizontal):
     @property
     def help(self) -> str:
         """Where the help explains one choice after another, the part on the present one."""
-        parts = re.split(rf"\b(?=(?:{'|'.join(self.option.choices)}): )", self.option.help)
+        parts = re.split(
+            rf"\b(?=(?:{'|'.join(map(re.escape, self.option.choices))}): )", self.option.help
+        )
         return next((p for p in parts if p.startswith(f"{self.value}: ")), self.option.help)
+
+    def put(self, value: Any) -> None:
+        if isinstance(self.control, Box):
+            self.control.put("" if value is None else str(value))
+        else:
+            self.control.value = value
+            self.control.refresh()
 
     def offer(self, default: Any) -> None:
         """Show what an empty box stands for."""
         if isinstance(self.control, Box):
             shown = f"{default:g}" if isinstance(default, float) else str(default)
-            self.control.placeholder = "auto" if default is None else shown
+            self.control.placeholder = self.option.unset if default is None else shown
 
     def compose(self) -> ComposeResult:
         yield Label(self.option.flag[2:], markup=False)

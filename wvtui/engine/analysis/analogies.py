@@ -2,12 +2,18 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass
+from itertools import chain
 
 import numpy as np
 
-from wvtui.engine.analysis.items import Questions
-from wvtui.engine.analysis.matching import CASE_RULE, missing_words, usable_rows
+from wvtui.engine.analysis.matching import (
+    candidates_for,
+    matching_notes,
+    missing_words,
+    usable_rows,
+)
 from wvtui.engine.analysis.solving import solve
+from wvtui.engine.evaluation.items import Questions
 from wvtui.engine.search.exact import Method
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.progress import Progress
@@ -78,9 +84,14 @@ class AnalogyResult:
 def score_questions(
     model: Model, benchmark: Questions, vocab_limit: int, method: Method, progress: Progress
 ) -> AnalogyResult:
-    limit = min(vocab_limit or len(model), len(model))
     words = [word for question in benchmark.questions for word in question[1:]]
-    known = usable_rows(model, words, limit)
+    alternatives = {q.expected: q.answers for q in benchmark.questions if "/" in q.expected}
+    distinct = list(dict.fromkeys(chain(words, *alternatives.values())))
+    whole, (model, limit) = model, candidates_for(model, distinct, vocab_limit)
+    known = usable_rows(model, distinct, limit)
+    # An answer with alternatives counts as one word, which has the spellings of them all.
+    merged = {k: [r for a in own for r in known.get(a, [])] for k, own in alternatives.items()}
+    known |= {expected: rows for expected, rows in merged.items() if rows}
     used = [question for question in benchmark.questions if known.keys() >= set(question[1:])]
     place = {word: place for place, word in enumerate(known)}
     asked = np.array([[place[word] for word in question[1:]] for question in used])
@@ -97,6 +108,8 @@ def score_questions(
     scope = f"all {limit:,}" if limit == len(model) else f"the first {limit:,} of {len(model):,}"
     stated = f"{vocab_limit:,}" if vocab_limit else "none"
     rule = f"Analogies use {scope} words (vocabulary limit: {stated})."
+    if model is not whole:
+        rule = f"Analogies use the {np.count_nonzero(model.norms):,} words of their language."
     return AnalogyResult(
         benchmark.name,
         len(used) - len(misses),
@@ -107,5 +120,5 @@ def score_questions(
         [Section(name, tried[name] - missed[name], tried[name], totals[name]) for name in totals],
         misses,
         missing_words(words, known),
-        [*benchmark.notes, CASE_RULE, rule, *filter(None, [model.caveat])],
+        [*benchmark.notes, *matching_notes(model, known), rule, *filter(None, [model.caveat])],
     )

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from wvtui.engine.analysis.analogies import AnalogyResult, score_questions
-from wvtui.engine.analysis.benchmarks import load_benchmark
-from wvtui.engine.analysis.items import Benchmark, Pairs
 from wvtui.engine.analysis.similarities import SimilarityResult, score_pairs
+from wvtui.engine.evaluation.benchmarks import load_benchmark
+from wvtui.engine.evaluation.items import Benchmark, Pairs
 from wvtui.engine.search.exact import Method
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import UsageError

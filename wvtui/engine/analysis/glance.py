@@ -9,10 +9,10 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from wvtui.engine.analysis.benchmarks import SAMPLES, bundled_lines
 from wvtui.engine.analysis.correlation import spearman
 from wvtui.engine.analysis.matching import spellings
 from wvtui.engine.analysis.similarities import pair_cosines
+from wvtui.engine.evaluation.benchmarks import SAMPLES, bundled_lines
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.words import WordTable
 

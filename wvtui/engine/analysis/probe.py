@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from wvtui.engine.analysis.labelled import Labelled
 from wvtui.engine.analysis.mean_vectors import mean_vectors
 from wvtui.engine.analysis.word_lists import named
+from wvtui.engine.evaluation.labelled import Labelled
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from wvtui.engine.analysis.analogies import score_questions
-from wvtui.engine.analysis.benchmarks import BUNDLED, load_benchmark
 from wvtui.engine.analysis.evaluation import VOCAB_LIMIT
-from wvtui.engine.analysis.items import Benchmark, Pairs, Question, Questions
-from wvtui.engine.analysis.matching import usable_rows
+from wvtui.engine.analysis.matching import candidates_for, usable_rows
 from wvtui.engine.analysis.resampling import Resampled, resampled_accuracy, resampled_spearman
 from wvtui.engine.analysis.similarities import pair_cosines
 from wvtui.engine.analysis.standings import Standing, standings
+from wvtui.engine.evaluation.benchmarks import BUNDLED, load_benchmark
+from wvtui.engine.evaluation.items import Benchmark, Pairs, Question, Questions
 from wvtui.engine.search.exact import Method
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import UsageError
@@ -120,9 +120,9 @@ def _on_pairs(models: list[Model], benchmark: Pairs, progress: Progress) -> tupl
 def _on_questions(
     models: list[Model], benchmark: Questions, limit: int, method: Method, progress: Progress
 ) -> tuple[int, Resampled]:
-    words = {word for question in benchmark.questions for word in question[1:]}
+    words = {word for question in benchmark.questions for word in question.words}
     _, shared = _shared(models, words, limit, progress)
-    if not (used := [q for q in benchmark.questions if shared.issuperset(q[1:])]):
+    if not (used := [q for q in benchmark.questions if q.is_among(shared)]):
         return 0, _unscored(models)
 
     def answered(place: int, model: Model) -> list[bool]:
@@ -147,7 +147,8 @@ def _shared(
     known = []
     for place, model in enumerate(models):
         progress("finding shared items", place / len(models))
-        known.append(usable_rows(model, words, min(limit or len(model), len(model))))
+        among, first = candidates_for(model, sorted(words), limit)
+        known.append(usable_rows(among, sorted(words), first))
     return known, words.intersection(*known)
 
 

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from wvtui.engine.analysis.correlation import p_value, ranks, spearman
-from wvtui.engine.analysis.items import Pairs
-from wvtui.engine.analysis.matching import CASE_RULE, missing_words, usable_rows
+from wvtui.engine.analysis.matching import matching_notes, missing_words, usable_rows
+from wvtui.engine.evaluation.items import Pairs
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.records import Record
 
@@ -75,7 +75,7 @@ def score_pairs(model: Model, benchmark: Pairs) -> SimilarityResult:
             for pair, cosine, gap in zip(used, cosines.tolist(), gaps.tolist(), strict=True)
         ],
         missing_words(words, known),
-        [*benchmark.notes, CASE_RULE, *filter(None, [model.caveat])],
+        [*benchmark.notes, *matching_notes(model, known), *filter(None, [model.caveat])],
     )
 
 

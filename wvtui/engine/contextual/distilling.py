@@ -73,7 +73,7 @@ def distilling_job(
         "device": device,
         "corpus": corpus,
         "distilled": {"sentences": len(passages), "occurrences": int(seen.sum())},
-        "notices": [left_out] * (len(kept) < len(words)),
+        "notices": counted.notices + [left_out] * (len(kept) < len(words)),
     }
     with new_snapshot(Path(target)) as snapshot:
         write_vectors(snapshot, [standardised(means, means)], means.shape[1])

@@ -84,12 +84,17 @@ def typed_passages(word: str, texts: Sequence[str]) -> list[Passage]:
 
 
 def drawn_sentences(
-    word: str, paths: Sequence[Path], text: TextOptions, options: ContextOptions, progress: Progress
+    word: str,
+    paths: Sequence[Path],
+    text: TextOptions,
+    options: ContextOptions,
+    progress: Progress,
+    notices: list[str] | None = None,
 ) -> list[str]:
     pattern = word_pattern(word)
 
     def candidates() -> Iterator[str]:
-        for line in filter(pattern.search, corpus_lines(paths, text, progress)):
+        for line in filter(pattern.search, corpus_lines(paths, text, progress, notices)):
             for sentence in sentences(line):
                 end = 0
                 while match := pattern.search(sentence, end):

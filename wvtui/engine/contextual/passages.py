@@ -5,15 +5,20 @@ import heapq
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import regex
 
+from wvtui.engine.corpus.blocks import blocks_of
+from wvtui.engine.corpus.conditions import parse_conditions
 from wvtui.engine.corpus.files import files_in
+from wvtui.engine.corpus.findings import Findings
 from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.reading import END_OF_FILE, Findings, read_blocks
-from wvtui.engine.corpus.tokenizer import Tokenizer
+from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.reading import read_documents
+from wvtui.engine.corpus.tokenizer import GIVEN, Tokenizer
 from wvtui.engine.workspace.progress import Progress
 from wvtui.engine.workspace.words import fold
 
@@ -61,20 +66,47 @@ def word_spans(text: str, tokenize: Tokenizer) -> Iterator[tuple[str, Span]]:
                 yield token, (chunk.start() + found, chunk.start() + at)
 
 
-def corpus_lines(paths: Sequence[Path], options: TextOptions, progress: Progress) -> Iterator[str]:
-    """Lines or, of hard-wrapped text, paragraphs. An endless line comes in parts."""
-    findings, rest, left = Findings(), "", options.max_tokens
-    for block in read_blocks(files_in(paths), options, findings, progress):
-        text, is_wrapped = rest + block, options.unit != "line" or findings.hard_wrapped
-        lines = _BLANK_LINE.split(text) if is_wrapped else text.split("\n")
-        rest = lines.pop() if block != END_OF_FILE and len(lines[-1]) < _LONGEST_LINE else ""
-        for line in lines:
+def corpus_lines(
+    paths: Sequence[Path],
+    options: TextOptions,
+    progress: Progress,
+    notices: list[str] | None = None,
+) -> Iterator[str]:
+    """Lines or, of hard-wrapped text, paragraphs. `notices` gets what the reading met."""
+    # A transformer wants sentences as they were written, and no lemmas.
+    options = replace(options, lemmas=False, unit=options.unit.replace("file", "paragraph"))
+    findings, left = Findings(options), options.max_tokens
+    with closing(read_documents(files_in(paths), options, findings, progress)) as documents:
+        for line in (line for one in _chosen(documents, options) for line in _lines(one, findings)):
             if left is not None:
                 words = line.split()[:left]
                 line, left = " ".join(words), left - len(words)
-            yield tidy(line)
+            yield tidy(line.replace(GIVEN, ""))
             if left == 0:
-                return
+                break
+    if notices is not None:
+        findings.wrapped.clear()  # wrapped lines were joined
+        notices += findings.notices()
+
+
+def _chosen(documents: Iterable[Document], options: TextOptions) -> Iterator[Document]:
+    conditions = parse_conditions(options.where)
+    for document in documents:
+        fields = {"id": document.id, options.id_field or "id": document.id, **document.fields}
+        values = {fold(name): value for name, value in fields.items()}
+        if all(one.holds(values.get(fold(one.field), "")) for one in conditions):
+            yield document
+
+
+def _lines(document: Document, findings: Findings) -> Iterator[str]:
+    """An endless line comes in parts."""
+    rest, is_wrapped = "", not document.row and (findings.hard_wrapped or findings.unit != "line")
+    for block in blocks_of([document], "line"):
+        text = rest + block.text
+        lines = _BLANK_LINE.split(text) if is_wrapped else text.split("\n")
+        rest = lines.pop() if len(lines[-1]) < _LONGEST_LINE else ""
+        yield from lines
+    yield rest
 
 
 def sentences(line: str) -> list[str]:

@@ -1,61 +1,97 @@
-"""One file's text in blocks of bounded size that never end inside a word."""
+"""Documents packed into blocks of text, which are of bounded size and never end inside a word."""
 
-import re
 from collections.abc import Iterable, Iterator
-from typing import TextIO
+from dataclasses import dataclass, field, replace
 
-from wvtui.engine.corpus.records import field_texts, refuse_records
+from wvtui.engine.corpus.readers.document import Document
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.limits import MAX_UNBROKEN_CHARACTERS
-from wvtui.engine.workspace.sources import Source
 
 BLOCK = 1 << 18
 
-# WikiExtractor wraps each article in a tag, and lets a few of the wiki's own slip through.
-_WIKI_TAG = re.compile(r"^(?:<doc id=.*>|</doc>)$|</?(?:br|dl|poem|ref|span)\b[^<>\n]*>", re.M)
+_FULL_STOPS = "。！？，"
+"""Chinese and Japanese can go on without any blank."""
 
 
-def text_blocks(source: Source, text: TextIO, field: str | None) -> Iterator[str]:
-    pieces = _record_pieces(field_texts(source, text, field)) if field else _pieces(source, text)
-    rest = ""
-    for piece in pieces:
-        block = rest + piece
-        cut = 0
-        for blank in " \n\t":  # each only behind the last, or an absent one would cost a whole scan
-            cut = max(cut, block.rfind(blank, cut) + 1)
-        if len(rest := block[cut:]) > MAX_UNBROKEN_CHARACTERS:
+@dataclass
+class Block:
+    text: str = ""
+    by_paragraph: bool = False
+    """A blank line ends a unit, and not every line."""
+    documents: list[Document] = field(default_factory=list)
+    """Those that begin here."""
+    starts: list[int] = field(default_factory=list)
+    """For each of them, how many of the block's newlines come before it."""
+
+    def up_to_line(self, lines: int) -> "Block":
+        kept = sum(start < lines for start in self.starts)
+        return replace(self, documents=self.documents[:kept], starts=self.starts[:kept])
+
+
+def blocks_of(documents: Iterable[Document], unit: str) -> Iterator[Block]:
+    """Each row is one line, and under the unit `file` so is each file."""
+    packer = _Packer()
+    for document in documents:
+        by_paragraph = unit == "paragraph" and not document.row
+        if by_paragraph != packer.block.by_paragraph:
+            yield from packer.flush()
+            packer.block.by_paragraph = by_paragraph
+        packer.begin(document)
+        is_one_line, last = unit == "file" or document.row, ""
+        for piece in [document.text] if isinstance(document.text, str) else document.text:
+            last = (piece.replace("\n", " ") if is_one_line else piece) or last
+            if piece and packer.add(last):
+                yield from packer.flush(document.name)
+        if by_paragraph or is_one_line or last[-1:] not in "\n":
+            packer.add("\n\n" if by_paragraph else "\n")
+        if packer.length >= BLOCK:
+            yield from packer.flush()
+    yield from packer.flush()
+
+
+class _Packer:
+    def __init__(self) -> None:
+        self.block, self.length = Block(), 0
+        self._pieces: list[str] = []
+        self._counted = self._newlines = 0
+
+    def begin(self, document: Document) -> None:
+        # Newlines are counted only here, so a large file of plain text is spared the scan.
+        for piece in self._pieces[self._counted :]:
+            self._newlines += piece.count("\n")
+        self._counted = len(self._pieces)
+        self._newlines += document.skipped_rows
+        self.add("\n" * document.skipped_rows)
+        self._counted += 1
+        self.block.documents.append(document)
+        self.block.starts.append(self._newlines)
+
+    def add(self, piece: str) -> bool:
+        """Returns whether the block is full."""
+        self._pieces.append(piece)
+        self.length += len(piece)
+        return self.length >= BLOCK
+
+    def flush(self, inside: str | None = None) -> Iterator[Block]:
+        """`inside` names the document whose last word may go on."""
+        text, rest = "".join(self._pieces), ""
+        if inside is not None:
+            cut = _last_cut(text, " \n\t")
+            if len(text) - cut > BLOCK:
+                cut = _last_cut(text, _FULL_STOPS, cut)
+            text, rest = text[:cut], text[cut:]
+        if len(rest) > MAX_UNBROKEN_CHARACTERS:
             raise WvtuiError(
-                f"{source} has over {MAX_UNBROKEN_CHARACTERS:,} characters without a space. "
-                "Text written without spaces needs segmentation into words first."
+                f"{inside} has over {MAX_UNBROKEN_CHARACTERS:,} characters without a space. "
+                "Break it into lines."
             )
-        if cut:
-            yield block[:cut]
-    if rest:
-        yield rest
+        if text or self.block.documents:
+            yield replace(self.block, text=text)
+        self.block = Block(by_paragraph=self.block.by_paragraph)
+        self._pieces, self.length, self._counted, self._newlines = [rest], len(rest), 0, 0
 
 
-def _pieces(source: Source, text: TextIO) -> Iterator[str]:
-    piece = text.read(BLOCK + 1).removeprefix("\ufeff")
-    if "\0" in piece:
-        raise WvtuiError(
-            f"{source} holds NUL bytes, so it is not plain text. Unpack or convert it or, "
-            "if it is UTF-16, add --encoding utf-16-le."
-        )
-    refuse_records(source, piece)
-    has_tags = piece.lstrip().startswith("<doc id=")
-    while piece:
-        yield _WIKI_TAG.sub(" ", piece + text.readline(1 << 20)) if has_tags else piece
-        piece = text.read(BLOCK)
-
-
-def _record_pieces(texts: Iterable[str]) -> Iterator[str]:
-    """Each record is one line and one paragraph, whatever line ends it holds."""
-    batch: list[str] = []
-    length = 0
-    for text in texts:
-        batch.append(text.replace("\n", " ") + "\n\n")
-        length += len(text) + 2
-        if length >= BLOCK:
-            joined, batch, length = "".join(batch), [], 0
-            yield from (joined[start : start + BLOCK] for start in range(0, len(joined), BLOCK))
-    yield "".join(batch)
+def _last_cut(text: str, marks: str, cut: int = 0) -> int:
+    for mark in marks:  # each only behind the last, or an absent one would cost a whole scan
+        cut = max(cut, text.rfind(mark, cut) + 1)
+    return cut

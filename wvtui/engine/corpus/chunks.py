@@ -1,11 +1,21 @@
 """Numbers a text's distinct chunks, which are what stands between blanks."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from wvtui.engine.corpus.kernels import PADDING, number_chunks
 
-Numbered = tuple[np.ndarray, list[str]]
-"""The numbers of a text's chunks, and the chunks that are new."""
+MOST_POOL_BYTES = 1 << 27
+"""In text without blanks, every line is a new chunk. Past this size, the table starts again."""
+
+
+class Numbered(NamedTuple):
+    numbers: np.ndarray
+    new: list[str]
+    """The chunks that had not occurred before."""
+    first_new: int
+    """The number of the first of those."""
 
 
 class ChunkTable:
@@ -18,6 +28,9 @@ class ChunkTable:
         self._known = 0
 
     def number(self, text: bytes) -> Numbered:
+        if self._starts[self._known] > MOST_POOL_BYTES:
+            self._slots[:], self._known = 0, 0
+        first_new = self._known
         used, most = self._starts[self._known], self._known + len(text) // 2 + 1
         self._pool = at_least(self._pool, used + len(text) + 1)
         self._starts = at_least(self._starts, most + 1)
@@ -27,7 +40,7 @@ class ChunkTable:
             self._scan(self._pool[:used].tobytes())
         found = self._scan(text)
         new = self._pool[used : self._starts[self._known]].tobytes().decode()
-        return found, new.split(" ")[:-1]
+        return Numbered(found, new.split(" ")[:-1], first_new)
 
     def _scan(self, text: bytes) -> np.ndarray:
         padded = np.frombuffer(text + b" " * PADDING, np.uint8)

@@ -5,25 +5,36 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import BinaryIO, NamedTuple, Self
 
 from wvtui.engine.workspace.catalogue import downloaded
+from wvtui.engine.workspace.digests import digest, file_digest
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import PACKAGE_DATA, own_cache
-from wvtui.engine.workspace.sources import is_hidden
+from wvtui.engine.workspace.progress import Progress, silent
 from wvtui.engine.workspace.writing import scratch_beside
 
 # A wheel carries the samples inside the package, a checkout beside it.
 _SAMPLE_FOLDERS = (PACKAGE_DATA / "sample_corpora", PACKAGE_DATA.parents[1] / "sample_corpora")
 
 
-@dataclass(frozen=True)
-class CorpusFile:
+_PIPED = "piped-input-"
+
+
+class CorpusFile(NamedTuple):
     path: Path
+    name: str
+    """Its path within the folder that it came with."""
     named: bool
     """The user named this very file. Others came with a folder, and are skipped if not text."""
+    is_file: bool = True
+    """False for a link to nowhere, or a device."""
+
+    @property
+    def label(self) -> str | None:
+        """What messages call the copy of a pipe."""
+        return "the piped input" if self.name.startswith(_PIPED) and self.named else None
 
 
 class Generated(str):
@@ -58,6 +69,8 @@ def _locate(entry: str) -> Path:
         return samples()[entry]
     if fetched := downloaded(entry, "corpus"):
         return fetched
+    if entry and os.path.islink(path):  # noqa: PTH114
+        raise WvtuiError(f"{entry} is a link to {path.readlink()}, which does not exist.")
     raise WvtuiError(
         f"There is no file or folder '{entry}'. Sample corpora: {', '.join(samples())}. "
         "`wvtui download` lists more."
@@ -69,41 +82,60 @@ def files_in(paths: Sequence[Path]) -> list[CorpusFile]:
     files = []
     for path in paths:
         if not path.is_dir():
-            files.append(CorpusFile(path, named=True))
-        elif inside := sorted(_visible_files(path, {path.resolve()})):
-            files += [CorpusFile(file, named=False) for file in inside]
+            files.append(CorpusFile(path, path.name, named=True))
+        elif inside := list(_visible_files(path, "", {path.resolve()})):
+            files += inside
         else:
             raise WvtuiError(f"The folder {path} holds no files.")
     return files
 
 
-def _visible_files(folder: Path, visited: set[Path]) -> Iterator[Path]:
+def content_digest(files: Sequence[CorpusFile], progress: Progress = silent) -> str:
+    digests = []
+    for number, file in enumerate(files):
+        if number % 256 == 255:
+            progress("checking", number / len(files))
+        if file.is_file:
+            digests.append(file_digest(file.path, progress))
+    return digest(digests)
+
+
+def _visible_files(folder: Path, prefix: str, visited: set[Path]) -> Iterator[CorpusFile]:
     """Follows links to folders, which `rglob` would drop silently, but each only once."""
-    for path in sorted(folder.iterdir()):
-        if is_hidden(Path(path.name)):
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.name.startswith(".") or entry.name == "__MACOSX":
             continue
-        if path.is_file():
-            yield path
-        elif path.is_dir() and path.resolve() not in visited:
+        path, name = folder / entry.name, prefix + entry.name
+        is_file = path.is_file() if entry.is_symlink() else entry.is_file()
+        if is_file or not path.is_dir():
+            yield CorpusFile(path, name, False, is_file)
+        elif path.resolve() not in visited:
             visited.add(path.resolve())
-            yield from _visible_files(path, visited)
+            yield from _visible_files(path, f"{name}/", visited)
+
+
+def is_pipe(entry: str | Path) -> bool:
+    path = Path(os.path.expanduser(entry))  # noqa: PTH111
+    return entry == "-" or (os.path.exists(path) and not (path.is_file() or path.is_dir()))  # noqa: PTH110
 
 
 def save_pipes(corpus: Sequence[str | Path], folder: Path) -> list[Path]:
     """Like `locate`, but standard input (`-`) and pipes, which read only once, go into files."""
     paths = []
     for number, entry in enumerate(corpus or locate(corpus)):
-        if entry != "-" and ((path := _locate(str(entry))).is_file() or path.is_dir()):
-            paths.append(path)
+        if not is_pipe(entry):
+            paths.append(_locate(str(entry)))
             continue
         folder.mkdir(parents=True, exist_ok=True)
-        paths.append(folder / f"input-{number + 1}")
+        paths.append(folder / f"{_PIPED}{number + 1}")
         with ExitStack() as stack, paths[-1].open("wb") as copy:
             if isinstance(entry, Generated):
                 copy.writelines(line.encode(errors="replace") for line in entry.lines)
                 continue
             pipe: BinaryIO = (
-                sys.stdin.buffer if entry == "-" else stack.enter_context(path.open("rb"))
+                sys.stdin.buffer
+                if entry == "-"
+                else stack.enter_context(_locate(str(entry)).open("rb"))
             )
             shutil.copyfileobj(pipe, copy)
     return paths

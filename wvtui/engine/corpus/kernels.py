@@ -114,6 +114,7 @@ def number_chunks(
     array("uint32"),
     array("int64", writable=True),
     array("uint32", writable=True),
+    array("uint8", writable=True),
     int64,
     int64,
     int64,
@@ -126,23 +127,25 @@ def expand_chunks(
     tokens: np.ndarray,
     counts: np.ndarray,
     ids: np.ndarray,
+    breaks: np.ndarray,
     newlines_per_break: int,
     newlines: int,
     unit_length: int,
     allowed: int,
-) -> tuple[int, int, int, int]:
+) -> tuple[int, int, int, int, int]:
     """Write the chunks' tokens to `ids` and count them, with a BREAK behind each unit.
 
     Chunk n stands for `tokens[firsts[n]:firsts[n + 1]]`. If that is one token, as it mostly is,
-    `lone[n]` has it too, and else SKIPPED. Returns the length of `ids` and, for the
-    next call, the newlines just seen, the open unit's length and the tokens still allowed.
+    `lone[n]` has it too, and else SKIPPED. `breaks` tells for each newline whether it ended a
+    unit. Returns the lengths of `ids` and `breaks` and, for the next call, the newlines just seen,
+    the open unit's length and the tokens still allowed.
     """
-    length = 0
+    length = lines = 0
     for chunk in chunks:
         if chunk == NEWLINE:
-            newlines += 1
+            breaks[lines], lines, newlines = 0, lines + 1, newlines + 1
             if newlines >= newlines_per_break and unit_length:
-                ids[length] = BREAK
+                ids[length], breaks[lines - 1] = BREAK, 1
                 length, unit_length = length + 1, 0
             continue
         token = lone[_U(chunk)]
@@ -154,10 +157,10 @@ def expand_chunks(
         place, last = firsts[_U(chunk)], firsts[_U(chunk + 1)]
         while place < last:
             if not allowed:
-                return length, newlines, unit_length, allowed
+                return length, lines, newlines, unit_length, allowed
             token, place, newlines = tokens[_U(place)], place + 1, 0
             counts[token] += 1
             if token != SKIPPED:
                 ids[_U(length)] = token
                 length, unit_length, allowed = length + 1, unit_length + 1, allowed - 1
-    return length, newlines, unit_length, allowed
+    return length, lines, newlines, unit_length, allowed

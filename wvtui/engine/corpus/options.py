@@ -1,19 +1,51 @@
-"""How text becomes tokens."""
+"""How files become documents, and documents become tokens."""
 
-from dataclasses import dataclass
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
+from wvtui.engine.corpus.conditions import parse_conditions
+from wvtui.engine.io.decoding import require_encoding
+from wvtui.engine.io.sources import file_at
 from wvtui.engine.workspace.errors import UsageError
 from wvtui.engine.workspace.options import Options, option
+
+FILE_SETTINGS = ("encoding", "reader", "text_field", "id_field", "metadata", "where", "max_tokens")
+"""These concern one corpus's files, and do not carry over to another."""
+
+READERS = ("text", "table", "baskets", "numbered", "conllu", "html", "tei", "subtitles")
+
+_LANGUAGE = re.compile(r"([a-z]{2}|ast|enm|grc|hbs)([-_].*)?")
 
 
 @dataclass(frozen=True)
 class TextOptions(Options):
+    text_field: str | None = option(
+        str, None, "In a table, the column that holds the text: its name or number.", unset="none"
+    )
+    id_field: str | None = option(
+        str,
+        None,
+        "The column that names a document. Without it, the row's number or the file's name does.",
+        unset="none",
+    )
+    where: str | None = option(
+        str,
+        None,
+        "Keep only some documents, as in party=Whig,Federalist or year>=1900. "
+        "Several conditions, with ; between them, must all hold.",
+        joined_by="; ",
+        unset="all",
+    )
     tokenizer: str = option(
         str,
         "words",
-        "words: lower-case Unicode words without the punctuation around them. "
+        "words: lower-case words, emoji and codes, without the punctuation around them. "
+        "simple: lower-case runs of letters and digits, with no rule for any language. "
         "whitespace: tokens exactly as written.",
-        choices=("words", "whitespace"),
+        choices=("words", "simple", "whitespace"),
     )
     unit: str = option(
         str,
@@ -32,21 +64,76 @@ class TextOptions(Options):
         minimum=0.05,
         maximum=1,
     )
-    encoding: str | None = option(
-        str, None, "The text's encoding. UTF-8, UTF-16 and Windows-1252 are recognised without it."
+    language: str | None = option(
+        str,
+        None,
+        "A code such as fr, tr or zh, for casing, elisions, segmentation and lemmas. "
+        "Default: detected where it matters.",
     )
-    text_field: str | None = option(
-        str, None, "The CSV column or JSON Lines field that holds the text."
+    lemmas: bool = option(bool, False, "Replace each word by its lemma, so that mice is mouse.")
+    stop_words: str | None = option(
+        str,
+        None,
+        "Words to leave out: a file, or words with commas between them.",
+        joined_by=",",
+        unset="none",
+    )
+    max_words: int | None = option(
+        int, None, "Keep only the most frequent words.", minimum=1, maximum=10**15, unset="all"
     )
     max_tokens: int | None = option(
-        int, None, "Read only this many tokens, for a quick trial.", minimum=1, maximum=10**15
+        int,
+        None,
+        "Read only this many tokens, for a quick trial.",
+        minimum=1,
+        maximum=10**15,
+        unset="all",
+    )
+    metadata: str | None = option(
+        str, None, "A table of fields for a folder of files, joined on their names.", unset="none"
+    )
+    encoding: str | None = option(str, None, "The files' encoding. Default: recognised.")
+    reader: str | None = option(
+        str,
+        None,
+        f"How to read the files: {', '.join(READERS)}. Default: recognised by their content.",
+        choices=READERS,
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        try:
-            "".encode(self.encoding or "utf-8")
-        except (LookupError, ValueError) as error:
-            raise UsageError(
-                f"--encoding does not know '{self.encoding}'. Try a name such as latin-1 or cp1251."
-            ) from error
+        require_encoding(self.encoding)
+        parse_conditions(self.where)
+        if self.language:
+            if not (code := _LANGUAGE.fullmatch(self.language.strip().lower())):
+                raise UsageError(
+                    f"--language takes a code of two letters, such as fr; not '{self.language}'."
+                )
+            object.__setattr__(self, "language", code[1])
+        # A run may be resumed from another folder.
+        if self.metadata:
+            object.__setattr__(self, "metadata", _absolute(self.metadata))
+        if self.stop_words and any(map(file_at, (self.stop_words, self.stop_words.split(":")[0]))):
+            object.__setattr__(self, "stop_words", _absolute(self.stop_words))
+
+    @property
+    def tokenising(self) -> "TextOptions":
+        """These options for use on another text."""
+        unset: dict[str, Any] = dict.fromkeys(FILE_SETTINGS)
+        return replace(TextOptions.among(self.values()), **unset)
+
+
+def stored_options(values: Mapping[str, Any], tokenizer_version: int) -> TextOptions:
+    """Format 1 called the simple tokeniser `words`, and read all but tables as plain text."""
+    options = TextOptions.among(values)
+    if tokenizer_version > 2:
+        return options
+    return replace(
+        options,
+        tokenizer="simple" if options.tokenizer == "words" else options.tokenizer,
+        reader=None if options.text_field else "text",
+    )
+
+
+def _absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111 (`~typo` may stand)

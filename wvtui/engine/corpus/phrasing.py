@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from wvtui.engine.corpus import pairs
+from wvtui.engine.corpus.documents import copy_documents
 from wvtui.engine.corpus.joining import Joiner
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.phrases import LISTING, PASSES, PhraseTable, table_folder
@@ -65,7 +66,13 @@ def write_phrased_stream(
         np.array([tallies[phrase] for phrase in used], np.int64),
         np.array([scores[phrase] for phrase in used], np.float32),
     ).save(folder / LISTING)
-    about = {"options": options.values(), "phrase_passes": PASSES, "phrases": len(used)}
+    copy_documents(plain, folder)
+    learnt = {"phrases": True, "phrase_threshold": options.phrase_threshold}
+    about = {
+        "options": plain.about["options"] | learnt,
+        "phrase_passes": PASSES,
+        "phrases": len(used),
+    }
     finish_stream(folder, list(words), counts, plain.about | about, progress)
 
 

@@ -1,18 +1,25 @@
 """The way from a corpus to its stream, which reads any text only once."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from wvtui.engine.corpus.files import CorpusFile, as_files, files_in
+from wvtui.engine.corpus.files import CorpusFile, as_files, content_digest, files_in
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.phrases import phrase_tables
 from wvtui.engine.corpus.phrasing import write_phrased_stream
 from wvtui.engine.corpus.stream import Stream, cached_stream
 from wvtui.engine.corpus.tokenizer import VERSION
-from wvtui.engine.workspace.digests import digest, file_digest, file_stamp
+from wvtui.engine.corpus.views import write_filtered, write_frequent
+from wvtui.engine.io.sources import Source, file_at
+from wvtui.engine.io.word_lists import word_list
+from wvtui.engine.workspace.digests import digest, file_digest, file_state
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.progress import Progress, silent
+
+_LATER_STEPS = ("where", "phrases", "phrase_threshold", "max_words")
 
 
 def prepare_stream(
@@ -23,34 +30,40 @@ def prepare_stream(
 ) -> Stream:
     """The cached stream of this text, which is made first if need be.
 
-    With `phrases_of`, it joins the phrases of that stream, and learns none of its own.
+    The text is read whole. Choosing documents, joining phrases and dropping rare words then each
+    make a stream from the one before. With `phrases_of`, it joins the phrases of that stream, and
+    learns none of its own.
     """
-    options = TextOptions.among(options.values())
-    plain = replace(options, phrases=False, phrase_threshold=TextOptions.phrase_threshold)
+    plain = TextOptions.among(options.values() | dict.fromkeys(_LATER_STEPS))
+    notices: list[str] = []
+    if plain.stop_words:  # the words themselves are kept, since a model outlives their file
+        listed = word_list(plain.stop_words)
+        plain = replace(plain, stop_words=json.dumps(sorted(set(listed.words)), ensure_ascii=False))
+        notices = listed.notes
     with as_files(corpus) as paths:
         files = files_in(paths)
-        stamps = {file.path: file_stamp(file.path) for file in files}
+        states = [file.is_file and file_state(file.path) for file in files]
         content = content_digest(files, progress)
 
         def read(folder: Path) -> None:
             from wvtui.engine.corpus.writing import write_stream  # brings numba
 
-            write_stream(folder, files, plain, content, progress)
-            _require_unchanged(stamps)
+            write_stream(folder, files, plain, content, notices, progress)
+            _require_unchanged(files, states)
 
-        def join(folder: Path) -> None:
+        def join(folder: Path, before: Stream) -> None:
             given = phrase_tables(phrases_of) if phrases_of else []
-            write_phrased_stream(folder, cached_stream(plain_key, read), options, given, progress)
+            write_phrased_stream(folder, before, options, given, progress)
 
-        plain_key = digest(content, VERSION, plain.values())
-        if not options.phrases:
-            return cached_stream(plain_key, read)
-        teacher = [phrases_of.key] if phrases_of else []
-        return cached_stream(digest(content, VERSION, options.values(), *teacher), join)
-
-
-def content_digest(files: Sequence[CorpusFile], progress: Progress = silent) -> str:
-    return digest([file_digest(file.path, progress) for file in files])
+        key = digest(content, VERSION, plain.values(), _surroundings(files, plain))
+        step = _Step(key, read)
+        if where := options.where:
+            step = step.then(where, partial(write_filtered, where=where, progress=progress))
+        if options.phrases:
+            step = step.then([options.phrase_threshold, phrases_of and phrases_of.key], join)
+        if words := options.max_words:
+            step = step.then(words, partial(write_frequent, words=words, progress=progress))
+        return step.stream()
 
 
 def prepare_job(corpus: list[str], options: dict[str, object], progress: Progress) -> str:
@@ -58,8 +71,31 @@ def prepare_job(corpus: list[str], options: dict[str, object], progress: Progres
     return str(prepare_stream(corpus, TextOptions.among(options), progress).folder)
 
 
-def _require_unchanged(stamps: dict[Path, str]) -> None:
+class _Step:
+    """A stream that is only made if it, or one that builds on it, is missing from the cache."""
+
+    def __init__(self, key: str, write: Callable[[Path], None]) -> None:
+        self._key, self._write = key, write
+
+    def stream(self) -> Stream:
+        return cached_stream(self._key, self._write)
+
+    def then(self, settings: object, write: Callable[[Path, Stream], None]) -> "_Step":
+        return _Step(digest(self._key, settings), lambda folder: write(folder, self.stream()))
+
+
+def _surroundings(files: Sequence[CorpusFile], options: TextOptions) -> object:
+    """What shapes the stream besides the files' content: names that are ids, and metadata."""
+    table = file_at(options.metadata) if options.metadata else None
+    if len(files) > 1 or table or options.unit == "file":
+        return [(file.name, file.is_file) for file in files], table and file_digest(table)
+    return Source(files[0].path).suffix
+
+
+def _require_unchanged(files: Sequence[CorpusFile], states: Sequence[object]) -> None:
     """Else the cache would hold one text under the name of another."""
-    for path, stamp in stamps.items():
-        if file_stamp(path) != stamp:
-            raise WvtuiError(f"{path} changed while it was read. Try again once it is complete.")
+    for file, state in zip(files, states, strict=True):
+        if file.is_file and file_state(file.path) != state:
+            raise WvtuiError(
+                f"{file.path} changed while it was read. Try again once it is complete."
+            )

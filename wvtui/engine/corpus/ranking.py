@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from wvtui.engine.corpus.stream import BREAK
-from wvtui.engine.workspace.arrays import save_array
+from wvtui.engine.workspace.arrays import ArrayWriter, save_array
 from wvtui.engine.workspace.progress import Progress
 from wvtui.engine.workspace.records import Record, write_record
 from wvtui.engine.workspace.words import WordTable
@@ -24,7 +24,7 @@ def finish_stream(
     by_frequency = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     ranks = np.full(len(counts) + 1, BREAK, np.uint32)
     ranks[by_frequency] = np.arange(len(by_frequency))
-    lengths = _renumber(folder / "ids.npy", ranks, progress)
+    lengths = _renumber(folder, ranks, progress)
     with ThreadPoolExecutor(1) as thread:  # the disk works while the words are sorted
         flushed = thread.submit(flush_to_disk, folder / "ids.npy")
         WordTable.of([words[number] for number in by_frequency.tolist()]).save(folder)
@@ -35,11 +35,12 @@ def finish_stream(
     write_record(folder / "stream.json", about | totals)
 
 
-def _renumber(path: Path, ranks: np.ndarray, progress: Progress) -> Counter[int]:
+def _renumber(folder: Path, ranks: np.ndarray, progress: Progress) -> Counter[int]:
     """Replace provisional ids by ranks, in place. Returns how many lines have each length."""
+    path = folder / "ids.npy"
     lengths: Counter[int] = Counter()
     total, done, last_break = path.stat().st_size, 0, -1
-    with path.open("r+b") as file:
+    with path.open("r+b") as file, ArrayWriter(folder / "line-ends.npy", np.int64) as ends:
         np.lib.format.read_magic(file)
         np.lib.format.read_array_header_1_0(file)
         while block := file.read(4 * _BLOCK):
@@ -48,6 +49,7 @@ def _renumber(path: Path, ranks: np.ndarray, progress: Progress) -> Counter[int]
             file.seek(-len(block), 1)
             file.write(ids.data)
             breaks = np.concatenate(([last_break], done + np.flatnonzero(ids == BREAK)))
+            ends.append(breaks[1:])
             lengths.update((np.diff(breaks) - 1).tolist())
             done, last_break = done + len(ids), breaks[-1]
             progress("counting", file.tell() / total)

@@ -1,115 +1,206 @@
-"""A corpus's files as one row of text blocks, and what was met on the way."""
+"""A corpus's files as one row of documents."""
 
-import codecs
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
 
-from wvtui.engine.corpus.blocks import text_blocks
+from wvtui.engine.corpus import readers
 from wvtui.engine.corpus.files import CorpusFile
+from wvtui.engine.corpus.findings import Findings
+from wvtui.engine.corpus.metadata import Metadata
 from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.wrapping import is_hard_wrapped
-from wvtui.engine.workspace.decoding import UNREADABLE, open_text
+from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.readers.table import table_documents, table_hints
+from wvtui.engine.corpus.readers.wrapping import is_hard_wrapped
+from wvtui.engine.io import compression, tables
+from wvtui.engine.io.decoding import Text, decoded, detect_encoding
+from wvtui.engine.io.signatures import ZIP_MARKS, Unreadable, is_tar, refuse_known
+from wvtui.engine.io.sources import Opened, Source, open_source, read_small, sources_in
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.progress import Progress
-from wvtui.engine.workspace.sources import Source, open_source, sources_in
 
-END_OF_FILE = ""
-"""Follows the last block of each file."""
-
-_OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
-_DOCUMENT_MARKS = (b"%PDF-", b"{\\rtf")
-_FILES_CHECKED_FOR_WRAPPING = 200
+_SMALL_BYTES, _BATCH_BYTES, _BATCH_FILES = 1 << 16, 1 << 18, 1000
+_PACKED = (*compression.MARKS, *ZIP_MARKS)
 
 
-@dataclass
-class Findings:
-    """What reading met that the user should hear about."""
+class _Entry(NamedTuple):
+    """A file, or a member of an archive."""
 
-    encodings: set[str] = field(default_factory=set)
-    skipped: list[Source] = field(default_factory=list)
-    unreadable: int = 0
-    wrapped: list[bool] = field(default_factory=list)
-    """For the first files, whether each is hard-wrapped."""
-
-    @property
-    def hard_wrapped(self) -> bool:
-        return sum(self.wrapped) > len(self.wrapped) / 4
-
-    def notices(self) -> list[str]:
-        notices = []
-        if self.skipped:
-            names = ", ".join(map(str, self.skipped[:3])) + (", …" if self.skipped[3:] else "")
-            notices.append(f"Skipped {len(self.skipped):,} file(s) that hold no text: {names}")
-        if self.unreadable:
-            notices.append(
-                f"Could not read {self.unreadable:,} byte(s) in the given encoding. "
-                "Check --encoding."
-            )
-        if self.hard_wrapped:
-            notices.append(
-                "The text looks hard-wrapped, and no window crosses a line end. "
-                "--unit paragraph joins the lines."
-            )
-        return notices
-
-
-def read_blocks(
-    files: Sequence[CorpusFile], options: TextOptions, findings: Findings, progress: Progress
-) -> Iterator[str]:
-    sizes = [file.path.stat().st_size for file in files]
-    before, total = 0, max(sum(sizes), 1)
-    for file, size in zip(files, sizes, strict=True):
-        sources = _text_sources(file, options, findings)
-        for number, source in enumerate(sources):
-            for block, done in _read_source(source, options, findings):
-                progress("reading", (before + size * (number + done) / len(sources)) / total)
-                yield block
-            yield END_OF_FILE
-        before += size
-
-
-def _read_source(
-    source: Source, options: TextOptions, findings: Findings
-) -> Iterator[tuple[str, float]]:
-    with open_text(source, options.encoding) as opened:
-        findings.encodings.add(opened.text.encoding.replace("_", "-"))
-        check = options.unit == "line" and len(findings.wrapped) < _FILES_CHECKED_FOR_WRAPPING
-        for number, block in enumerate(text_blocks(source, opened.text, options.text_field)):
-            if check and not number:
-                findings.wrapped.append(is_hard_wrapped(block))
-            if options.encoding and (unreadable := block.count(UNREADABLE)):
-                findings.unreadable += unreadable
-                block = block.replace(UNREADABLE, "\ufffd")
-            yield block, opened.done()
-
-
-def _text_sources(file: CorpusFile, options: TextOptions, findings: Findings) -> list[Source]:
+    source: Source
+    name: str
+    is_required: bool
     """What comes with a folder or an archive may be no text. What was named has to be."""
-    whole, sources = Source(file.path), sources_in(file.path)
-    is_office_file = any(source.member in _OFFICE_MEMBERS for source in sources)
-    if file.named and (is_office_file or _beginning(whole).startswith(_DOCUMENT_MARKS)):
-        raise WvtuiError(
-            f"{whole} is a formatted document, not plain text. Save it as text, or a table as CSV."
-        )
-    if is_office_file:
-        findings.skipped.append(whole)
-        return []
-    if file.named and sources == [whole]:
-        return sources
-    texts: list[Source] = []
-    for source in sources:
-        (findings.skipped if _is_binary(source, options) else texts).append(source)
-    return texts
+    start: float
+    share: float
+    """Where it lies in the corpus, for the progress."""
 
 
-def _is_binary(source: Source, options: TextOptions) -> bool:
-    """Git's rule: text has no NUL bytes, unless it is UTF-16."""
-    beginning = _beginning(source)
-    marked = beginning.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    wide = marked or b"\0" in " ".encode(options.encoding or "utf-8")
-    return beginning.startswith(_DOCUMENT_MARKS) or (b"\0" in beginning and not wide)
+def read_documents(
+    files: Sequence[CorpusFile], options: TextOptions, findings: Findings, progress: Progress
+) -> Generator[Document, None, None]:
+    """A document's text must be gone through before the next document is asked for."""
+    entries = _entries(files, options, findings)
+    metadata = Metadata(options, [e.name for e in entries]) if options.metadata else None
+    reader = _Reader(options, findings, progress)
+    for entry, content, text in _small_texts(entries, options, findings):
+        documents = reader.documents(entry, content, text)
+        if options.unit == "file":
+            documents = _as_one(documents)
+        prefix, row = f"{entry.name}:" if len(entries) > 1 else "", 0
+        fields, file_id = metadata.of(entry.name) if metadata else ({}, "")
+        try:
+            for document in documents:
+                if document.row:
+                    document.skipped_rows, row = document.row - row - 1, document.row
+                    document.id = document.id or f"{prefix}{row}"
+                else:
+                    document.id = file_id or entry.name
+                document.name = entry.name
+                if fields:
+                    document.fields = {**fields, **document.fields}
+                yield document
+        except Unreadable as error:
+            _skip(entry, error, findings)
+        finally:
+            documents.close()
+    findings.remarks += metadata.notices() if metadata else []
 
 
-def _beginning(source: Source) -> bytes:
-    with open_source(source) as opened:
-        return opened.stream.read(8000)
+def _entries(files: Sequence[CorpusFile], options: TextOptions, findings: Findings) -> list[_Entry]:
+    sizes = [file.path.stat().st_size if file.is_file else 0 for file in files]
+    entries, before, total = [], 0, sum(sizes) or 1
+    for file, size in zip(files, sizes, strict=True):
+        if not file.is_file:
+            kind = "a link to nowhere" if file.path.is_symlink() else "a device or a pipe"
+            findings.skipped[kind].append(file.name)
+        elif file.named or not options.metadata or not file.path.match(options.metadata):
+            is_archive = size > _SMALL_BYTES or _may_be_archive(file)
+            whole = Source(file.path, label=file.label)
+            sources = sources_in(file.path, file.label) if is_archive else [whole]
+            share = size / total / (len(sources) or 1)
+            for number, source in enumerate(sources):
+                name = source.member or file.label or file.name
+                if source.member and len(files) > 1:
+                    name = f"{file.name}/{name}"
+                is_required = file.named and len(sources) == 1
+                entries.append(
+                    _Entry(source, name, is_required, before / total + number * share, share)
+                )
+        before += size
+    return entries
+
+
+def _may_be_archive(file: CorpusFile) -> bool:
+    with open(file.path, "rb", buffering=0) as opened:  # noqa: PTH123 (once for every file)
+        return (beginning := opened.read(512)).startswith(_PACKED) or is_tar(beginning)
+
+
+def _small_texts(
+    entries: Iterable[_Entry], options: TextOptions, findings: Findings
+) -> Iterator[tuple[_Entry, bytes | None, Text | None]]:
+    """Each entry with its content if that is small, and its text if that is simply UTF-8.
+
+    Small files are decoded in batches, since opening a stream and recognising an encoding takes
+    twenty times as long as reading a page.
+    """
+    batch: list[tuple[_Entry, bytes]] = []
+    size = 0
+    for entry in entries:
+        try:
+            content = read_small(entry.source, _SMALL_BYTES)
+        except Unreadable as error:
+            _skip(entry, error, findings)
+            continue
+        if content is not None:
+            batch.append((entry, content))
+            size += len(content)
+        if content is None or size >= _BATCH_BYTES or len(batch) >= _BATCH_FILES:
+            yield from _decoded_together(batch, options)
+            batch, size = [], 0
+        if content is None:
+            yield entry, None, None
+    yield from _decoded_together(batch, options)
+
+
+def _decoded_together(
+    batch: list[tuple[_Entry, bytes]], options: TextOptions
+) -> Iterator[tuple[_Entry, bytes, Text | None]]:
+    plain = [not content.startswith(_PACKED) and b"\0" not in content for _, content in batch]
+    joined = b"".join(c + b"\n" for (_, c), is_plain in zip(batch, plain, strict=True) if is_plain)
+    is_utf8 = len(batch) > 1 and (options.encoding or detect_encoding(joined)) == "utf-8"
+    for (entry, content), is_plain in zip(batch, plain, strict=True):
+        text = content.decode(errors="replace") if is_utf8 and is_plain else "\ufffd"
+        if "\ufffd" in text:
+            yield entry, content, None
+        else:
+            lines = text.replace("\r\n", "\n").replace("\r", "\n")
+            yield entry, content, Text(entry.source, "utf-8", lines, None)
+
+
+class _Reader:
+    def __init__(self, options: TextOptions, findings: Findings, progress: Progress) -> None:
+        self._options, self._findings, self._progress = options, findings, progress
+        self._files = 0
+
+    def documents(
+        self, entry: _Entry, content: bytes | None, text: Text | None
+    ) -> Generator[Document, None, None]:
+        self._files += 1
+        if not text or self._files % 256 == 1:
+            self._progress("reading", entry.start)
+        if text:
+            refuse_known(entry.source, content or b"")
+            yield from self._of_text(text)
+            return
+        with open_source(entry.source, content) as opened, self._of_file(opened) as documents:
+            for number, document in enumerate(documents):
+                if not isinstance(document.text, str):
+                    document.text = self._reported(document.text, entry, opened)
+                elif not number % 256 or len(document.text) > _SMALL_BYTES:
+                    self._progress("reading", entry.start + entry.share * opened.done())
+                yield document
+
+    @contextmanager
+    def _of_file(self, opened: Opened) -> Iterator[Iterable[Document]]:
+        if tables.is_binary_table(opened.beginning):
+            with tables.open_table(opened, table_hints(self._options)) as table:
+                yield table_documents(table, self._options, self._findings)
+        else:
+            yield self._of_text(decoded(opened, self._options.encoding))
+
+    def _of_text(self, text: Text) -> Iterator[Document]:
+        name = readers.reader_for(text, self._options)
+        if name == "text" and self._findings.checks_wrapping:
+            self._findings.wrapped.append(is_hard_wrapped(text.beginning))
+        try:
+            yield from readers.READERS[name].read(text, self._options, self._findings)
+        finally:
+            self._findings.note(text, name)
+
+    def _reported(self, pieces: Iterable[str], entry: _Entry, opened: Opened) -> Iterator[str]:
+        for piece in pieces:
+            self._progress("reading", entry.start + entry.share * opened.done())
+            yield piece
+
+
+def _as_one(documents: Generator[Document, None, None]) -> Generator[Document, None, None]:
+    """All of a file's documents as one text."""
+
+    def pieces(first: Document) -> Iterator[str]:
+        document: Document | None = first
+        while document:
+            yield from [document.text] if isinstance(document.text, str) else document.text
+            yield " "
+            document = next(documents, None)
+
+    try:
+        if first := next(documents, None):
+            yield Document(pieces(first))
+    finally:
+        documents.close()
+
+
+def _skip(entry: _Entry, error: Unreadable, findings: Findings) -> None:
+    if entry.is_required:
+        raise WvtuiError(str(error)) from error
+    findings.skipped[error.kind].append(entry.name)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.corpus.documents import copy_documents
 from wvtui.engine.corpus.stream import BREAK, Stream, cached_stream
 from wvtui.engine.workspace.arrays import ArrayWriter, save_array
 from wvtui.engine.workspace.digests import digest
@@ -39,6 +40,7 @@ def renumbered(text: Stream, vocabulary: WordTable, progress: Progress = silent)
                 progress("joining the vocabularies", start / len(text.ids))
                 ids.append(rows.take(text.ids[start : start + _BLOCK], mode="clip"))
         vocabulary.save(folder)
+        copy_documents(text, folder)
         save_array(folder / "counts.npy", counts)
         write_record(folder / "stream.json", text.about | {"stream": text.key})
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wvtui.engine.corpus.documents import Documents, Field
 from wvtui.engine.corpus.phrases import phrase_count
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.workspace.arrays import map_array
@@ -40,6 +41,11 @@ class Statistics:
     tokens: int
     types: int
     lines: int
+    documents: int
+    """Empty ones too."""
+    fields: list[Field]
+    language: str | None
+    """As given or, where it makes a difference to the tokens, as detected."""
     seen_once: int
     median_line: int
     longest_line: int
@@ -55,10 +61,14 @@ class Statistics:
 
 def statistics(stream: Stream, top: int = 20) -> Statistics:
     lengths, lines = map_array(stream.folder / "line-lengths.npy").T
+    documents = Documents(stream)
     return Statistics(
         tokens=stream.tokens,
         types=len(stream.words),
         lines=stream.lines,
+        documents=documents.count,
+        fields=documents.fields,
+        language=stream.options.language,
         seen_once=len(stream.words) - stream.words_kept(2),
         median_line=int(lengths[np.searchsorted(np.cumsum(lines), stream.lines / 2)]),
         longest_line=int(lengths[-1]),

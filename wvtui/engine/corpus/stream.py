@@ -1,14 +1,16 @@
 """A corpus that has been read: its words by frequency, and the text as their ids."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.options import TextOptions, stored_options
 from wvtui.engine.workspace.arrays import map_array
-from wvtui.engine.workspace.home import find_cache, own_cache
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import find_cache, own_cache, workspaces
 from wvtui.engine.workspace.records import Record, read_record
 from wvtui.engine.workspace.words import WordTable
 from wvtui.engine.workspace.writing import building
@@ -53,7 +55,8 @@ class Stream:
 
     @property
     def options(self) -> TextOptions:
-        return TextOptions.among(self.about["options"])
+        """With the language that was detected, and the stop words themselves."""
+        return stored_options(self.about["options"], self.about["tokenizer_version"])
 
     @property
     def hard_wrapped(self) -> bool:
@@ -69,6 +72,31 @@ class Stream:
 def find_stream(key: str) -> Stream | None:
     folder = find_cache(CACHE, key)
     return open_stream(folder) if folder else None
+
+
+def model_options(about: Record) -> TextOptions:
+    """How a model's text was read, from its description. An imported model has the defaults."""
+    if options := (about.get("corpus") or {}).get("options"):
+        return TextOptions.among(options)
+    return stored_options(about["settings"], 2) if about.get("settings") else TextOptions()
+
+
+def model_stream(about: Record) -> Stream | None:
+    """The stream that a model learnt from."""
+    corpus = about.get("corpus") or {}
+    if "stream" not in corpus:
+        return None
+    if (stream := find_stream(corpus["stream"])) or "options" in corpus:
+        return stream
+    # Reading the text of a format 1 model again gives the same stream under another key.
+    wanted = (corpus.get("content"), corpus.get("tokens"), model_options(about).tokenising)
+    for folder in (f for w in workspaces() for f in (w / "cache" / CACHE).glob("[!.]*/")):
+        with suppress(WvtuiError, OSError):
+            other = open_stream(folder)
+            is_same = (other.about["content"], other.tokens, other.options.tokenising) == wanted
+            if is_same and other.key == other.text_key:
+                return other
+    return None
 
 
 def cached_stream(key: str, write: Callable[[Path], None]) -> Stream:

@@ -2,20 +2,38 @@
 
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache, partial
 
 import regex
 
+from wvtui.engine.corpus import languages
 from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.io.word_lists import word_list
 
-VERSION = 2
+VERSION = 3
 """Part of a cached stream's key. Raise it whenever the same text would give other tokens."""
+
+GIVEN = "\0"
+"""Stands before a token that its file has set apart, such as a basket's item. It stays whole."""
+LEMMA = GIVEN * 2
+"""The same, for one that is a lemma already."""
 
 Tokenizer = Callable[[str], list[str]]
 
 # Vowel signs (marks) and joiners belong to the word: without them Hindi and Persian fall apart.
 _PART = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*"
 _LINK = r"['\-·׳״]|_+|(?<=\d)[.,](?=\d)"
-_WORD = regex.compile(rf"{_PART}(?:(?:{_LINK}){_PART})*")
+_SIMPLE_WORD = regex.compile(rf"{_PART}(?:(?:{_LINK}){_PART})*")
+
+_ID_LINK = r"(?<=\p{L}):(?=[A-Za-z]?\d)"  # GO:0008150
+_CODE_END = r"(?<=[A-Za-z])\+\+\d*|(?<=\b[A-Za-z])\#"  # C++, C#
+_WORD = rf"{_PART}(?:(?:{_LINK}|{_ID_LINK}){_PART})*(?:(?:{_CODE_END})(?![\p{{L}}\p{{N}}]))?"
+# Signs such as © and ↔ count as pictographs, but are written as punctuation.
+_PICTURE = r"[\p{Emoji_Presentation}[\p{ExtPict}--[\0-\u25ff〰〽]]]\p{Emoji_Modifier}?"
+_EMOJI = rf"\p{{RI}}{{2}}|{_PICTURE}(?:\u200d\p{{ExtPict}}\p{{Emoji_Modifier}}?)*"
+_TOKEN = regex.compile(rf"{_WORD}|{_EMOJI}", regex.V1)
+_ELIDED_OR_TOKEN = regex.compile(rf"{languages.ELIDED}|{_WORD}|{_EMOJI}", regex.V1)
+_USUAL_PUNCTUATION = ".,;:!?\"'()"
 
 _PLAIN_FORMS = str.maketrans(
     dict.fromkeys("’‘ʼ´", "'")
@@ -23,17 +41,85 @@ _PLAIN_FORMS = str.maketrans(
     | dict.fromkeys("\u00ad\u200e\u200f\u2060\ufeff", "")  # soft hyphens, and other unseen marks
     | {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"}
 )
+# Selectors choose an emoji's look, and would make two words of one.
+_WORD_FORMS = _PLAIN_FORMS | str.maketrans(dict.fromkeys("\ufe0e\ufe0f", ""))
 
 
 def tokenizer(options: TextOptions) -> Tokenizer:
+    split, refine = _splitter(options), _refiner(options)
+    return (lambda text: refine(split(text))) if refine else split
+
+
+def chunk_tokenizer(options: TextOptions) -> Tokenizer:
+    """For text without blanks, which may be marked as GIVEN or as a LEMMA."""
+    tokenize, whole = tokenizer(options), partial(_whole, options)
+    refine, stopped = _refiner(options) or list, stop_words(options)
+
+    def tokenize_chunk(chunk: str) -> list[str]:
+        if chunk.startswith(LEMMA):
+            return [token for token in whole(chunk.lstrip(GIVEN)) if token not in stopped]
+        return refine(whole(chunk[1:])) if chunk.startswith(GIVEN) else tokenize(chunk)
+
+    return tokenize_chunk
+
+
+def given_text(tokens: list[str], mark: str = GIVEN) -> str:
+    """Tokens as one text. A blank inside one becomes `_`, as in phrases."""
+    return " ".join([mark + "_".join(parts) for parts in map(str.split, tokens) if parts])
+
+
+def stop_words(options: TextOptions) -> frozenset[str]:
+    """Each as it is listed, and as the tokeniser would spell it."""
+    listed = word_list(options.stop_words).words if options.stop_words else []
+    whole = (_whole(options, "_".join(word.split())) for word in listed)
+    spelled = (*whole, *map(_splitter(options), listed))
+    return frozenset(tokens[0] for tokens in spelled if len(tokens) == 1)
+
+
+def _splitter(options: TextOptions) -> Tokenizer:
     if options.tokenizer == "whitespace":
         return str.split
-    return _words if options.keep_case else lambda text: _words(text.lower())
+    if options.tokenizer == "simple":
+        return _simple_words if options.keep_case else lambda text: _simple_words(text.lower())
+    lower = str if options.keep_case else languages.lower_casing(options.language)
+    find = (_ELIDED_OR_TOKEN if options.language in languages.ELIDING else _TOKEN).findall
+    segment = languages.segmenter(options.language)
+
+    def words(text: str) -> list[str]:
+        if (text := lower(text)).isascii():
+            if (bare := text.strip(_USUAL_PUNCTUATION)).isalnum():
+                return [bare]
+            return find(text) if "'" in text else _TOKEN.findall(text)
+        return find(segment(unicodedata.normalize("NFC", text.translate(_WORD_FORMS))))
+
+    return words
 
 
-def _words(text: str) -> list[str]:
+def _simple_words(text: str) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_PLAIN_FORMS))
-    elif text.isalnum():
-        return [text]
-    return _WORD.findall(text)
+    return _SIMPLE_WORD.findall(text)
+
+
+def _whole(options: TextOptions, token: str) -> list[str]:
+    """A token that is not split, in the tokeniser's case. Bare punctuation is none."""
+    if options.tokenizer == "whitespace":
+        return [token] if token else []
+    token = token if options.keep_case else languages.lower_casing(options.language)(token)
+    token = unicodedata.normalize("NFC", token.translate(_WORD_FORMS))
+    return [token] if _TOKEN.search(token) else []
+
+
+def _refiner(options: TextOptions) -> Callable[[list[str]], list[str]] | None:
+    """Lemmas in place of words, and no stop words."""
+    stopped = stop_words(options)
+    if not (options.lemmas and options.language):
+        return (lambda tokens: [t for t in tokens if t not in stopped]) if stopped else None
+    lemma_of = languages.lemmatizer(options.language)
+
+    @lru_cache(1 << 20)
+    def refined(token: str) -> list[str]:
+        lemma = [] if token in stopped else _whole(options, lemma_of(token))
+        return [word for word in lemma if word not in stopped]
+
+    return lambda tokens: [word for token in tokens for word in refined(token)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.phrases import PhraseTable, phrase_tables
-from wvtui.engine.corpus.stream import Stream, find_stream
+from wvtui.engine.corpus.stream import Stream, model_options, model_stream
 from wvtui.engine.corpus.tokenizer import Tokenizer, tokenizer
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.limits import MAX_QUERY_CHARACTERS, MAX_TOKEN_CHARACTERS
@@ -18,15 +18,14 @@ def stream_tokenizer(stream: Stream) -> Tokenizer:
 
 def model_tokenizer(about: Record) -> Tokenizer:
     """The same, from a model's description. An imported model has the default tokeniser."""
-    options = TextOptions.among(about.get("settings") or {})
-    if not options.phrases:
-        return _tokenizer(options, [])
-    return stream_tokenizer(phrased_stream(about["corpus"]["stream"]))
+    options = model_options(about)
+    tables = phrase_tables(with_phrases(model_stream(about))) if options.phrases else []
+    return _tokenizer(options, tables)
 
 
-def phrased_stream(key: str) -> Stream:
-    """The stream that holds a model's phrases."""
-    if stream := find_stream(key):
+def with_phrases(stream: Stream | None) -> Stream:
+    """The stream that holds a model's phrases, if it was found."""
+    if stream:
         return stream
     raise WvtuiError(
         "This model's phrases are kept with its corpus, which is not in this workspace. "

@@ -1,21 +1,40 @@
 """Reads a corpus into a stream's folder."""
 
+import shutil
 from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.corpus import documents, languages
+from wvtui.engine.corpus.blocks import blocks_of
+from wvtui.engine.corpus.document_writer import DocumentWriter
 from wvtui.engine.corpus.encoder import Encoder
 from wvtui.engine.corpus.files import CorpusFile
+from wvtui.engine.corpus.findings import Findings
 from wvtui.engine.corpus.kernels import SKIPPED
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.ranking import finish_stream
-from wvtui.engine.corpus.reading import Findings, read_blocks
-from wvtui.engine.corpus.segmentation import check_segmentation
-from wvtui.engine.corpus.tokenizer import VERSION
+from wvtui.engine.corpus.reading import read_documents
+from wvtui.engine.corpus.tokenizer import GIVEN, LEMMA, VERSION
+from wvtui.engine.io.decoding import first_bad_byte, misread_error
+from wvtui.engine.io.mojibake import misread_utf8
 from wvtui.engine.workspace.arrays import ArrayWriter
 from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.limits import MAX_TOKEN_CHARACTERS
 from wvtui.engine.workspace.progress import Progress
+
+_REFUSED_UNSPACED_SHARE = 0.3
+_MISREAD_OF_FOREIGN, _MISREAD_OF_ALL = 0.5, 0.002
+
+
+class _LanguageFound(Exception):
+    """The tokens so far have shown a language that has rules of its own."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
 
 
 def write_stream(
@@ -23,26 +42,116 @@ def write_stream(
     files: Sequence[CorpusFile],
     options: TextOptions,
     content: str,
+    notices: list[str],
     progress: Progress,
 ) -> None:
-    encoder, findings = Encoder(options), Findings()
-    with ArrayWriter(folder / "ids.npy", np.uint32) as ids:
-        for block in encoder.encode(read_blocks(files, options, findings, progress)):
-            ids.append(block)
+    try:
+        _write(folder, files, options, content, notices, progress)
+    except _LanguageFound as found:
+        shutil.rmtree(folder / documents.FOLDER)
+        notice = f"Took the language for '{found.language}'. --language names another."
+        options = replace(options, language=found.language)
+        _write(folder, files, options, content, [*notices, notice], progress)
+
+
+def _write(
+    folder: Path,
+    files: Sequence[CorpusFile],
+    options: TextOptions,
+    content: str,
+    notices: list[str],
+    progress: Progress,
+) -> None:
+    encoder, findings, is_given = Encoder(options), Findings(options), False
+    with ExitStack() as stack:
+        ids = stack.enter_context(ArrayWriter(folder / "ids.npy", np.uint32))
+        writer = DocumentWriter(folder, stack)
+        read = stack.enter_context(closing(read_documents(files, options, findings, progress)))
+        for block, block_ids, breaks in encoder.encode(blocks_of(read, options.unit)):
+            is_given |= GIVEN in block.text
+            if not ids.rows and len(block_ids) and not options.language:
+                if options.lemmas and LEMMA not in block.text:
+                    raise _LanguageFound(
+                        languages.language_for_lemmas(block.text.replace(GIVEN, ""))
+                    )
+                if not is_given:  # early, since the clauses of a large text would fill the memory
+                    _check_spacing(list(encoder.words), encoder.counts, options, is_final=False)
+            ids.append(block_ids)
+            writer.add(block, breaks)
 
     counts, words = encoder.counts, list(encoder.words)
+    notices = notices + findings.notices() + _check_encoding(encoder, findings, options)
     del encoder
+    if not is_given:
+        notices += _check_spacing(words, counts, options, is_final=True)
     too_long, counts[SKIPPED] = int(counts[SKIPPED]), 0
-    notices = findings.notices() + check_segmentation(words, counts, too_long)
+    if _detects(options) and not options.keep_case and languages.is_turkic(words, counts):
+        raise _LanguageFound("tr")
+    notices += _check_lengths(too_long, int(counts.sum()))
     if not counts.any():
-        others = " or the files after it" * (len(files) > 1)
-        raise WvtuiError(" ".join([f"There are no words in {files[0].path}{others}.", *notices]))
-    about = {
+        where = f"{files[0].label or files[0].path}{' or the files after it' * (len(files) > 1)}"
+        raise WvtuiError(" ".join([f"There are no words in {where}.", *notices]))
+    record, more = writer.finish(keep_whole=options.unit == "file" or bool(options.metadata))
+    about = record | {
         "content": content,
         "tokenizer_version": VERSION,
         "options": options.values(),
         "encodings": sorted(findings.encodings),
         "hard_wrapped": findings.hard_wrapped,
-        "notices": notices,
+        "notices": notices + more,
     }
     finish_stream(folder, words, counts, about, progress)
+
+
+def _detects(options: TextOptions) -> bool:
+    return options.tokenizer == "words" and not options.language
+
+
+def _check_spacing(
+    words: Sequence[str], counts: np.ndarray, options: TextOptions, *, is_final: bool
+) -> list[str]:
+    """Text without blanks is read again with segmentation or, if the options forbid, named."""
+    if options.tokenizer == "words" and options.language in languages.UNSPACED:
+        return []
+    language, share = languages.unspaced_language(words, counts)
+    if language and _detects(options):
+        raise _LanguageFound(language)
+    if not (language and is_final):
+        return []
+    notice = (
+        f"{share:.0%} of the corpus lies in tokens as long as sentences, and needs segmentation "
+        f"into words. --tokenizer words with --language {language} does that."
+    )
+    if share > _REFUSED_UNSPACED_SHARE:
+        raise WvtuiError(notice)
+    return [notice]
+
+
+def _check_lengths(too_long: int, others: int) -> list[str]:
+    if too_long > others:
+        raise WvtuiError(
+            f"Most of the corpus's tokens have over {MAX_TOKEN_CHARACTERS} characters. If its "
+            "language has no blanks, segmentation needs its name, as in --language zh."
+        )
+    notice = f"Left out {too_long:,} token(s) of over {MAX_TOKEN_CHARACTERS} characters."
+    return [notice] if too_long else []
+
+
+def _check_encoding(encoder: Encoder, findings: Findings, options: TextOptions) -> list[str]:
+    """UTF-8 that was misread, here or by whoever saved the file, shows in the words."""
+    misread = misread_utf8(encoder.foreign_chunks, "cp1252")
+    if not misread.count:
+        return []
+    example = misread.example.lstrip(GIVEN)
+    is_usual = misread.share > _MISREAD_OF_FOREIGN
+    if is_usual and misread.count > _MISREAD_OF_ALL * encoder.chunks_when_sampled:
+        for source in findings.guessed.get("cp1252", [])[:1]:
+            if first_bad_byte(source, "utf-8"):
+                raise misread_error(source, example)
+        if not options.encoding:
+            raise WvtuiError(
+                f"The corpus has words such as '{example}'{findings.place_of(example)}: it is "
+                "UTF-8 that was once read as Windows-1252, and saved again. Get the original, or "
+                "mend it with a tool such as ftfy. --encoding utf-8 takes it as it is."
+            )
+    return [f"{misread.count:,} word(s) look like misread UTF-8, such as '{example}'."]

@@ -97,7 +97,8 @@ def _needs() -> _Needs:
 
 def _add_needs(folder: Path, needs: _Needs) -> None:
     if current_snapshot(folder):
-        needs.texts.add(open_store(folder).about.get("corpus", {}).get("stream", ""))
+        text = stream.model_stream(open_store(folder).about)
+        needs.texts.add(text.key if text else "")
     if not is_run(folder) or (state := Run(folder).status().state) == State.FINISHED:
         return
     recipe = Run(folder).recipe()

@@ -41,9 +41,10 @@ def draw_sentences(
     text: TextOptions,
     options: ContextOptions,
     progress: Progress = silent,
+    notices: list[str] | None = None,
 ) -> list[str]:
     with explained(), as_files(corpus) as paths:
-        return drawn_sentences(checked_word(word), paths, text, options, progress)
+        return drawn_sentences(checked_word(word), paths, text, options, progress, notices)
 
 
 def compare_uses(
@@ -97,6 +98,7 @@ def distill_model(
             "content": stream.about["content"],
             "tokens": stream.tokens,
             "stream": stream.key,
+            "options": stream.options.values(),
         }
         # The draft is the caller's, so that even a job that is killed leaves nothing behind.
         with building(own_folder(name)) as draft:

@@ -4,27 +4,31 @@ import glob
 import os
 import shutil
 from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 
+from wvtui.engine.io.sources import Source
 from wvtui.engine.runs.jobs import run_job
 from wvtui.engine.vectors.choosing import choose_source, source_at
+from wvtui.engine.vectors.key_files import companion_of
 from wvtui.engine.workspace.catalogue import downloaded, is_address
 from wvtui.engine.workspace.digests import digest, file_stamp
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import find_cache, own_cache
 from wvtui.engine.workspace.progress import Progress
-from wvtui.engine.workspace.sources import Source
+from wvtui.engine.workspace.records import FORMAT
 from wvtui.engine.workspace.writing import building
 
 CACHE = "vectors"
 
 
-def converted(reference: str, limit: int | None, progress: Progress) -> tuple[Path, str]:
+def converted(
+    reference: str, limit: int | None, encoding: str | None, progress: Progress
+) -> tuple[Path, str]:
     """The folder of the file's model, and what to call it."""
     source = require_source(reference)
     place, state = digest(str(source.path.resolve()), source.member), _state(source)
-    name = PurePath(str(source)).name
-    keys = [f"{place}-{state}-{words or 'all'}" for words in (None, limit)]
+    name = Path(reference).resolve().name if os.path.isdir(reference) else source.name  # noqa: PTH112
+    keys = [f"{place}-{state}-{words or 'all'}-{digest(encoding)[:8]}" for words in (None, limit)]
     if folder := next(filter(None, (find_cache(CACHE, key) for key in keys)), None):
         return folder, name
     folder = own_cache(CACHE, keys[-1])
@@ -32,11 +36,12 @@ def converted(reference: str, limit: int | None, progress: Progress) -> tuple[Pa
         if state not in outdated.name:
             shutil.rmtree(outdated, ignore_errors=True)
     with suppress(FileExistsError):  # another process has just converted it too
-        convert(source, folder, limit, progress)
+        convert(source, folder, progress, limit=limit, encoding=encoding)
     return folder, name
 
 
-def convert(source: Source, folder: Path, limit: int | None, progress: Progress) -> None:
+def convert(source: Source, folder: Path, progress: Progress, **options: int | str | None) -> None:
+    """`options` are those of `importing.convert`."""
     source = choose_source(source)  # here, so that the caller can offer the choice
     # The caller owns the draft, so that even a job that is killed leaves no gigabytes behind.
     with building(folder) as draft:
@@ -47,7 +52,7 @@ def convert(source: Source, folder: Path, limit: int | None, progress: Progress)
             member=source.member,
             label=source.label,
             folder=str(draft),
-            limit=limit,
+            **options,
         )
 
 
@@ -61,7 +66,7 @@ def require_source(reference: str) -> Source:
     downloaded(reference, "vectors")  # a catalogue name says how to get it
     if os.path.isdir(reference):  # noqa: PTH112 (Path's version raises on a long name)
         raise WvtuiError(
-            f"The folder {reference} is no model of wvtui's. Name a vector file in it."
+            f"The folder {reference} is no wvtui or model2vec model. Name a vector file in it."
         )
     if os.path.exists(reference):  # noqa: PTH110
         raise WvtuiError(f"{reference} is a pipe or a device. Save the vectors to a file first.")
@@ -72,6 +77,8 @@ def require_source(reference: str) -> Source:
 
 
 def _state(source: Source) -> str:
-    """gensim's companion files count as part of the file."""
+    """gensim's companion files, and a bare matrix's keys, count as part of the file."""
     companions = sorted(source.path.parent.glob(f"{glob.escape(source.path.stem)}.*.np[yz]*"))
-    return digest([file_stamp(path) for path in (source.path, *companions) if path.is_file()])
+    companions += [keys.path] if (keys := companion_of(source)) else []
+    stamps = [file_stamp(path) for path in (source.path, *companions) if path.is_file()]
+    return digest(FORMAT, stamps)

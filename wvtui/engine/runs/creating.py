@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from wvtui.engine.corpus.files import files_in, locate, save_pipes
+from wvtui.engine.corpus.files import as_files, content_digest, files_in, locate, save_pipes
+from wvtui.engine.corpus.stream import find_stream
 from wvtui.engine.runs.material import base_record
 from wvtui.engine.runs.processes import Process
 from wvtui.engine.runs.run import (
@@ -34,10 +35,12 @@ def create_run(
     with _drafting(run) as draft:
         wish_of(settings, current_seat().ranks)
         paths = save_pipes(corpus, draft.inputs)
-        files_in(paths)
+        files = files_in(paths)
+        piped = content_digest(files) if draft.inputs.exists() else None
         final = [run.inputs / p.name if p.parent == draft.inputs else p for p in paths]
         carried = base_record(base) if base else None
-        draft.write_recipe(Recipe(list(map(str, final)), settings, time.time(), base=carried))
+        named = list(map(str, final))
+        draft.write_recipe(Recipe(named, settings, time.time(), base=carried, piped=piped))
     return run
 
 
@@ -75,12 +78,9 @@ def same_run(
         if option.name not in MACHINE_SETTINGS
         and getattr(settings, option.name) != before[option.name]
     ]
-    piped = any(
-        Path(path).parent == run.inputs or Path(path).is_relative_to(home() / "cache")
-        for path in recipe.corpus
-    )
-    # A requeued job may find its node's copy of the files gone, and needs them no longer.
-    if not piped and _real(recipe.corpus) not in (_real(corpus), _real(_located(corpus))):
+    if base and "--tokenizer" in changed and before["tokenizer"] == "words":
+        changed.remove("--tokenizer")  # format 1 had that name for the base's simple tokeniser
+    if not _has_same_text(run, recipe, corpus):
         changed.append("corpus")
     if (base and base.fingerprint) != (recipe.base and recipe.base["fingerprint"]):
         changed.append("--from")
@@ -97,12 +97,26 @@ def corpus_notice(run: Run) -> str | None:
     recipe = run.recipe()
     with suppress(OSError, WvtuiError):
         for file in files_in(list(map(Path, recipe.corpus))) if recipe.stream else ():
-            if file.path.stat().st_mtime > recipe.created:
+            if file.is_file and file.path.stat().st_mtime > recipe.created:
                 return (
                     f"{file.path} was modified after {run.name} began. The run keeps the text that "
                     f"it began with; `wvtui train --from {run.name}` adds new text to its model."
                 )
     return None
+
+
+def _has_same_text(run: Run, recipe: Recipe, corpus: Sequence[str | Path]) -> bool:
+    was_piped = any(
+        Path(path).parent == run.inputs or Path(path).is_relative_to(home() / "cache")
+        for path in recipe.corpus
+    )
+    if not was_piped:
+        # A requeued job may find its node's copy of the files gone, and needs them no longer.
+        return _real(recipe.corpus) in (_real(corpus), _real(_located(corpus)))
+    stream = find_stream(recipe.stream) if recipe.stream else None
+    with as_files(corpus) as paths:
+        content = content_digest(files_in(paths))
+    return content == (stream.about["content"] if stream else recipe.piped)
 
 
 def _located(corpus: Sequence[str | Path]) -> list[Path]:

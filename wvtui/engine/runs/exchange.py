@@ -1,8 +1,11 @@
 """Bringing a foreign file into the workspace under a name, and writing a model out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from wvtui.engine.io.sources import Source
 from wvtui.engine.runs.converting import convert, require_source
 from wvtui.engine.runs.fetching import fetch
 from wvtui.engine.runs.jobs import run_job
@@ -17,7 +20,6 @@ from wvtui.engine.workspace.digests import digest
 from wvtui.engine.workspace.errors import UsageError, WvtuiError, explained
 from wvtui.engine.workspace.home import own_cache, own_folder
 from wvtui.engine.workspace.progress import Progress, silent
-from wvtui.engine.workspace.sources import Source
 
 
 @dataclass(frozen=True)
@@ -32,28 +34,31 @@ def import_model(
     *,
     member: str | None = None,
     limit: int | None = None,
+    words: str | None = None,
+    encoding: str | None = None,
     progress: Progress = silent,
 ) -> Model:
-    """`file` is a path or an http(s) address, and `member` picks a file from a zip."""
+    """`file` is a path or an http(s) address, and `member` picks a file from an archive."""
     folder = own_folder(name)
+    keep = partial(convert, progress=progress, limit=limit, words=words, encoding=encoding)
     with explained():
         require_free_name(name)
         if is_address(file):
-            _import_address(file, member, folder, limit, progress)
+            _import_address(file, member, partial(keep, folder=folder), progress)
         else:
             source = require_source(file)
-            convert(replace(source, member=member or source.member), folder, limit, progress)
+            keep(replace(source, member=member or source.member), folder)
         return open_store(folder)
 
 
 def _import_address(
-    url: str, member: str | None, folder: Path, limit: int | None, progress: Progress
+    url: str, member: str | None, keep: Callable[[Source], None], progress: Progress
 ) -> None:
     copy, awaits_choice = own_cache("addresses", digest(url)), False
     try:
         if not (member and copy.exists()):
             fetch(url, copy, progress)
-        convert(Source(copy, member, public_address(url)), folder, limit, progress)
+        keep(Source(copy, member, public_address(url)))
     except SeveralFiles:
         awaits_choice = True  # picking a member must not cost a second download
         raise

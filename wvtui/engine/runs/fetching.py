@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from wvtui.engine.io.sources import Source
 from wvtui.engine.runs.converting import convert
 from wvtui.engine.runs.jobs import run_job
 from wvtui.engine.workspace.catalogue import Item
 from wvtui.engine.workspace.errors import explained
 from wvtui.engine.workspace.home import own_folder
 from wvtui.engine.workspace.progress import Progress, silent
-from wvtui.engine.workspace.sources import Source
 
 
 def download(item: Item, progress: Progress = silent) -> Path:
@@ -20,7 +20,7 @@ def download(item: Item, progress: Progress = silent) -> Path:
             fetch(item.url, item.own_file, progress, size=item.bytes, checksum=item.checksum)
         if item.kind != "vectors":
             return item.own_file
-        convert(Source(item.own_file, label=item.url), own_folder(item.name), None, progress)
+        convert(Source(item.own_file, label=item.url), own_folder(item.name), progress)
         item.own_file.unlink(missing_ok=True)
     return own_folder(item.name)
 

@@ -2,8 +2,8 @@
 
 from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.corpus.renumbering import renumbered
-from wvtui.engine.corpus.stream import Stream, find_stream
-from wvtui.engine.corpus.typed import phrased_stream
+from wvtui.engine.corpus.stream import Stream, find_stream, model_options, model_stream
+from wvtui.engine.corpus.typed import with_phrases
 from wvtui.engine.runs.run import Recipe
 from wvtui.engine.training.continuing import Heritage
 from wvtui.engine.vectors.model import Model
@@ -16,7 +16,7 @@ from wvtui.engine.workspace.records import Record
 def base_record(base: Model) -> Record:
     """How a recipe names the model that it carries on, and the stream with that model's phrases."""
     has_phrases = (base.about.get("settings") or {}).get("phrases")
-    phrases = base.about["corpus"]["stream"] if has_phrases else None
+    phrases = with_phrases(model_stream(base.about)).key if has_phrases else None
     return base.address | {"fingerprint": base.fingerprint, "phrases": phrases}
 
 
@@ -42,14 +42,17 @@ def _text(recipe: Recipe, checkpoint: Model | None, progress: Progress) -> Strea
     if recipe.stream and (stream := find_stream(recipe.stream)):
         return stream
     phrases = recipe.base and recipe.base["phrases"]
-    teacher = phrased_stream(phrases) if phrases else None
+    teacher = with_phrases(find_stream(phrases)) if phrases else None
+    # A run of format 1 reads its text as it did then, which now has another key.
+    earlier = checkpoint if checkpoint and "options" not in checkpoint.about["corpus"] else None
     try:
-        stream = prepare_stream(recipe.corpus, recipe.asked, progress, teacher)
+        options = model_options(earlier.about) if earlier else recipe.asked
+        stream = prepare_stream(recipe.corpus, options, progress, teacher)
     except WvtuiError as error:
         if checkpoint:
             raise WvtuiError(f"The cached corpus of {checkpoint.name} is gone. {error}") from error
         raise
-    if checkpoint and stream.key != recipe.stream:
+    if checkpoint and not (model_stream(earlier.about) if earlier else stream.key == recipe.stream):
         raise WvtuiError(
             f"The corpus of {checkpoint.name} has changed, and the cached copy is gone. "
             "Put the original text back, or start a new run."

@@ -1,13 +1,11 @@
 """The text in which to look a model's words up: its own, or one that the user names."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from wvtui.engine.corpus.files import as_files, files_in
+from wvtui.engine.corpus.files import as_files, content_digest, files_in
 from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.preparing import content_digest
-from wvtui.engine.corpus.stream import Stream, find_stream
+from wvtui.engine.corpus.stream import Stream, model_options, model_stream
 from wvtui.engine.runs.opening import open_corpus
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import WvtuiError
@@ -28,7 +26,7 @@ def own_corpus(model: Model, progress: Progress = silent) -> Stream:
     corpus = model.about.get("corpus") or {}
     if "stream" not in corpus:
         raise NoCorpus(f"{model.name} was not trained here, and came without its corpus.")
-    if stream := find_stream(corpus["stream"]):
+    if stream := model_stream(model.about):
         return stream
     lost = f"The cached corpus of {model.name} is gone"
     paths = [Path(path) for path in corpus.get("paths", [])]
@@ -38,18 +36,13 @@ def own_corpus(model: Model, progress: Progress = silent) -> Stream:
     if content_digest(files_in(paths), progress) != corpus["content"]:
         others = " or a file after it" * (len(paths) > 1)
         raise NoCorpus(f"{lost}, and {paths[0]}{others} has changed since the training.")
-    return open_corpus(paths, _options(model), progress)
+    return open_corpus(paths, model_options(model.about), progress)
 
 
 def named_corpus(
     model: Model, corpus: Sequence[str], values: Record, progress: Progress = silent
 ) -> Stream:
     """Another text, through the model's tokeniser unless `values` say otherwise."""
-    # These three describe the model's own files.
-    options = replace(_options(model), encoding=None, text_field=None, max_tokens=None)
+    options = model_options(model.about).tokenising
     with as_files(corpus) as paths:
         return open_corpus(paths, TextOptions.among(options.values() | values), progress)
-
-
-def _options(model: Model) -> TextOptions:
-    return TextOptions.among(model.about.get("settings") or {})

@@ -20,6 +20,7 @@ def open_model(
     *,
     limit: int | None = None,
     vectors: str | None = None,
+    encoding: str | None = None,
     progress: Progress = silent,
 ) -> Model:
     """Open a name in a workspace, the bundled model, a path or a catalogue name, in that order."""
@@ -31,7 +32,7 @@ def open_model(
 
         from wvtui.engine.runs.converting import converted  # a lookup by name needs none of it
 
-        folder, name = converted(reference, limit, progress)
+        folder, name = converted(reference, limit, encoding, progress)
         return open_store(folder, name, side=vectors, limit=limit)
 
 

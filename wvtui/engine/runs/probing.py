@@ -1,7 +1,7 @@
 """The classifier probe as a job, which keeps torch out of the caller."""
 
-from wvtui.engine.analysis.labelled import read_labelled
 from wvtui.engine.analysis.probe import Probe, probe
+from wvtui.engine.evaluation.labelled import read_labelled
 from wvtui.engine.runs.jobs import run_job
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import open_address
@@ -16,9 +16,10 @@ def probe_files(
     *,
     text_field: str | None = None,
     label_field: str | None = None,
+    encoding: str | None = None,
     progress: Progress = silent,
 ) -> Probe:
-    files, fields = [train, test], [text_field, label_field]
+    files, fields = [train, test], [text_field, label_field, encoding]
     job = f"{__name__}:probe_job"
     return Probe(**run_job(job, progress, address=model.address, files=files, fields=fields))
 

@@ -42,6 +42,8 @@ class Recipe:
     sweep: Membership | None = None
     base: Record | None = None
     """For a run that carries another model on: that model's address and fingerprint."""
+    piped: str | None = None
+    """If any of the text came through a pipe, the digest of all of it."""
 
     @property
     def settings(self) -> Settings:
@@ -83,6 +85,7 @@ class Run:
                 record["stream"],
                 Membership(**record["sweep"]) if record.get("sweep") else None,
                 record.get("base"),
+                record.get("piped"),
             )
 
     def write_recipe(self, recipe: Recipe) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from wvtui.engine.corpus.files import as_files
+from wvtui.engine.corpus.files import as_files, is_pipe
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.stream import Stream, find_stream
 from wvtui.engine.runs import control, creating
@@ -36,6 +36,11 @@ def create_sweep(
             "A sweep needs at least two runs. Add --vary window=5,15,40, or --repeats 3."
         )
     wanted = dict(zip(_run_names(name, points), points, strict=True))
+    if extend and any(
+        map(is_pipe, corpus)
+    ):  # each earlier run is checked against it, and it reads only once
+        with as_files(corpus) as saved:
+            return create_sweep(name, saved, points, progress, extend=True)
     earlier = _earlier_runs(name, corpus, wanted, extend)
     new = {run_name: point for run_name, point in wanted.items() if run_name not in earlier}
     for run_name, point in new.items():

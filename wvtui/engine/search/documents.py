@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from wvtui.engine.corpus.stream import Stream, find_stream
+from wvtui.engine.corpus.documents import Documents
+from wvtui.engine.corpus.stream import Stream, model_stream
 from wvtui.engine.corpus.typed import model_tokenizer, refuse_long
 from wvtui.engine.search.exact import best_rows
 from wvtui.engine.search.inference import infer_vector
@@ -20,8 +21,10 @@ _SHOWN_TOKENS = 300
 
 @dataclass(frozen=True)
 class Document:
+    id: str | None
+    """None where the corpus is not at hand."""
     number: int
-    """From 1, among the lines that hold a token."""
+    """Its row or line in the user's file, from 1."""
     similarity: float
     text: str
     """Its first tokens."""
@@ -52,13 +55,20 @@ def nearest_documents(model: Model, text: str, k: int = 10) -> DocumentAnswer:
 
 def documents_like(model: Model, number: int, k: int = 10) -> DocumentAnswer:
     model = _with_documents(model)
-    vectors = table(model, "documents")
-    if not 1 <= number <= len(vectors):
-        raise WvtuiError(f"{model.name} has the documents 1 to {len(vectors):,}, not {number}.")
-    if not vectors[number - 1].any():
+    vectors, numbers = table(model, "documents"), _numbers(model)
+    if not 1 <= number <= (last := int(numbers[-1])):
+        raise WvtuiError(f"{model.name} has the documents 1 to {last:,}, not {number}.")
+    row = int(np.searchsorted(numbers, number))
+    if numbers[row] != number or not vectors[row].any():
         raise WvtuiError(f"Document {number} has no vector: training has used none of its words.")
-    text = _text(model, find_stream(model.about["corpus"]["stream"]), number - 1)
-    return _answer(model, text, vectors[number - 1], k, number - 1, [])
+    return _answer(model, _text(model, model_stream(model.about), row), vectors[row], k, row, [])
+
+
+def _numbers(model: Model) -> np.ndarray:
+    """Models of format 1 count only the lines that hold a token."""
+    if has_table(model, "document-numbers"):
+        return table(model, "document-numbers")
+    return np.arange(1, len(table(model, "documents")) + 1)
 
 
 def _with_documents(model: Model) -> Model:
@@ -76,11 +86,12 @@ def _answer(
             @ (vector / np.linalg.norm(vector))
             / _norms(model.folder, model.fingerprint)
         )
-    stream = find_stream(model.about["corpus"]["stream"])
+    stream, rows = model_stream(model.about), [r for r in best_rows(cosines, k + 1) if r != own]
+    numbers = _numbers(model)[rows].tolist()
+    ids = Documents(stream).ids_of_lines(rows) if stream else [None] * len(rows)
     documents = [
-        Document(row + 1, float(np.clip(cosines[row], -1, 1)), _text(model, stream, row))
-        for row in best_rows(cosines, k + 1)
-        if row != own
+        Document(own_id, number, float(np.clip(cosines[row], -1, 1)), _text(model, stream, row))
+        for own_id, number, row in zip(ids, numbers, rows, strict=True)
     ]
     if stream is None:
         notes = [*notes, "The texts are kept with the corpus, which is not in this workspace."]

@@ -6,8 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from wvtui.engine.vectors.model import Model
+from wvtui.engine.vectors.tagged_keys import tagged_rows
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.words import WordTable, fold
+from wvtui.engine.workspace.words import TURKIC, WordTable, fold, lower_case, turkish_lower_case
 
 _SUGGESTED_AMONG = 200_000
 
@@ -16,7 +17,7 @@ _SUGGESTED_AMONG = 200_000
 class Found:
     typed: str
     word: str
-    """The model's key, which may differ from what was typed in letter case."""
+    """The model's key, which may differ from what was typed in letter case, or by a tag."""
     row: int | None
     """None for a word that is not in the vocabulary, and has a vector all the same."""
     vector: np.ndarray
@@ -41,14 +42,27 @@ class UnknownWord(WvtuiError):
 
 
 def find_row(model: Model, typed: str) -> int | None:
-    """An exact key always wins. Only on a miss do letter case and `new_york` come in."""
+    """An exact key always wins. Only on a miss do letter case, `new_york` and tags come in."""
     exact = model.words.row(typed)
     if exact is not None:
         return exact
-    for spelling in (typed.strip(), "_".join(typed.split())):
+    for spelling in spellings_of(typed, is_turkic(model)):
         if rows := model.words.rows_like(spelling):
             return next((row for row in rows if model.words[row] == spelling), rows[0])
-    return None
+    return next(iter(tagged_rows(model.words, typed)), None)
+
+
+def spellings_of(typed: str, is_turkic: bool) -> list[str]:
+    """What to look for, in any letter case. `Irak` is `ırak` first only in a Turkish model."""
+    plain = [typed.strip(), "_".join(typed.split())]
+    if "I" in typed or "İ" in typed:
+        turkish = list(map(turkish_lower_case, plain))
+        plain = turkish + plain if is_turkic else [*plain, *map(lower_case, plain), *turkish]
+    return list(dict.fromkeys(plain))
+
+
+def is_turkic(model: Model) -> bool:
+    return ((model.about.get("corpus") or {}).get("options") or {}).get("language") in TURKIC
 
 
 def find_word(model: Model, typed: str) -> Found:
@@ -57,8 +71,8 @@ def find_word(model: Model, typed: str) -> Found:
         return Found(typed, model.words[row], row, model.vector(row))
     # The n-grams of a model that was trained in lower case know no capitals.
     settings = model.about.get("settings") or {}
-    lowered = settings.get("tokenizer") == "words" and not settings.get("keep_case")
-    word = fold(typed.strip()) if lowered else typed.strip()
+    lowered = settings.get("tokenizer") in ("words", "simple") and not settings.get("keep_case")
+    word = fold(spellings_of(typed, is_turkic(model))[0]) if lowered else typed.strip()
     vector = model.subword_vector(word) if len(word.split()) == 1 else None
     if vector is None:
         raise UnknownWord(model, typed)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from wvtui.engine.corpus.renumbering import rows_in
-from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.corpus.stream import Stream, model_options
 from wvtui.engine.training.settings import Settings, recipe_of
 from wvtui.engine.training.trainer import Tables
 from wvtui.engine.vectors.model import Model, row_blocks
@@ -16,7 +16,8 @@ from wvtui.engine.vectors.trained import has_table, table
 from wvtui.engine.workspace.errors import UsageError, WvtuiError
 from wvtui.engine.workspace.words import WordTable
 
-_BINDING = ("dim", "tokenizer", "keep_case", "phrases", "min_n", "max_n", "buckets")
+_TOKENISING = ("tokenizer", "keep_case", "language", "lemmas")
+_BINDING = ("dim", *_TOKENISING, "phrases", "min_n", "max_n", "buckets")
 """Under other values, the model's rows would stand for something else."""
 
 _BY_CORPUS = ("epochs", "sample", "lr")
@@ -30,6 +31,11 @@ def settings_after(base: Model, given: Mapping[str, Any]) -> Settings:
         raise WvtuiError(f"{base.caveat} Let it finish first: `wvtui resume {base.name}`.")
     own = recipe_of(base) if base.about.get("settings") else {}
     own = {name: value for name, value in own.items() if name not in _BY_CORPUS}
+    if own:  # as the text was really read, with the language that was detected
+        read = model_options(base.about)
+        if given.get("tokenizer") == own.get("tokenizer"):  # in format 1, `words` meant `simple`
+            given = {name: value for name, value in given.items() if name != "tokenizer"}
+        own |= {name: getattr(read, name) for name in _TOKENISING}
     own["dim"] = base.dim
     if base.subwords:
         own |= {"algorithm": "fasttext", **base.about["subwords"]}

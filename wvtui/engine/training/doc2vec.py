@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from wvtui.engine.corpus.documents import Documents
 from wvtui.engine.corpus.stream import BREAK, Stream
 from wvtui.engine.training import word2vec
 from wvtui.engine.training.continuing import Start
@@ -40,5 +41,5 @@ def pose(stream: Stream, settings: Settings, start: Start = None) -> word2vec.Pr
     return replace(
         word2vec.pose(stream, settings, start),
         cbow=settings.doc_mode == "dm",
-        documents=word2vec.Documents(vectors, ends),
+        documents=word2vec.Documents(vectors, ends, np.array(Documents(stream).line_numbers)),
     )

@@ -104,6 +104,7 @@ class Fitting:
     def _about(self, given: Record, tables: list[str]) -> Record:
         stream = self._stream
         corpus = {key: stream.about[key] for key in ("content", "tokens", "tokenizer_version")}
+        corpus["options"] = stream.options.values()
         return (
             given
             | self._trainer.about

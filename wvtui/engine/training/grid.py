@@ -93,7 +93,8 @@ _NEEDS = {"phrase_threshold": "--phrases", "keep_case": "--tokenizer words"}
 
 
 def _matters(settings: Settings, name: str) -> bool:
-    depending = {"phrase_threshold": settings.phrases, "keep_case": settings.tokenizer == "words"}
+    changes_case = settings.tokenizer != "whitespace"
+    depending = {"phrase_threshold": settings.phrases, "keep_case": changes_case}
     return depending.get(name, settings.applies(name))
 
 

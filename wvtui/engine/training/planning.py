@@ -12,6 +12,8 @@ from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.resources import permitted_memory
 
 _PROCESS_BYTES = 250_000_000
+_FEWEST_TOKENS_PER_LINE = 1.1
+"""In a list of words, a few entries such as `U.S.` fall into two tokens."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,10 @@ def plan(stream: Stream, settings: Settings) -> Plan:
             f"No word reaches --min-count {settings.min_count}: the highest count is "
             f"{stream.counts[0]}. Lower --min-count, or use more text."
         )
-    if stream.tokens == stream.lines:
+    if stream.tokens < _FEWEST_TOKENS_PER_LINE * stream.lines:
+        every = "Every" if stream.tokens == stream.lines else "Nearly every"
         raise WvtuiError(
-            f"Every {settings.unit} of the corpus holds a single word, so there are no "
+            f"{every} {settings.unit} of the corpus holds a single word, so there are no "
             "co-occurrences. If the text has one word a line, use --unit paragraph or --unit file."
         )
     memory = _PROCESS_BYTES + settings.method.module.memory_needed(stream, words, settings)

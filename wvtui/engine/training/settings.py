@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.options import FILE_SETTINGS, TextOptions
+from wvtui.engine.corpus.stream import model_options
 from wvtui.engine.training.algorithms import ALGORITHMS, PARTICULAR_SETTINGS, Algorithm
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import UsageError, WvtuiError
@@ -173,5 +174,6 @@ def recipe_of(model: Model) -> dict[str, Any]:
     """A model's settings for use on another corpus: without what concerns its files or machine."""
     if not model.about.get("settings"):
         raise WvtuiError(f"{model.name} was not trained by wvtui, so its settings are unknown.")
-    local = (*MACHINE_SETTINGS, "encoding", "text_field", "max_tokens")
-    return {name: value for name, value in model.about["settings"].items() if name not in local}
+    settings = model.about["settings"] | {"stop_words": model_options(model.about).stop_words}
+    local = (*MACHINE_SETTINGS, *FILE_SETTINGS)
+    return {name: value for name, value in settings.items() if name not in local}

@@ -28,6 +28,8 @@ class Documents:
     vectors: np.ndarray
     ends: np.ndarray
     """The position of each document's BREAK in the stream."""
+    numbers: np.ndarray
+    """Each document's row or line in the user's file."""
 
     def number_at(self, position: int) -> int:
         return int(np.searchsorted(self.ends, position))
@@ -58,6 +60,7 @@ class Problem:
             tables["positions"] = self.positions
         if self.documents:
             tables |= {"documents": self.documents.vectors, "document-ends": self.documents.ends}
+            tables["document-numbers"] = self.documents.numbers
         return tables
 
 

@@ -1,24 +1,21 @@
 """Which file a path or an archive stands for, and which format its content has."""
 
 import os
+import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from wvtui.engine.io.signatures import Unreadable, refuse_known
+from wvtui.engine.io.sources import Source, open_source, sources_in
 from wvtui.engine.vectors.formats import READERS, implementation
+from wvtui.engine.vectors.key_files import companion_of
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.sources import Source, open_source, read_intact, sources_in
 
-_BEGINNING_BYTES = 1 << 19
 _LISTED = 12
-_SOMETHING_ELSE = {
-    (0, b"version https://git-lfs"): "a Git LFS pointer, not the vectors. `git lfs pull` gets them",
-    (0, b"/annex/objects/"): "a git-annex pointer, not the vectors. `git annex get` gets them",
-    (0, b"<!doctype html"): "a web page, not the vectors. Download the file that it links to",
-    (0, b"<html"): "a web page, not the vectors. Download the file that it links to",
-    (0, b"\x93numpy"): "a numpy array without words. Name the gensim file that it belongs to",
-    (0, b"pk\x03\x04"): "an archive inside an archive. Unpack it first",
-    (257, b"ustar"): "a tar archive. Unpack it first",
-}
+_WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
+_MODEL2VEC = ("model.safetensors", "0_StaticEmbedding/model.safetensors")
+"""Where such a folder has its matrix, in its own layout and in that of sentence-transformers."""
 
 
 class SeveralFiles(WvtuiError):
@@ -34,6 +31,8 @@ class SeveralFiles(WvtuiError):
 def source_at(text: str) -> Source | None:
     """The file at a path, which may lead into an archive, as in `glove.6B.zip/glove.6B.50d.txt`."""
     path = Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 (Path's raises on `~typo`)
+    if matrix := next(filter(os.path.isfile, (path / name for name in _MODEL2VEC)), None):
+        return Source(matrix) if text else None
     file = next(filter(os.path.isfile, (path, *path.parents)), None)
     if file is None:
         return None
@@ -41,13 +40,13 @@ def source_at(text: str) -> Source | None:
 
 
 def choose_source(source: Source) -> Source:
-    """The source itself or, for a zip, the one member that holds the vectors."""
-    inside = [replace(source, member=found.member) for found in sources_in(source.path)]
+    """The source itself or, for an archive, the one member that holds the vectors."""
+    inside = sources_in(source.path, source.label)
     if source in inside:
         return source
     whole = replace(source, member=None)
     if inside == [whole]:
-        raise WvtuiError(f"{whole} is no zip archive, so there is no {source.member} in it.")
+        raise WvtuiError(f"{whole} is no archive, so there is no {source.member} in it.")
     formats = {found: format_of(beginning_of(found)) for found in inside}
     candidates = [found for found in inside if formats[found]]
     if source.member is not None:
@@ -58,6 +57,9 @@ def choose_source(source: Source) -> Source:
         same = [found for found in candidates if _name(found).stem == "model"]
         if same and len({_name(found).parent for found in same}) == 1:
             return min(same, key=lambda found: list(READERS).index(str(formats[found])))
+    # Beside a matrix, its keys may look like a pickled model or a table.
+    companions = [companion_of(found) for found in candidates]
+    candidates = [found for found in candidates if found not in companions]
     if len(candidates) > 1:
         raise SeveralFiles(source, [str(found.member) for found in candidates])
     if not candidates and len(inside) != 1:
@@ -67,35 +69,28 @@ def choose_source(source: Source) -> Source:
 
 def beginning_of(source: Source) -> bytes:
     with open_source(source) as opened:
-        return read_intact(opened.stream, _BEGINNING_BYTES)
+        return opened.beginning
 
 
 def format_of(beginning: bytes) -> str | None:
-    if _something_else(beginning):
-        return None
-    readers = ((name, implementation(place)) for name, place in READERS.items())
-    return next((name for name, reader in readers if reader.recognises(beginning)), None)
+    with suppress(Unreadable):
+        refuse_known("", beginning)
+        readers = ((name, implementation(place)) for name, place in READERS.items())
+        return next((name for name, reader in readers if reader.recognises(beginning)), None)
+    return None
 
 
 def unrecognised(source: Source, beginning: bytes) -> WvtuiError:
+    refuse_known(source, beginning)
     if not beginning.strip():
         return WvtuiError(f"{source} is empty. Copy it again.")
-    if what := _something_else(beginning):
-        return WvtuiError(f"{source} is {what}.")
+    if _WEB_PAGE.match(beginning):
+        return WvtuiError(f"{source} is a web page, not the vectors. Download what it links to.")
     return WvtuiError(
-        f"{source} is no word2vec, GloVe, fastText or gensim file: it begins with "
-        f"{beginning[:50].decode(errors='replace')!r}. In a text file, each line is a word and its "
-        "numbers, with spaces or tabs between them and a point before the decimals. "
-        "To make vectors from a corpus, use `wvtui train`."
+        f"{source} is no word2vec, GloVe, fastText or gensim file, and no matrix or table of "
+        f"vectors: it begins with {beginning[:50].decode(errors='replace')!r}. In a text file, "
+        "each line is a word and its numbers. To make vectors from a corpus, use `wvtui train`."
     )
-
-
-def _something_else(beginning: bytes) -> str | None:
-    start = beginning[:300].lower()
-    for (offset, mark), what in _SOMETHING_ELSE.items():
-        if start.startswith(mark, offset) and not implementation("text").recognises(beginning):
-            return what
-    return None
 
 
 def _name(source: Source) -> PurePosixPath:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.io.compression import read_intact
+from wvtui.engine.io.sources import Opened, Source
 from wvtui.engine.vectors.store import open_subwords
 from wvtui.engine.vectors.subwords import Ngrams, Subwords
 from wvtui.engine.workspace.arrays import ArrayWriter
@@ -15,7 +17,6 @@ from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.limits import MAX_DIM, MAX_WORDS
 from wvtui.engine.workspace.progress import Progress
 from wvtui.engine.workspace.records import Record
-from wvtui.engine.workspace.sources import Opened, Source, read_intact
 
 BLOCK_BYTES = 1 << 22
 _LONGEST_NGRAM = 100
@@ -32,17 +33,22 @@ class Rows:
 class Intake:
     source: Source
     opened: Opened
-    beginning: bytes
-    """The first bytes. They are still to be read from the stream."""
     snapshot: Path
     limit: int | None
     progress: Progress
     format: str
     """A reader may make this more precise."""
+    words: Source | None = None
+    """The file with the keys of a bare matrix, if the user has named one."""
+    encoding: str | None = None
     about: Record = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     promised: int = 0
     found: int = 0
+
+    @property
+    def beginning(self) -> bytes:
+        return self.opened.beginning
 
     @property
     def shortfall(self) -> str:
@@ -53,6 +59,15 @@ class Intake:
     def read(self, count: int = BLOCK_BYTES) -> bytes:
         self.progress("reading", self.opened.done())
         return read_intact(self.opened.stream, count)
+
+    def reported(self, blocks: Iterable[slice], rows: int) -> Iterator[slice]:
+        for block in blocks:
+            self.progress("reading", block.start / rows)
+            yield block
+
+    def refuse_words(self) -> None:
+        if self.words:
+            raise WvtuiError(f"{self.source} has keys of its own. Leave out --words.")
 
     def counted(self, rows: Rows) -> Rows:
         self.found += len(rows.words)

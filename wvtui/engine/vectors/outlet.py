@@ -1,15 +1,16 @@
 """What a format's writer is given."""
 
 import re
+import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
-from xopen import xopen
 
+from wvtui.engine.io.compression import SUFFIXES, compressing
 from wvtui.engine.vectors.model import Model, row_blocks
 from wvtui.engine.vectors.screening import examples
 from wvtui.engine.workspace.errors import WvtuiError
@@ -19,7 +20,7 @@ from wvtui.engine.workspace.writing import replacing
 SEPARATORS = re.compile(r"[ \t\n\r\v\f\0]|\A\Z")
 """What ends a key for word2vec, GloVe and fastText; and the empty key."""
 
-COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz"}
+_NOT_WRITTEN = re.compile(r"\.(tar(\.\w+)?|t[gx]z|tbz2?|7z|rar|lz4|lzma|br|z|zstd|gzip|npz)$", re.I)
 
 
 @dataclass
@@ -32,19 +33,33 @@ class Outlet:
     """Puts all files in their places at the end, or none."""
     files: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    _archive: zipfile.ZipFile | None = None
+
+    @property
+    def name(self) -> str:
+        """That of the file as it is before packing."""
+        return self.path.stem if self.path.suffix.lower() in (*SUFFIXES, ".zip") else self.path.name
 
     @contextmanager
-    def file(self, path: Path | None = None) -> Iterator[BinaryIO]:
-        """The file to write. It is compressed if its name asks for that."""
-        path = path or self.path
+    def file(self, companion: str | None = None) -> Iterator[BinaryIO]:
+        """The file to write, or one beside it. It is packed if its name asks for that."""
+        if self.path.suffix.lower() == ".zip":
+            if not self._archive:
+                archive = zipfile.ZipFile(self._begun(self.path), "w", zipfile.ZIP_DEFLATED)
+                self._archive = self.pending.enter_context(archive)
+            member: Any = self._archive.open(companion or self.name, "w", force_zip64=True)
+            with member:
+                yield member
+            return
+        path = self.path.with_name(companion) if companion else self.path
+        file, suffix = self._begun(path), path.suffix.lower()
+        with compressing(file, suffix) if suffix in SUFFIXES else nullcontext(file) as packing:
+            yield packing
+
+    def _begun(self, path: Path) -> BinaryIO:
         require_free(path, replace=self.replace)
         self.files.append(path)
-        file = self.pending.enter_context(replacing(path.resolve()))
-        if compression := COMPRESSIONS.get(path.suffix):
-            with xopen(file, "wb", format=compression, threads=0) as packing:
-                yield packing
-        else:
-            yield file
+        return self.pending.enter_context(replacing(path.resolve()))
 
     def blocks(self, unfit: re.Pattern[str] = SEPARATORS) -> Iterator[tuple[list[str], np.ndarray]]:
         """Keys and float32 vectors. What a key may not hold in this format becomes `_`."""
@@ -72,6 +87,10 @@ class Outlet:
 
 
 def require_free(path: Path, *, replace: bool) -> None:
+    if ending := _NOT_WRITTEN.search(path.name):
+        raise WvtuiError(
+            f"wvtui writes no {ending[0]} files. End the name in {', '.join(SUFFIXES)} or .zip."
+        )
     if not path.parent.is_dir():
         raise WvtuiError(f"There is no folder {path.parent}. Create it first.")
     if path.exists() and not path.is_file():

@@ -6,21 +6,21 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from wvtui.engine.io.sources import Source
 from wvtui.engine.vectors.intake import Rows
 from wvtui.engine.vectors.model import row_norms
 from wvtui.engine.workspace.display import visible
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.limits import MAX_WORDS
-from wvtui.engine.workspace.sources import Source
 
 _EXAMPLES = 3
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _BLANK = re.compile(r"[\s\x00-\x1f]|^$")
 _FINDINGS = {
     "duplicates": "duplicate key(s) left out, since the first vector wins",
     "keys_with_blanks": "key(s) are empty, or hold blanks or control characters",
     "keys_not_utf8": "key(s) are not UTF-8, and keep their bytes (if they should be text, "
-    "save the file as UTF-8)",
+    "name their --encoding)",
     "zero_rows": "vector(s) are all zeros, and will never be a neighbour",
 }
 
@@ -90,7 +90,7 @@ class Screening:
         self._note("zero_rows", [words[row] for row in np.flatnonzero(norms == 0)])
         odd = [word for word in words if not word.isprintable() or " " in word or not word]
         self._note("keys_with_blanks", list(filter(_BLANK.search, odd)))
-        self._note("keys_not_utf8", list(filter(_STRAY_BYTE.search, odd)))
+        self._note("keys_not_utf8", list(filter(STRAY_BYTE.search, odd)))
 
     def _note(self, kind: str, words: list[str]) -> None:
         self._met[kind] += len(words)

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 
 from wvtui.engine.workspace.errors import WvtuiError
 
+NPY_MARK = b"\x93NUMPY"
 NPY_DAMAGE = (ValueError, TypeError, EOFError, SyntaxError, TokenError)
 """What numpy raises on a bad header, which it reads as Python source."""
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,24 +20,29 @@ def digest(*parts: object) -> str:
 
 def file_stamp(path: Path) -> str:
     """A name that changes whenever the file does, found without reading it."""
+    return digest(str(path.resolve()), *file_state(path))
+
+
+def file_state(path: Path) -> tuple[int, int, int]:
+    """Its size, and when it last changed."""
     status = path.stat()
-    return digest(str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def file_digest(path: Path, progress: Progress = silent) -> str:
     """The SHA-256 of a file. That of a large file is remembered until the file changes."""
-    stamp, size = file_stamp(path), path.stat().st_size
-    if size >= _WORTH_REMEMBERING_BYTES and (memo := find_cache("digests", stamp)):
-        return memo.read_text()
-    content = hashlib.sha256()
-    with path.open("rb") as file:
+    with path.open("rb", buffering=0) as file:
+        if (size := os.fstat(file.fileno()).st_size) < _WORTH_REMEMBERING_BYTES:
+            return hashlib.sha256(file.read()).hexdigest()
+        if memo := find_cache("digests", stamp := file_stamp(path)):
+            return memo.read_text()
+        content = hashlib.sha256()
         while block := file.read(4 << 20):
             content.update(block)
-            progress("checking", min(1.0, file.tell() / max(size, 1)))
-    if size >= _WORTH_REMEMBERING_BYTES:
-        with suppress(OSError):  # a read-only workspace only costs the shortcut
-            memo = own_cache("digests", stamp)
-            memo.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(memo) as written:
-                written.write(content.hexdigest().encode())
+            progress("checking", min(1.0, file.tell() / size))
+    with suppress(OSError):  # a read-only workspace only costs the shortcut
+        memo = own_cache("digests", stamp)
+        memo.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(memo) as written:
+            written.write(content.hexdigest().encode())
     return content.hexdigest()

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -19,6 +20,10 @@ class Option:
     minimum: float | None = None
     maximum: float | None = None
     choices: tuple[str, ...] = ()
+    joined_by: str = ""
+    """If it may be given several times, what stands between its values."""
+    unset: str = "auto"
+    """What a form shows for None."""
 
     @property
     def flag(self) -> str:
@@ -26,6 +31,10 @@ class Option:
 
     def parse(self, given: Any) -> Any:
         """The value, from itself or from its text, if it is allowed."""
+        if self.joined_by and isinstance(given, list | tuple):
+            given = self.joined_by.join(map(str, given))
+        if self.kind is str and isinstance(given, os.PathLike):
+            given = os.fspath(given)
         try:
             value = self.kind(given)
         except (TypeError, ValueError, OverflowError):
@@ -57,7 +66,7 @@ class Options:
     def __post_init__(self) -> None:
         for declared in self.declared():
             given = getattr(self, declared.name)
-            value = declared.default if given in (None, "") else declared.parse(given)
+            value = declared.default if given in (None, "", [], ()) else declared.parse(given)
             object.__setattr__(self, declared.name, value)
 
     @classmethod

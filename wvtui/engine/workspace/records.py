@@ -11,7 +11,7 @@ from wvtui.engine.workspace.writing import replacing
 
 Record = dict[str, Any]
 
-FORMAT = 1
+FORMAT = 2
 """The version of everything stored. docs/storage.md describes it."""
 
 

@@ -12,6 +12,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from wvtui.engine.workspace.arrays import map_array, save_array
 
+TURKIC = ("tr", "az")
+"""The languages whose I is the capital of ı, and İ that of i."""
+
 _FILES = ("words.npy", "word-offsets.npy", "word-order.npy")
 
 
@@ -20,6 +23,15 @@ def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
     return unicodedata.normalize("NFC", word.lower().replace("’", "'"))
+
+
+def lower_case(text: str) -> str:
+    """Unlike `lower`, it leaves no combining dot behind the i of İ."""
+    return text.lower().replace("i\u0307", "i")
+
+
+def turkish_lower_case(text: str) -> str:
+    return unicodedata.normalize("NFC", text).replace("İ", "i").replace("I", "ı").lower()
 
 
 def to_bytes(word: str) -> bytes:

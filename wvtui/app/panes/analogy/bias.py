@@ -19,7 +19,7 @@ from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Table
 from wvtui.engine.analysis.axis import Axis, place_words
 from wvtui.engine.analysis.weat import Weat, weat
-from wvtui.engine.analysis.word_lists import word_list
+from wvtui.engine.io.word_lists import notes_of, word_list
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.progress import Progress
 
@@ -108,7 +108,9 @@ class AxisView(ListsView):
 
     def solve(self, model: Model, texts: list[str], progress: Progress) -> Axis:
         a, b, words = texts
-        return place_words(model, a, b, word_list(words))
+        result = place_words(model, a, b, (listed := word_list(words)).words)
+        result.notes[:0] = listed.notes
+        return result
 
     def show(self, result: Axis) -> None:
         columns = [Column("distance A", ".3f"), Column("distance B", ".3f"), Column("lean", "+.3f")]
@@ -130,8 +132,10 @@ class WeatView(ListsView):
     }
 
     def solve(self, model: Model, texts: list[str], progress: Progress) -> Weat:
-        x, y, a, b = map(word_list, texts)
-        return weat(model, x, y, a, b, progress)
+        x, y, a, b = lists = list(map(word_list, texts))
+        result = weat(model, x.words, y.words, a.words, b.words, progress)
+        result.notes[:0] = notes_of(lists)
+        return result
 
     def show(self, result: Weat) -> None:
         columns = [Column("association", "+.3f"), Bars(signed=True), Column("list"), Column("word")]

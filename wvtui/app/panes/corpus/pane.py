@@ -12,9 +12,11 @@ from textual.content import Content
 
 from wvtui.app.background import Task
 from wvtui.app.dialogs.catalogue import offer_download, pick_download
+from wvtui.app.dialogs.columns import ColumnPicker
 from wvtui.app.dialogs.options import OptionsDialog
 from wvtui.app.dialogs.questions import FilePicker, ask
 from wvtui.app.keys import key
+from wvtui.app.panes.corpus.fields import FieldsView
 from wvtui.app.panes.corpus.ngrams import NgramsView
 from wvtui.app.panes.corpus.phrases import PhrasesView
 from wvtui.app.panes.corpus.preview import PreviewView
@@ -28,26 +30,30 @@ from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.tab_strip import TabStrip
 from wvtui.engine.corpus.files import samples
 from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.table_preview import TablePreview, preview_table
 from wvtui.engine.workspace.catalogue import NotDownloaded
 from wvtui.engine.workspace.errors import WvtuiError
 
 _VIEWS = {
     "Words": WordsView,
+    "Fields": FieldsView,
     "Phrases": PhrasesView,
     "N-grams": NgramsView,
     "What training sees": PreviewView,
 }
-_WELCOME = "Choose a text: a file (plain, gz, bz2, xz or zip), a folder, or a sample."
+_WELCOME = "Choose a text or a table: a file, a folder, an archive, or a sample."
 
 
 class CorpusPane(Pane):
-    ENTER = "In N-grams, add the word under the cursor to the sentence"
+    ENTER = "In Fields, keep a value or let it go; in N-grams, add the word to the sentence"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("t", "train", "train", "Train a model on this corpus"),
         key("o", "open", "open", "Choose another file, folder or sample"),
         key("a", "add", "add", "Add a file or folder to this corpus", show=False),
         key("d", "download", "download", "Download a published corpus", show=False),
-        key("v", "view", "view", "Go on to phrases, n-grams and what training sees"),
+        key("v", "view", "view", "Go on to fields, phrases, n-grams and what training sees"),
+        key("f", "fields", "filter", "List the fields, and filter documents by them", show=False),
+        key("c", "columns", "columns", "Choose a table's text and id columns", show=False),
         key("slash", "type", "type", "Type into the view's box"),
         key("s", "settings", "settings", "Change how the text is read, or the view's settings"),
         key("p", "phrases", "phrases", "Learn phrases, or do without them", show=False),
@@ -65,6 +71,7 @@ class CorpusPane(Pane):
         self._reading, self._options = Task(self), TextOptions()
         self._paths: Sequence[str] = ()
         self._view: View | None = None
+        self._place: tuple[int, int] | None = None
         yield from (self._totals, Browser(folders=True, offers=self._samples))
         yield Horizontal(self._strip, Readout(id="trivia"), classes="row")
         yield self._views
@@ -75,17 +82,26 @@ class CorpusPane(Pane):
             self._view.box.action_leave()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in ("view", "type", "train") or self._view is not None
+        return action not in ("view", "type", "train", "fields") or self._view is not None
 
     def on_browser_picked(self, event: Browser.Picked) -> None:
         self.action_read([event.path])
+
+    def on_fields_view_filtered(self, event: FieldsView.Filtered) -> None:
+        try:
+            self.action_read(self._paths, replace(self._options, where=event.where))
+            self._place = event.place
+        except WvtuiError as error:
+            self._fail(error)
 
     async def on_tab_strip_chosen(self, event: TabStrip.Chosen) -> None:
         event.stop()
         await self._show_view(event.tab)
 
     def action_read(self, paths: Sequence[str], options: TextOptions | None = None) -> None:
-        self._paths, self._options = paths, options or self._options
+        if options is None and self._paths and not set(self._paths) <= set(paths):
+            options = self._options.tokenising  # columns and filters belong to the former corpus
+        self._paths, self._options, self._place = paths, options or self._options, None
         if paths:
             self._totals.show(literal(f"Reading {short_name(paths)}…", MUTED))
             work = partial(read_corpus, paths, self._options)
@@ -106,6 +122,19 @@ class CorpusPane(Pane):
     async def action_view(self) -> None:
         names = [*_VIEWS, *_VIEWS]
         await self._show_view(names[names.index(self._strip.active or names[0]) + 1])
+
+    async def action_fields(self) -> None:
+        await self._show_view("Fields")
+
+    def action_columns(self) -> None:
+        def choose(preview: TablePreview | None) -> None:
+            if preview:
+                self._choose_columns(preview)
+            else:
+                self.app.notify("Only a table has columns to choose.")
+
+        if paths := self._paths:
+            self._reading.start(lambda _: preview_table(paths, self._options), choose, self._fail)
 
     def action_type(self) -> None:
         if self._view:
@@ -141,16 +170,24 @@ class CorpusPane(Pane):
     def _fail(self, error: WvtuiError) -> None:
         if isinstance(error, NotDownloaded):
             offer_download(self.app, error.item, partial(self.action_read, self._paths))
-        before = self.app.corpus and _totals(self.app.corpus)
+        if (corpus := self.app.corpus) and corpus.paths == list(self._paths):
+            self._options = replace(self._options, where=corpus.options.where)
+        before = corpus and _totals(corpus)
         remedy = advice("" if before else "`esc` `s` changes how the text is read.")
         self._totals.show(lines(literal(str(error), ERROR), before or remedy))
 
-    def _take(self, corpus: Corpus) -> None:
+    def _choose_columns(self, preview: TablePreview) -> None:
+        ask(self.app, ColumnPicker(preview, self._options), partial(self.action_read, self._paths))
+
+    def _take(self, corpus: Corpus | TablePreview) -> None:
+        if isinstance(corpus, TablePreview):
+            waiting = advice("This is a table. `esc` `c` chooses its columns.")
+            self._totals.show(waiting)
+            self._choose_columns(corpus)
+            return
         self.app.corpus = corpus
         self._totals.show(_totals(corpus))
-        found = corpus.statistics
-        trivia = [f"{found.seen_once:,} seen once", ", ".join(found.encodings)]
-        self.query_one("#trivia", Readout).show(joined(trivia))
+        self.query_one("#trivia", Readout).show(f"{corpus.statistics.seen_once:,} seen once")
         self.call_later(self._show_view, self._strip.active or "Words")
 
     async def _show_view(self, name: str) -> View | None:
@@ -169,6 +206,9 @@ class CorpusPane(Pane):
                 view.display = view is self._view
             if self.app.pane is self:
                 self.take_focus()
+            if isinstance(self._view, FieldsView) and self._place and self.app.pane is self:
+                self._view.go_to(self._place)
+            self._place = None
         return self._view
 
 
@@ -178,8 +218,13 @@ def _totals(corpus: Corpus) -> Content:
         literal(short_name(corpus.paths), "bold"),
         f"{found.tokens:,} tokens",
         f"{found.types:,} types",
-        f"{found.lines:,} {unit}s",
+        f"{found.documents:,} documents" if found.fields else f"{found.lines:,} {unit}s",
     ]
+    fields = ", ".join(field.name for field in found.fields)
+    chosen = literal(f"Only {where}", "bold") if (where := corpus.options.where) else None
+    filtering = (
+        joined([chosen or f"Fields: {fields:.50}", advice("`f` filters")]) if fields else chosen
+    )
     remedy = advice("`u` reads it by paragraph.") if corpus.stream.hard_wrapped else None
     notices = joined([literal(" ".join(found.notices), WARNING), remedy], " ")
-    return lines(joined(figures), notices)
+    return lines(joined(figures), filtering, notices)

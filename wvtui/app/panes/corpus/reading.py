@@ -3,12 +3,13 @@
 import os
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.statistics import Statistics, statistics
 from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.corpus.table_preview import TablePreview, preview_table
 from wvtui.engine.runs.opening import open_corpus
 from wvtui.engine.workspace.progress import Progress
 
@@ -19,11 +20,21 @@ class Corpus:
     options: TextOptions
     stream: Stream
     statistics: Statistics
+    whole: Stream
+    """The same without the filter."""
 
 
-def read_corpus(paths: Sequence[str], options: TextOptions, progress: Progress) -> Corpus:
-    stream = open_corpus(paths, options, progress)
-    return Corpus(list(paths), options, stream, statistics(stream, top=0))
+def read_corpus(
+    paths: Sequence[str], options: TextOptions, progress: Progress
+) -> Corpus | TablePreview:
+    """The corpus or, if it is a table whose text column is still to be chosen, its first rows."""
+    if not options.text_field and (preview := preview_table(paths, options)):
+        return preview
+    whole = stream = open_corpus(paths, options, progress)
+    if options.where:
+        unfiltered = replace(options, where=None, phrases=False, max_words=None)
+        whole = open_corpus(paths, unfiltered, progress)
+    return Corpus(list(paths), options, stream, statistics(stream, top=0), whole)
 
 
 def short_name(paths: Sequence[str]) -> str:

@@ -70,7 +70,11 @@ class EvaluatePane(ModelViewsPane):
         self._ranking.again()
 
     def action_add(self) -> None:
-        ask(self.app, FilePicker("Add a benchmark", offers=self._scores.offers()), self._add)
+        ask(
+            self.app,
+            FilePicker("Add a benchmark", folders=True, offers=self._scores.offers()),
+            self._add,
+        )
 
     def action_download(self) -> None:
         pick_download(self.app, "benchmark", self._add)

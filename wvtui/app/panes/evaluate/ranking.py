@@ -14,8 +14,8 @@ from wvtui.app.text import ERROR, MUTED, advice, lines, literal
 from wvtui.app.widgets.columns import Column, Row
 from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.benchmarks import BUNDLED
 from wvtui.engine.analysis.ranking import Ranking, rank_models
+from wvtui.engine.evaluation.benchmarks import BUNDLED
 from wvtui.engine.runs.opening import open_model
 from wvtui.engine.runs.seeds import seed_groups
 from wvtui.engine.vectors.model import Model

@@ -15,7 +15,7 @@ from wvtui.engine.search.documents import DocumentAnswer, documents_like, neares
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import WvtuiError
 
-_COLUMNS = (Column("cosine", ".3f"), Column("number", ","), Column("text"))
+_COLUMNS = (Column("cosine", ".3f"), Column("number", ","), Column("id", widest=24), Column("text"))
 _HINT = "Type a sentence to find the documents nearest to it. `enter` on one finds those like it."
 
 
@@ -53,7 +53,11 @@ class Documents(Vertical):
     def _find(self, title: str, find: Callable[[], DocumentAnswer]) -> None:
         def show(answer: DocumentAnswer) -> None:
             found, self._notes = answer.documents, answer.notes
-            self.table.fill(_COLUMNS, [(d.similarity, d.number, d.text) for d in found], found)
+            rows = [
+                (d.similarity, d.number, None if d.id == str(d.number) else d.id, d.text)
+                for d in found
+            ]
+            self.table.fill(_COLUMNS, rows, found)
             entitle(self.table, title)
             self._show_text()
 

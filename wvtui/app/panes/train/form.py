@@ -11,6 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from wvtui.app.background import Task
+from wvtui.app.dialogs.columns import ColumnPicker
 from wvtui.app.dialogs.options import FormDialog
 from wvtui.app.dialogs.questions import FilePicker, ask
 from wvtui.app.panes.corpus.reading import Corpus, join_paths, read_corpus, split_paths
@@ -18,7 +19,8 @@ from wvtui.app.text import Parts, advice, joined, literal
 from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.form import Field
 from wvtui.engine.corpus.files import samples
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.options import FILE_SETTINGS, TextOptions
+from wvtui.engine.corpus.table_preview import TablePreview
 from wvtui.engine.runs import control, creating
 from wvtui.engine.runs.queueing import enqueue
 from wvtui.engine.runs.run import members_of
@@ -67,6 +69,10 @@ class NewRun(FormDialog[str]):
         self._corpus, self._name_field = Field(_CORPUS, join_paths(paths)), Field(_NAME, "")
         self._vary, self._repeats = Field(_VARY, ""), Field(_REPEATS, "")
         self._read = read
+        self._table: tuple[list[str], TablePreview] | None = None
+        """A corpus whose text column is still to be chosen."""
+        self._own = (list(paths), {name: values.get(name) for name in FILE_SETTINGS})
+        self._has_own = True
         self._points: list[Point] = []
         self._estimating, self._starting = Task(self), Task(self)
 
@@ -82,6 +88,7 @@ class NewRun(FormDialog[str]):
         self._check()
 
     def on_input_changed(self, event: Input.Changed) -> None:
+        self._follow_corpus()
         self._check()
 
     def action_browse(self) -> None:
@@ -92,6 +99,10 @@ class NewRun(FormDialog[str]):
 
     def action_submit(self) -> None:
         if self._starting.is_busy or not (points := self._check()):
+            return
+        if self._table and self._table[0] == self._paths() and not points[0].settings.text_field:
+            options = TextOptions.among(points[0].settings.values())
+            ask(self.app, ColumnPicker(self._table[1], options), self._take_columns)
             return
         self._settling.pause()
         self._estimating.cancel()
@@ -117,6 +128,23 @@ class NewRun(FormDialog[str]):
 
     def _paths(self) -> list[str]:
         return split_paths(self._corpus.value)
+
+    def _follow_corpus(self) -> None:
+        """A column, a filter or an encoding goes with its corpus, and comes back with it."""
+        paths, values = self._own
+        if self._has_own == (has_own := set(paths) <= set(self._paths())):
+            return
+        self._has_own = has_own
+        for name, value in values.items():
+            field = self.form.fields[name]
+            if value is not None and str(field.value or "") == ("" if has_own else str(value)):
+                field.put(value if has_own else None)
+
+    def _take_columns(self, options: TextOptions) -> None:
+        chosen = {"text_field": options.text_field, "id_field": options.id_field}
+        self._own, self._has_own = (self._paths(), chosen), True
+        for name, value in chosen.items():
+            self.form.fields[name].put(value)
 
     def _read_with(self, settings: Settings) -> Corpus | None:
         wanted = (self._paths(), TextOptions.among(settings.values()))
@@ -164,7 +192,11 @@ class NewRun(FormDialog[str]):
             work = partial(read_corpus, paths, TextOptions.among(settings.values()))
             self._estimating.start(work, self._take, self.refuse)
 
-    def _take(self, corpus: Corpus) -> None:
+    def _take(self, corpus: Corpus | TablePreview) -> None:
+        if isinstance(corpus, TablePreview):
+            self._table = (self._paths(), corpus)
+            self.verdict.show(advice("This corpus is a table. `enter` chooses its columns."))
+            return
         self._read = corpus
         self._estimate()
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
+from wvtui.engine.corpus.options import FILE_SETTINGS
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.records import Record
 
 _MACHINE = ("threads", "device", "memory")
-_NO_RECIPE = ("corpus", "tokens", "words", "seed", "encoding", "text_field", "max_tokens")
+_NO_RECIPE = ("corpus", "tokens", "words", "seed", *FILE_SETTINGS)
 
 
 @dataclass(frozen=True)

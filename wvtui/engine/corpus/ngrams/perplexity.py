@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from wvtui.engine.corpus.joining import Joiner
 from wvtui.engine.corpus.ngrams.model import LanguageModel
 from wvtui.engine.corpus.phrases import phrase_tables
 from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.workspace.progress import Progress, silent
 
 BLOCK = 1 << 16
@@ -27,12 +29,14 @@ class Perplexity:
     unknown: int
     impossible: int
     """Tokens with probability 0, as maximum likelihood gives to every unseen n-gram."""
+    notices: list[str]
+    """What was met in reading the text."""
 
 
 def perplexity(
     model: LanguageModel, held_out: Sequence[str | Path], progress: Progress = silent
 ) -> Perplexity:
-    symbols = _symbols(model, held_out, progress)
+    symbols = _symbols(model, text := _read(model, held_out, progress))
     surprise = known_surprise = 0.0
     impossible = 0
     for start in range(0, len(symbols), BLOCK):
@@ -47,15 +51,17 @@ def perplexity(
         impossible += int((chances == 0).sum())
     tokens, unknown = len(symbols), int((symbols == model.unknown).sum())
     overall, known = math.exp(surprise / tokens), math.exp(known_surprise / (tokens - unknown))
-    return Perplexity(overall, known, tokens, unknown, impossible)
+    return Perplexity(overall, known, tokens, unknown, impossible, text.notices)
 
 
-def _symbols(
-    model: LanguageModel, held_out: Sequence[str | Path], progress: Progress
-) -> np.ndarray:
+def _read(model: LanguageModel, held_out: Sequence[str | Path], progress: Progress) -> Stream:
+    whole: dict[str, Any] = dict.fromkeys(("max_tokens", "max_words", "where", "metadata"))
+    options = replace(model.stream.options, phrases=False, id_field=None, **whole)
+    return prepare_stream(held_out, options, progress)
+
+
+def _symbols(model: LanguageModel, text: Stream) -> np.ndarray:
     """The text as the model's symbols. It gets the corpus's phrases, not phrases of its own."""
-    options = replace(model.stream.options, phrases=False, max_tokens=None)
-    text = prepare_stream(held_out, options, progress)
     ids = text.ids
     words = {word: row for row, word in enumerate(text.words.between(0, len(text.words)))}
     for table in phrase_tables(model.stream):

@@ -10,10 +10,17 @@ from typing import Any
 READERS = {
     "fasttext": "fasttext",
     "gensim": "gensim",
+    "npy": "npy",
+    "safetensors": "safetensors",
+    "torch": "torch",
     "word2vec-binary": "binary",
     "text": "text",
+    "table": "table",
 }
 """The first that recognises a file reads it, so the least particular comes last."""
+
+WITHOUT_KEYS = ("npy", "safetensors", "torch", "table")
+"""The formats that may hold a bare matrix."""
 
 WRITERS = {
     "word2vec-text": "text:write_word2vec",

@@ -1,7 +1,5 @@
 """gensim's own files (.model, .kv): a pickle, with its large arrays in files beside it."""
 
-import pickle
-import struct
 from collections.abc import Iterator
 from contextlib import ExitStack
 from operator import itemgetter
@@ -10,41 +8,31 @@ from typing import Any
 import numpy as np
 
 from wvtui.engine.vectors.formats.gensim_arrays import Table, open_table
-from wvtui.engine.vectors.formats.unpickling import Forbidden, attributes, load
+from wvtui.engine.vectors.formats.unpickling import MALFORMED, MARKS, attributes, load
 from wvtui.engine.vectors.intake import Intake, Rows
 from wvtui.engine.vectors.subwords import Ngrams, Subwords
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.words import from_bytes, to_bytes
 
 _NGRAM_SETTINGS = itemgetter("min_n", "max_n", "bucket")
-_MALFORMED = (
-    *(pickle.UnpicklingError, struct.error, ValueError, TypeError, LookupError, AttributeError),
-    *(ArithmeticError, RecursionError, MemoryError),
-)
 
 
 def recognises(beginning: bytes) -> bool:
-    framed = beginning[:2] in (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
-    return framed or beginning.startswith(b"ccopy_reg\n")
+    return beginning.startswith((*MARKS, b"ccopy_reg\n"))
 
 
 def read(intake: Intake) -> Iterator[Rows]:
     try:
         with ExitStack() as files:
             yield from _read(intake, files)
-    except Forbidden as error:
-        raise WvtuiError(
-            f"{intake.source} is a pickle that names {str(error)[:100]}, which is no part of "
-            "gensim's vectors. Nothing was run. If you trust the file, load it in gensim and "
-            "save it with `model.wv.save(...)`."
-        ) from error
-    except _MALFORMED as error:
+    except MALFORMED as error:
         raise intake.damaged(f"it is not as gensim writes it ({error!r:.100})") from error
 
 
 def _read(intake: Intake, files: ExitStack) -> Iterator[Rows]:
     intake.progress("reading", None)
-    whole = attributes(load(intake.opened.stream))
+    content, ignored = load(intake.opened.stream)
+    whole, unrun = attributes(content), f"It names {', '.join(ignored[:3])}. Nothing was run."
     holder, prefix = (attributes(whole["wv"]), "wv.") if "wv" in whole else (whole, "")
 
     def table(*names: str) -> Table | None:
@@ -58,7 +46,10 @@ def _read(intake: Intake, files: ExitStack) -> Iterator[Rows]:
         None,
     )
     if keys is None or not (rows := vectors or own_rows):
-        raise WvtuiError(f"{intake.source} is a pickle, but holds no word vectors of gensim's.")
+        empty = f"{intake.source} is a pickle, but holds no word vectors of gensim's."
+        raise WvtuiError(f"{empty} {unrun}" if ignored else empty)
+    if ignored:
+        intake.notices.append(f"Only the model's vectors were taken. {unrun}")
     # Room that was reserved for further keys has None for a key.
     words = [_word(key) for key in keys[: keys.index(None) if None in keys else None]]
     if len(keys) != rows.length:

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from wvtui.engine.io.compression import SUFFIXES
+from wvtui.engine.io.sources import Source, open_source
 from wvtui.engine.vectors.formats.unpickling import Array
 from wvtui.engine.vectors.intake import Intake
 from wvtui.engine.vectors.model import row_blocks
 from wvtui.engine.workspace.arrays import NPY_DAMAGE
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.sources import Source, open_source, sources_in
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,9 @@ def _companion(source: Source, attribute: str) -> Source:
     own = PurePath(source.member or source.path)
     wanted = f"{own.name}.{attribute}.npy"
     packed = [f"{own.stem}.{attribute}.npy{own.suffix}", f"{own.stem}.{attribute}.npy"]
-    for name in (wanted, *packed * (own.suffix in (".gz", ".bz2", ".xz"))):
-        if source.member:
-            member = own.with_name(name).as_posix()
-            if Source(source.path, member) in sources_in(source.path):
-                return replace(source, member=member)
-        elif source.path.with_name(name).is_file():
-            return Source(source.path.with_name(name))
+    for name in (wanted, *packed * (own.suffix in SUFFIXES)):
+        if found := source.beside(name):
+            return found
     if (archive := source.path.with_name(f"{own.name}.{attribute}.npz")).is_file():
         return Source(archive, "val.npy")
     raise WvtuiError(

@@ -10,6 +10,8 @@ BLANKS = b" \t\r"
 _FIELD = re.compile(rb"[^ \t\r]+")
 _NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)")
+_COMMAS = re.compile(rb"\.\d+(e[-+]?\d+)?[ \t]*[,;][ \t]*[-+]?\d*\.\d|[,;] -?[\d.]+[,;] -?\d")
+_KEY_NAMES = (b"word", b"words", b"token", b"term", b"key", b"id")
 _CLEARLY_A_VALUE = 5
 _SAMPLED_LINES = 25
 
@@ -41,6 +43,39 @@ def usual_numbers(lines: Iterable[bytes]) -> int:
     """What most lines end in. A tie goes to the larger, which errs with a message, not silently."""
     tally = Counter(map(numbers_in, lines))
     return max(tally, key=lambda count: (tally[count], count), default=0)
+
+
+def is_table(lines: list[bytes], *, has_count: bool) -> bool:
+    """Whether lines that end in numbers have what this format lacks, and the table reader knows.
+
+    That is commas, a header, quoted keys, an index, or no keys. `has_count` says that word2vec's
+    first line stood above them, which rules out all but the first.
+    """
+    rows = [_FIELD.findall(line) or [b""] for line in lines]
+    if 2 * sum(bool(_COMMAS.search(line)) for line in lines) > len(lines):
+        return True
+    if has_count or not rows:
+        return False
+    keys = [row[0] for row in rows]
+    if all(key.startswith(b'"') for key in keys) and all(b'" ' in x or b'"\t' in x for x in lines):
+        return len(keys) > 1 or len(keys[0]) > 2
+    if all(map(_NUMBER.fullmatch, keys[len(keys) > 1 :])) and _NUMBER.fullmatch(keys[0]):
+        is_indexed = all(len(row) > 2 and not _NUMBER.fullmatch(row[1]) for row in rows)
+        are_nodes = all(map(bytes.isdigit, keys)) and 10 * len(set(keys)) >= 9 * len(keys)
+        if is_indexed or not are_nodes:
+            return True
+    return len(rows) > 1 and _is_heading(rows[0], lines)
+
+
+def _is_heading(first: list[bytes], lines: list[bytes]) -> bool:
+    """A title, names such as `V1 V2`, or pandas's `word 0 1 2`."""
+    if any(b"." in field and _NUMBER.fullmatch(field) for field in first):
+        return False
+    dim = usual_numbers(lines[1:])
+    if first[-dim:] in ([b"%d" % n for n in range(low, low + dim)] for low in (0, 1)):
+        is_named = len(first) == dim or first[-dim - 1].lower() in _KEY_NAMES
+        return (is_named or dim > 3) and any(b"." in line for line in lines[1:])
+    return numbers_in(lines[0]) < dim and (numbers_in(lines[0]) < 2 or len(first) > dim)
 
 
 def parse_line(line: bytes, dim: int) -> tuple[bytes, list[float]]:

@@ -9,8 +9,16 @@ from typing import BinaryIO
 
 import numpy as np
 
+from wvtui.engine.io.decoding import guess_notice
 from wvtui.engine.vectors.formats.decimals import decimal_rows
-from wvtui.engine.vectors.formats.lines import BadLine, header_of, parse_line, sample, usual_numbers
+from wvtui.engine.vectors.formats.lines import (
+    BadLine,
+    header_of,
+    is_table,
+    parse_line,
+    sample,
+    usual_numbers,
+)
 from wvtui.engine.vectors.intake import BLOCK_BYTES, Intake, Rows
 from wvtui.engine.vectors.outlet import Outlet
 from wvtui.engine.workspace.resources import permitted_cpus
@@ -23,7 +31,9 @@ _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 def recognises(beginning: bytes) -> bool:
     text = next(_plain(iter([beginning]), beginning))
-    return bool(header_of(text) or usual_numbers(sample(text)))
+    header = header_of(text)
+    lines = sample(text[header[2] if header else 0 :])
+    return bool(header or usual_numbers(lines)) and not is_table(lines, has_count=bool(header))
 
 
 def read(intake: Intake) -> Iterator[Rows]:
@@ -32,6 +42,8 @@ def read(intake: Intake) -> Iterator[Rows]:
     promised, dim, end = header_of(first) or (None, usual_numbers(sample(first)), 0)
     intake.format = "glove" if promised is None else "word2vec-text"
     intake.expect(promised or 0, dim)
+    if intake.beginning.startswith(_UTF16_MARKS):
+        intake.notices.append(guess_notice(intake.source.name, "utf-16"))
     if (fewest := min((usual_numbers([row]) for row in sample(first[end:])), default=0)) > dim:
         raise intake.miscounted(dim, fewest, "dimensions")
     line, compiled = 1 + first.count(b"\n", 0, end), len(first) > _WORTH_COMPILING_BYTES

@@ -1,7 +1,7 @@
 """Reads gensim's pickles as plain data.
 
-No name in a pickle is ever imported or called. Each allowed name maps to a stand-in of ours that
-only holds what it is given, and any other name ends the reading.
+No name in a pickle is ever imported or called. Each maps to a stand-in of ours that only holds
+what it is given.
 """
 
 import pickle
@@ -11,17 +11,19 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-_INERT = re.compile(
+MARKS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
+MALFORMED = (
+    *(pickle.UnpicklingError, struct.error, ValueError, TypeError, LookupError, AttributeError),
+    *(ArithmeticError, RecursionError, MemoryError),
+)
+
+_USUAL = re.compile(
     r"gensim\.[.\w]+ \w+"
     r"|numpy\.random[.\w]* \w+"
     r"|numpy (ndarray|float32|float64)"
     r"|collections (defaultdict|OrderedDict|Counter)"
     r"|(builtins|__builtin__) (hash|int|long|float|list|dict|set|frozenset|object)"
 )
-
-
-class Forbidden(Exception):
-    """The pickle names something that gensim's own files do not."""
 
 
 class Thing:
@@ -33,8 +35,11 @@ class Thing:
     def __init__(self, *_: object) -> None:
         pass
 
-    def __setstate__(self, state: object) -> None:
-        self.state = state
+    def __call__(self, *_: object) -> "Thing":
+        return Thing()
+
+    def append(self, item: object) -> None:
+        pass
 
     def __setitem__(self, key: object, value: object) -> None:
         pass
@@ -89,20 +94,32 @@ class _Unpickler(pickle._Unpickler):
 
     dispatch: ClassVar[dict[int, Any]] = dict(pickle._Unpickler.dispatch)
 
+    ignored: dict[str, None]
+
     def find_class(self, module: str, name: str) -> Any:
         named = f"{module.replace('numpy._core', 'numpy.core')} {name}"
-        if stand_in := _STAND_INS.get(named, Thing if _INERT.fullmatch(named) else None):
-            return stand_in
-        raise Forbidden(f"{module}.{name}")
+        if named not in _STAND_INS and not _USUAL.fullmatch(named):
+            self.ignored[f"{module}.{name}"[:100]] = None
+        return _STAND_INS.get(named, Thing)
+
+    def _load_build(self: Any) -> None:
+        """Only on a stand-in's instance: on a class or function, it would set attributes."""
+        state = self.stack.pop()
+        if isinstance(self.stack[-1], Thing):
+            self.stack[-1].state = state
 
     def _load_buffer(self: Any) -> None:
         self.append(self.read(struct.unpack("<Q", self.read(8))[0]))
 
+    dispatch[pickle.BUILD[0]] = _load_build
     dispatch[pickle.BYTEARRAY8[0]] = _load_buffer
 
 
-def load(file: Any) -> object:
-    return _Unpickler(file, encoding="utf-8", errors="surrogateescape").load()
+def load(file: Any) -> tuple[object, list[str]]:
+    """The content, and the names in it that are neither gensim's nor numpy's."""
+    unpickler = _Unpickler(file, encoding="utf-8", errors="surrogateescape")
+    unpickler.ignored = {}
+    return unpickler.load(), list(unpickler.ignored)
 
 
 def attributes(thing: object) -> dict[str, Any]:

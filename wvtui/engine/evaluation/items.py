@@ -1,5 +1,6 @@
 """What a benchmark consists of."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,6 +19,22 @@ class Question(NamedTuple):
     b: str
     c: str
     expected: str
+    """Or several with slashes between them, of which any is right."""
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        """The whole comes first, since `km/h` and `/c/en/cat` are keys."""
+        if "/" not in self.expected or self.expected.startswith("/"):
+            return (self.expected,)
+        return (self.expected, *filter(None, self.expected.split("/")))
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return (self.a, self.b, self.c, *self.answers)
+
+    def is_among(self, known: Container[str]) -> bool:
+        asked = self.a in known and self.b in known and self.c in known
+        return asked and any(answer in known for answer in self.answers)
 
 
 @dataclass(frozen=True)

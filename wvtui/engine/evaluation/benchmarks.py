@@ -4,8 +4,8 @@ import os
 from functools import cache
 from pathlib import Path
 
-from wvtui.engine.analysis.items import Benchmark
-from wvtui.engine.analysis.reading import parse_benchmark, read_benchmark
+from wvtui.engine.evaluation.benchmark_files import read_benchmark
+from wvtui.engine.evaluation.items import Benchmark
 from wvtui.engine.workspace.catalogue import downloaded, items
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import PACKAGE_DATA
@@ -22,13 +22,15 @@ def benchmark_names() -> list[str]:
     return list(dict.fromkeys([*BUNDLED, *fetched, *SAMPLES]))
 
 
-def load_benchmark(reference: str | Path) -> Benchmark:
-    """A bundled benchmark, a file, or a downloaded entry of the catalogue, in that order."""
+def load_benchmark(reference: str | Path, encoding: str | None = None) -> Benchmark:
+    """A bundled benchmark, a file, a downloaded entry of the catalogue, or a folder."""
     if isinstance(reference, str) and reference in BUNDLED + SAMPLES:
         return _bundled(reference)
     path = Path(os.path.expanduser(reference))  # noqa: PTH111 (Path's version raises on `~typo`)
     if os.path.isfile(path):  # noqa: PTH113 (Path's version raises on a long name)
-        return read_benchmark(path, path.name)
+        return read_benchmark(path, path.name, encoding)
+    if reference and os.path.isdir(path) and reference not in items():  # noqa: PTH112
+        return read_benchmark(path, path.resolve().name, encoding)
     if fetched := downloaded(str(reference), "benchmark"):
         return read_benchmark(fetched, str(reference))
     raise WvtuiError(
@@ -43,4 +45,5 @@ def bundled_lines(name: str) -> list[str]:
 
 @cache
 def _bundled(name: str) -> Benchmark:
-    return parse_benchmark(bundled_lines(name), name)
+    path = PACKAGE_DATA / "benchmarks" / f"{name}.txt"
+    return read_benchmark(path, name, "utf-8")

@@ -1,0 +1,82 @@
+"""Conditions on a document's fields, such as `party=Whig,Federalist` and `year>=1900`."""
+
+import csv
+import operator
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from wvtui.engine.io.tables.table import number
+from wvtui.engine.workspace.errors import UsageError, WvtuiError
+from wvtui.engine.workspace.words import fold
+
+_ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_CONDITION = re.compile(r"\s*([^<>=!]*[^<>=!\s])\s*(>=|<=|!=|==?|>|<)(.*)", re.DOTALL)
+_BETWEEN = re.compile(r';(?=(?:[^"]*"[^"]*")*[^"]*$)(?=[^;<>=!]+[<>=!])')
+_DATE = re.compile(r"\d{4}(-\d\d(-\d\d([ T]\d\d.*)?)?)?")
+_MISSING = ("", "na", "n/a", "nan", "null", "none")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
+
+
+@dataclass(frozen=True)
+class Condition:
+    field: str
+    relation: str
+    values: tuple[str, ...]
+
+    def __str__(self) -> str:
+        quoted = (f'"{_doubled(v)}"' if re.search('[,;"]|^$', v) else v for v in self.values)
+        return f"{self.field}{self.relation}{','.join(quoted)}"
+
+    def holds(self, value: str) -> bool:
+        """A missing value is neither above nor below anything."""
+        if self.relation not in _ORDERS:
+            is_listed = any(is_same(value, v) for v in (*self.values, ", ".join(self.values)))
+            return is_listed == (self.relation == "=")
+        bound, order = self.values[0], _ORDERS[self.relation]
+        if value.lower() in _MISSING:
+            return False
+        figure, limit = number(value), number(bound)
+        if figure is not None and limit is not None and not _GROUPED.fullmatch(value):
+            return bool(order(figure, limit))
+        if _DATE.fullmatch(value) and _DATE.fullmatch(bound):
+            # To the bound's precision, so that all of 1950 is `<=1950`.
+            length = min(len(value), len(bound))
+            return bool(order(value[:length].replace("T", " "), bound[:length].replace("T", " ")))
+        raise WvtuiError(
+            f"Cannot tell whether {self} holds for '{value[:60]}'. "
+            "Write numbers as 1900.5, and dates as 1900-12-31."
+        )
+
+
+def parse_conditions(text: str | None) -> list[Condition]:
+    return [_condition(part) for part in _BETWEEN.split((text or "").strip(" ;")) if part]
+
+
+def is_same(value: str, wanted: str) -> bool:
+    """Letter case does not count, and `1900.0`, as pandas writes it, is `1900`."""
+    if fold(value) == fold(wanted):
+        return True
+    if "." not in value + wanted or "," in value + wanted or None in map(number, (value, wanted)):
+        return False
+    return Decimal(value.replace("−", "-")) == Decimal(wanted.replace("−", "-"))
+
+
+def _condition(text: str) -> Condition:
+    if not (match := _CONDITION.fullmatch(text)):
+        raise UsageError(
+            f"Cannot read the condition '{text}'. Write it as party=Whig,Federalist or "
+            '"year>=1900"; a shell needs those quotes.'
+        )
+    field, relation, listed = match[1], match[2].replace("==", "="), " ".join(match[3].splitlines())
+    values = next(csv.reader([listed.strip()], skipinitialspace=True)) or [""]
+    is_bound = len(values) == 1 and (number(values[0]) is not None or _DATE.fullmatch(values[0]))
+    if relation in _ORDERS and not is_bound:
+        raise UsageError(
+            f"In '{text}', {relation} needs one number or one date, as in 1900 or 1900-12-31."
+        )
+    return Condition(field, relation, tuple(value.strip() for value in values))
+
+
+def _doubled(value: str) -> str:
+    return value.replace('"', '""')

@@ -1,0 +1,125 @@
+"""A stream's documents: their ids and fields, and which lines belong to each."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.workspace.arrays import map_array
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.words import fold
+
+FOLDER = "documents"
+IDS, LINE_NUMBERS, LINE_DOCUMENTS = "ids.npy", "line-numbers.npy", "line-documents.npy"
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    distinct: int
+    """How many values it has, besides the empty one."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """The documents that have one value in a field."""
+
+    value: str
+    documents: int
+    tokens: int
+
+
+class Documents:
+    """A document is a row, a file or, where the corpus is one text, a line of it.
+
+    A line here is any unit that holds a token. A stream of format 1 knows only those.
+    """
+
+    def __init__(self, stream: Stream) -> None:
+        self._stream, self._folder = stream, stream.folder / FOLDER
+        self.count = int(stream.about.get("documents", stream.lines))
+        self.fields = [Field(**field) for field in stream.about.get("fields", [])]
+
+    @cached_property
+    def line_numbers(self) -> np.ndarray:
+        """Each line's row or line in the user's file, from 1. Several files count on."""
+        if "documents" not in self._stream.about:
+            return np.arange(1, self._stream.lines + 1)
+        return map_array(self._folder / LINE_NUMBERS)
+
+    @cached_property
+    def line_documents(self) -> np.ndarray:
+        """Each line's document, from 0."""
+        if not self.have_own_ids:
+            return self.line_numbers - 1
+        return map_array(self._folder / LINE_DOCUMENTS)
+
+    @property
+    def have_own_ids(self) -> bool:
+        """Else they are the lines of one text, and a line's number is its id."""
+        return (self._folder / IDS).exists()
+
+    def ids(self) -> list[str]:
+        if not self.have_own_ids:
+            return list(map(str, range(1, self.count + 1)))
+        return read_column(self._folder / IDS)
+
+    def ids_of_lines(self, lines: Sequence[int]) -> list[str]:
+        if not self.have_own_ids:
+            return list(map(str, self.line_numbers[lines].tolist()))
+        data = map_array(self._folder / IDS)
+        bounds = np.append(0, np.flatnonzero(data == 0) + 1)
+        spans = (slice(bounds[row], bounds[row + 1] - 1) for row in self.line_documents[lines])
+        return [data[span].tobytes().decode(errors="surrogatepass") for span in spans]
+
+    def values(self, name: str) -> list[str]:
+        """Each document's value of a field, whose name may be in any letter case."""
+        names = [field.name for field in self.fields]
+        for known, wanted in ((names, name), (list(map(fold, names)), fold(name))):
+            if wanted in known:
+                return read_column(field_file(self._folder, known.index(wanted)))
+        if fold(name) in ("id", fold(self._stream.options.id_field or "id")):
+            return self.ids()
+        if names:
+            raise WvtuiError(f"There is no field '{name}'. The fields are: {', '.join(names)}.")
+        raise WvtuiError(
+            f"There is no field '{name}'. Fields are a table's other columns, unless --unit is "
+            "file. For a folder of files, --metadata brings them."
+        )
+
+    def line_tokens(self) -> np.ndarray:
+        lengths: np.ndarray = np.diff(map_array(self._stream.folder / "line-ends.npy"), prepend=-1)
+        return lengths - 1
+
+    def groups(self, name: str) -> list[Group]:
+        """In the order in which the values first occur."""
+        places: dict[str, int] = {}
+        codes = np.array([places.setdefault(value, len(places)) for value in self.values(name)])
+        tokens = np.bincount(codes[self.line_documents], self.line_tokens(), len(places))
+        return list(map(Group, places, np.bincount(codes).tolist(), tokens.astype(int).tolist()))
+
+
+def field_file(folder: Path, number: int) -> Path:
+    return folder / f"field-{number + 1}.npy"
+
+
+def column_bytes(values: Sequence[str]) -> np.ndarray:
+    """Texts as they are stored, with a NUL behind each."""
+    text = "\0".join([*values, ""])
+    if text.count("\0") != len(values):
+        text = "".join(value.replace("\0", " ") + "\0" for value in values)
+    return np.frombuffer(text.encode(errors="surrogatepass"), np.uint8)
+
+
+def read_column(path: Path) -> list[str]:
+    return map_array(path).tobytes().decode(errors="surrogatepass").split("\0")[:-1]
+
+
+def copy_documents(stream: Stream, target: Path) -> None:
+    """For a stream that has the same lines as this one."""
+    if (stream.folder / FOLDER).exists():
+        shutil.copytree(stream.folder / FOLDER, target / FOLDER, copy_function=shutil.copyfile)

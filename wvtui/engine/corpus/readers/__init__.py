@@ -1,0 +1,29 @@
+"""The kinds of text file. A new one is one module here, one line below, and its name in options.
+
+A reader has `recognises(text: Text) -> bool`, which looks at the beginning and must be quick to
+say no, and `read(text, options, findings) -> Iterator[Document]`.
+"""
+
+from typing import Any
+
+from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.readers import baskets, conllu, markup, numbered, plain, subtitles, table
+from wvtui.engine.io.decoding import Text
+
+READERS: dict[str, Any] = {
+    "tei": markup.TEI,
+    "html": markup.HTML,
+    "subtitles": subtitles,
+    "conllu": conllu,
+    "numbered": numbered,
+    "baskets": baskets,
+    "table": table,
+    "text": plain,
+}
+"""The first that recognises a file reads it, so the least particular comes last."""
+
+
+def reader_for(text: Text, options: TextOptions) -> str:
+    if options.reader or options.text_field:
+        return options.reader or "table"
+    return next(name for name, reader in READERS.items() if reader.recognises(text))

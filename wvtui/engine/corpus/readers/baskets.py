@@ -1,0 +1,83 @@
+"""Baskets, playlists and the like: a row of items for each, in no fixed columns."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+
+from wvtui.engine.corpus.findings import Findings
+from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.tokenizer import given_text
+from wvtui.engine.io.decoding import Text
+from wvtui.engine.io.tables import SUFFIXES
+from wvtui.engine.io.tables.delimited import delimited_table
+from wvtui.engine.io.tables.json_records import is_json
+from wvtui.engine.io.tables.table import Hints, Row, Table, number, title_notes
+from wvtui.engine.workspace.errors import WvtuiError
+
+_HINTS = Hints()
+_SEPARATED = re.compile(r'[^\s\d][,;|]\w|\w[,;|][^\W\d]|\w","|\w\t\w|\d,\d+,\d+,')
+_NUMBERED_HEADING = re.compile(r"(item|product|v|x|column)?[ _]?\d+", re.IGNORECASE)
+_LONGEST_ITEM = 60
+
+
+def recognises(text: Text) -> bool:
+    """In prose, a blank follows a comma. In a file that is named as a table, it may too."""
+    if not (_SEPARATED.search(text.beginning, 0, 200) or text.source.suffix in SUFFIXES):
+        return False
+    with suppress(WvtuiError):
+        table = delimited_table(text.preview(), _HINTS)
+        if table.separator and not is_json(text):
+            spaced = 2 * text.beginning.count(f"{table.separator} ")
+            is_prose = spaced > text.beginning.count(table.separator)
+            return (not is_prose or text.source.suffix in SUFFIXES) and are_baskets(table)
+    return False
+
+
+def are_baskets(table: Table) -> bool:
+    """A table's values keep to their columns. Items turn up in any, and leave no gaps."""
+    rows = table.sample[_first_basket(table.sample) :]
+    if table.has_header or len(rows) < 2 or any("" in row.cells[: row.filled] for row in rows):
+        return False
+    columns: dict[str, set[int]] = defaultdict(set)
+    for row in rows:
+        for column, item in enumerate(row.cells[: row.filled]):
+            columns[item].add(column)
+    items = Counter(item for row in rows for item in row.cells[: row.filled])
+    if sum(len(item) > _LONGEST_ITEM or item[-1] in ".?!" for item in items) > len(items) / 10:
+        return False
+    moving = sum(count for item, count in items.items() if len(columns[item]) > 1) / items.total()
+    widths = len({row.filled for row in rows})
+    if widths > 1:  # of a large catalogue, few items recur so early
+        return moving > 0.3 or widths > 4
+    return moving > 0.8 and any(len(columns[i]) > 1 and number(i) is None for i in rows[0].cells)
+
+
+def read(text: Text, options: TextOptions, findings: Findings) -> Iterator[Document]:
+    yield from basket_documents(delimited_table(text, _HINTS), findings)
+
+
+def basket_documents(table: Table, findings: Findings) -> Iterator[Document]:
+    above = table.sample[: _first_basket(table.sample)]
+    findings.remarks += title_notes(table.source.name, above)
+    rows = (row for row in table.rows() if row.cells and not (above and row.line <= above[-1].line))
+    for row_number, row in enumerate(rows, 1):
+        if row.filled:
+            yield Document(given_text(row.spread().cells), row_number)
+
+
+def _first_basket(rows: list[Row]) -> int:
+    """Below a header such as `Item 1, Item 2`, or a title that an empty row sets apart."""
+    for place, (row, following) in enumerate(pairwise(rows[:4])):
+        named = [cell for cell in row.cells if cell]
+        if len(named) > 1 and all(map(_NUMBERED_HEADING.fullmatch, named)):
+            numbers = [int(re.sub(r"\D", "", cell)) for cell in named]
+            if numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(named))):
+                return place + 1
+        if len(named) > 1 or any(named[0] in other.cells for other in rows[place + 1 :]):
+            break
+        if following.line > row.line + 1:
+            return place + 1
+    return 0

@@ -1,0 +1,1 @@
+"""The data sets that models are scored on."""

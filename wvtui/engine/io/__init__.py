@@ -1,0 +1,1 @@
+"""Users' files: archives, compression, encodings, tables and word lists."""

@@ -1,0 +1,31 @@
+"""Words that are UTF-8 which was read in another encoding, such as `fÃ¼r`."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import filterfalse
+
+# Other characters come about by chance: in Windows-1252, `ß“` spells a letter of N'Ko.
+_USUAL = re.compile("[\0-\u017f\u0218-\u021b\u0300-\u06ff\u0900-\U0010ffff]+")
+
+
+@dataclass(frozen=True)
+class Misread:
+    count: int
+    share: float
+    """Of the words that are not ASCII."""
+    example: str
+
+
+def misread_utf8(words: Iterable[str], encoding: str) -> Misread:
+    """`words` are distinct, and as written."""
+    foreign = list(filterfalse(str.isascii, words))
+    found = [word for word in foreign if _is_misread(word, encoding)]
+    return Misread(len(found), len(found) / (len(foreign) or 1), min(found, default="")[:40])
+
+
+def _is_misread(word: str, encoding: str) -> bool:
+    try:
+        return bool(_USUAL.fullmatch(word.encode(encoding).decode()))
+    except UnicodeError:
+        return False

@@ -1,0 +1,34 @@
+"""Typed values of JSON, Parquet and spreadsheets, as the text that a CSV file would hold."""
+
+from datetime import datetime, time
+from typing import Any
+
+from wvtui.engine.io.tables.table import Items
+
+_DEEPEST = 3
+
+
+def cell_of(value: Any, depth: int = 0) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, float):
+        return "" if value != value else repr(value).removesuffix(".0")
+    if isinstance(value, list) and depth < _DEEPEST:
+        cells = [cell_of(item, depth + 1) for item in value]
+        return Items([item for c in cells for item in (c.items if isinstance(c, Items) else [c])])
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace").strip()
+    return "" if value is None or isinstance(value, dict | list) else str(value)
+
+
+def flattened(record: dict[str, Any], prefix: str = "", depth: int = 0) -> dict[str, str]:
+    """A field inside another is named as in `meta.year`."""
+    cells: dict[str, str] = {}
+    for name, value in record.items():
+        if isinstance(value, dict) and depth < _DEEPEST:
+            cells |= flattened(value, f"{prefix}{name}.", depth + 1)
+        else:
+            cells[prefix + name] = cell_of(value)
+    return cells

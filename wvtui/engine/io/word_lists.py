@@ -1,0 +1,169 @@
+"""Lists of words, typed or in a file."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from wvtui.engine.io import tables
+from wvtui.engine.io.decoding import decoded, decoding_notices
+from wvtui.engine.io.sources import file_at, only_source, open_source
+from wvtui.engine.io.tables.json_records import is_json, json_document
+from wvtui.engine.io.tables.table import Hints, Row, Table, number, title_notes, usual_width
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.words import fold
+
+_HINTS = Hints(remarks=re.compile(r'[" ]*# '), most_characters=1_000_000)
+_HEADING = re.compile(r"((stop[ _-]?)?(word|wort|wörter)|term|token|lemma|item|keyword)s?:?")
+_UNNAMED = ("x", "0", "v1", "value")
+"""What R and pandas call a column that has no name."""
+_FILE_NAME = re.compile(r"[^,]+\.(txt|csv|tsv|jsonl?|xlsx?|ods|parquet)(:[^,]*)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class WordList:
+    words: list[str]
+    notes: list[str] = field(default_factory=list)
+    """What was assumed in reading the file."""
+
+
+def word_list(reference: str, encoding: str | None = None) -> WordList:
+    """A file, one list or column of it as in `lists.json:math`, or words with commas between."""
+    file, _, name = reference.rpartition(":")
+    if path := file_at(reference):
+        return _from_file(path, None, encoding)
+    if path := file_at(file):
+        return _from_file(path, name, encoding)
+    if _FILE_NAME.fullmatch(reference):
+        raise WvtuiError(f"There is no file '{file or reference}'.")
+    with suppress(ValueError, RecursionError):
+        if _is_words(typed := json.loads(reference)):
+            return WordList(typed)
+    return WordList(_split([reference]))
+
+
+def notes_of(lists: Iterable[WordList]) -> list[str]:
+    return list(dict.fromkeys(note for listed in lists for note in listed.notes))
+
+
+def _from_file(path: Path, name: str | None, encoding: str | None) -> WordList:
+    if found := _named_list(path, name, encoding):
+        return found
+    with tables.table_in(path, _HINTS, encoding) as table:
+        words = _words_in(table, name)
+    return WordList(words, table.notices)
+
+
+def _named_list(path: Path, name: str | None, encoding: str | None) -> WordList | None:
+    """One list of a JSON object of several, as association tests are published."""
+    with open_source(only_source(path)) as opened:
+        if tables.is_binary_table(opened.beginning):
+            return None
+        text = decoded(opened, encoding)
+        values = json_document(text, _HINTS.most_characters) if is_json(text) else []
+    if len(values) != 1 or not isinstance(lists := values[0], dict):
+        return None
+    if not any(map(_is_words, lists.values())) or "columns" in lists:
+        return None
+    if name not in lists:
+        raise WvtuiError(f"Name a list of {path}, as in {path}:NAME. It has: {', '.join(lists)}.")
+    if not _is_words(lists[name]):
+        raise WvtuiError(f"{path} does not hold a list of words there.")
+    return WordList(lists[name], decoding_notices(text, encoding))
+
+
+def _words_in(table: Table, name: str | None) -> list[str]:
+    rows = [row.spread() for row in table.rows() if row.filled]
+    rows = [row for row in rows if not row.cells[0].lstrip('" ').startswith("# ")]
+    if not rows:
+        return []
+    if name is not None:
+        names = table.header_with([name]) or rows[0]
+        below = [row for row in rows if row.line > names.line]
+        return _column(below, table.column(names, name, "FILE:COLUMN"))
+    if table.has_header is False:
+        return [cell for row in rows for cell in row.cells if cell]
+    header, body = _header(table, rows)
+    if header and not table.has_header:
+        table.notices += title_notes(table.source.name, rows[: rows.index(header)])
+        table.notices.append(f"Took {header.shown()} in {table.source.name} for a heading.")
+    if table.separator is None and table.source.suffix not in tables.SUFFIXES[3:]:
+        return _split(line for row in body for line in row.cells[0].split("\n"))
+    texts = _text_columns(body)
+    headed = [column for column in texts if header and _is_heading(header.cell(column))]
+    if header and len(texts) > 1 and not headed:
+        raise WvtuiError(
+            f"Which column of {table.source} holds the words? Its header is {header.shown()}. "
+            f"Name one, as in {table.source}:{header.cell(texts[0])}."
+        )
+    columns = headed[:1] or texts
+    return [row.cell(column) for row in body for column in columns if row.cell(column)]
+
+
+def _header(table: Table, rows: list[Row]) -> tuple[Row | None, list[Row]]:
+    """The header, if there is one, and the rows of words."""
+    if table.has_header:
+        return rows[0], rows[1:]
+    if len(rows) > 1 and usual_width(rows[1:], 1) > 1:
+        start = next(place for place, row in enumerate(rows) if row.filled > 1 or not row.cells[0])
+        first, below = rows[start], rows[start + 1 :]
+        if _is_rectangle(below):
+            numeric = set(range(len(first.cells))) - set(_text_columns(below))
+            numeric = {column for column in numeric if _column(below, column)}
+            named = any(number(first.cell(column)) is None for column in numeric)
+            if named or any(map(_is_heading, first.cells)):
+                return first, below
+            if numeric:
+                table.notices += title_notes(table.source.name, rows[:start])
+                return None, rows[start:]
+        return None, rows
+    heading = next(filter(None, rows[0].cells))
+    is_table = table.source.suffix in tables.SUFFIXES or table.separator is not None
+    if rows[0].filled > 1 or len(rows) == 1:
+        return None, rows
+    # In a plain list, `term` may be the first word. `Term` above words in lower case is not.
+    is_marked = heading.endswith(":") or (heading != fold(heading) and rows[1].cells[0].islower())
+    if _is_heading(heading) and (is_table or is_marked or fold(heading) in ("word", "words")):
+        return rows[0], rows[1:]
+    return (rows[0], rows[1:]) if is_table and fold(heading) in _UNNAMED else (None, rows)
+
+
+def _text_columns(rows: list[Row]) -> list[int]:
+    """Beside words, a column of numbers is an index or a count."""
+    used = [c for c in range(max((len(row.cells) for row in rows), default=0)) if _column(rows, c)]
+    texts = [c for c in used if any(number(cell) is None for cell in _column(rows, c))]
+    return (texts or used[-1:]) if len(rows) > 1 and _is_rectangle(rows) else used
+
+
+def _is_rectangle(rows: list[Row]) -> bool:
+    return len({len(row.cells) for row in rows}) == 1
+
+
+def _column(rows: list[Row], column: int) -> list[str]:
+    return [row.cell(column) for row in rows if row.cell(column)]
+
+
+def _is_heading(cell: str) -> bool:
+    return bool(_HEADING.fullmatch(fold(cell)))
+
+
+def _is_words(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(word, str) for word in value)
+
+
+def _split(lines: Iterable[str]) -> list[str]:
+    """Blanks separate words only where nothing else does, so that `new york` can be one."""
+    try:
+        rows = [
+            next(csv.reader([re.sub(r"[;\t\n\r]", ",", line)], skipinitialspace=True))
+            for line in lines
+        ]
+    except csv.Error as error:
+        raise WvtuiError(f"This is not a list of words ({error}).") from error
+    cells = [cell for row in rows for cell in row if cell.strip()]
+    is_one_run = len(cells) == 1 and all(len(row) <= 1 for row in rows)
+    return cells[0].split() if is_one_run else [cell.strip() for cell in cells]

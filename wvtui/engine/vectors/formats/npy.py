@@ -1,0 +1,28 @@
+"""numpy's .npy: a bare matrix."""
+
+from collections.abc import Iterator
+
+from wvtui.engine.io.sources import seekable_file
+from wvtui.engine.vectors.formats.bare import keyed
+from wvtui.engine.vectors.intake import Intake, Rows
+from wvtui.engine.vectors.model import row_blocks
+from wvtui.engine.workspace.arrays import NPY_MARK, map_array
+from wvtui.engine.workspace.errors import WvtuiError
+
+
+def recognises(beginning: bytes) -> bool:
+    """Not an array of strings, which beside a matrix holds its keys."""
+    return beginning.startswith(NPY_MARK) and beginning[22:23] not in (b"U", b"S", b"O")
+
+
+def read(intake: Intake) -> Iterator[Rows]:
+    with seekable_file(intake.opened, intake.snapshot) as path:
+        matrix = map_array(path)
+        if matrix.ndim != 2 or matrix.dtype.kind not in "fiu":
+            raise WvtuiError(
+                f"{intake.source} holds {matrix.dtype} in the shape {matrix.shape}. "
+                "Word vectors are a matrix of numbers, with a row for each word."
+            )
+        intake.expect(*matrix.shape)
+        blocks = (matrix[rows] for rows in intake.reported(row_blocks(matrix), len(matrix)))
+        yield from keyed(intake, blocks, lambda: len(matrix))

@@ -1,0 +1,143 @@
+"""The keys of a bare matrix, from a file beside it or one that the user names."""
+
+import codecs
+import io
+import re
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from wvtui.engine.io import tables
+from wvtui.engine.io.compression import SUFFIXES
+from wvtui.engine.io.decoding import decoded
+from wvtui.engine.io.signatures import refuse_known
+from wvtui.engine.io.sources import Opened, Source, open_source
+from wvtui.engine.io.tables.json_records import MAX_DOCUMENT_CHARACTERS, json_document
+from wvtui.engine.io.tables.table import Hints, number
+from wvtui.engine.vectors.formats import unpickling
+from wvtui.engine.workspace.arrays import NPY_DAMAGE, NPY_MARK
+from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.words import fold, from_bytes
+
+KEY_HEADING = re.compile(r"(word|wort|token|term|key|label|name|node|item|vocab|lemma|id)s?|x|0")
+
+_ENDINGS = ("vocab", "vocab.txt", "vocab.json", "vocab.pkl", "words.txt", "words.npy", "keys.txt")
+_GENERAL = ("tokenizer.json", "vocab.json", "vocab.txt", "vocab.npy", "words.txt", "words.npy")
+_COUNTED = re.compile(r"(\S+)[ \t]\d+")
+_JSON = re.compile(rb'\s*(\{\s*"[^"\n]*"\s*:|\[\s*"[^\n]*",)')
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def projector_labels(matrix: Source) -> Source | None:
+    """The file that `export --format projector` writes beside the vectors."""
+    return matrix.beside(f"{_stem(matrix)}.metadata.tsv")
+
+
+def companion_of(matrix: Source) -> Source | None:
+    stem = _stem(matrix)
+    names = [f"{stem}{joint}{ending}" for joint in "._-" for ending in _ENDINGS]
+    if stem.endswith("-w"):  # HistWords
+        names.insert(0, f"{stem[:-2]}-vocab.pkl")
+    if stem in ("model", "vectors", "embeddings", "tensor", "tensors"):
+        names += [*_GENERAL, "metadata.tsv"]
+    return projector_labels(matrix) or next(filter(None, map(matrix.beside, names)), None)
+
+
+def read_keys(source: Source, count_rows: Callable[[], int], encoding: str | None) -> list[str]:
+    """In the order of the rows. A first line such as `word` is a heading if it is one too many."""
+    with open_source(source) as opened:
+        refuse_known(source, opened.beginning)
+        keys = _keys_in(opened, encoding)
+    has_heading = keys and KEY_HEADING.fullmatch(fold(keys[0])) and len(keys) == count_rows() + 1
+    return keys[1:] if has_heading else keys
+
+
+def _keys_in(opened: Opened, encoding: str | None) -> list[str]:
+    source, start = opened.source, opened.beginning
+    if start.startswith(NPY_MARK):
+        return _listed(source, _from_numpy(opened))
+    if source.suffix in (".pkl", ".pickle") or start[:2] in unpickling.MARKS:
+        try:
+            return _listed(source, unpickling.load(opened.stream)[0])
+        except unpickling.MALFORMED as error:
+            raise WvtuiError(f"{source} is a damaged pickle. Copy it again.") from error
+    if source.suffix == ".json" or (source.suffix != ".tsv" and _JSON.match(start)):
+        documents = json_document(decoded(opened, encoding), MAX_DOCUMENT_CHARACTERS)
+        return _listed(source, _vocabulary(documents[0]) if len(documents) == 1 else None)
+    is_wide = all(b"\t" in line for line in start.splitlines()[:2])
+    if tables.is_binary_table(start) or source.suffix == ".csv" or is_wide:
+        return _from_table(opened, encoding)
+    # Line by line and byte by byte, since `,` and `"` are keys too.
+    if start.startswith(_UTF16_MARKS):
+        text = "".join(decoded(opened).pieces())
+    else:
+        text = from_bytes(opened.stream.read().removeprefix(codecs.BOM_UTF8))
+    lines = list(filter(None, re.split("[\r\n]", text)))
+    if source.suffix == ".tsv":  # the Projector takes each line as it is
+        return lines
+    if lines and all(map(_COUNTED.fullmatch, lines)):  # GloVe's vocabulary has counts
+        return [line.split()[0] for line in lines]
+    is_quoted = len(lines) > 1 and all(re.fullmatch(r'".+"', line) for line in lines)
+    return [line[1:-1] for line in lines] if is_quoted else lines
+
+
+def _from_numpy(opened: Opened) -> object:
+    try:
+        values = np.load(io.BytesIO(opened.stream.read()), allow_pickle=False)
+    except NPY_DAMAGE as error:
+        raise WvtuiError(
+            f"{opened.source} is damaged, or holds Python objects. Save the keys as lines of text."
+        ) from error
+    return values.tolist()
+
+
+def _from_table(opened: Opened, encoding: str | None) -> list[str]:
+    """The first column that is not numbers. The Projector's tables have a header."""
+    with tables.open_table(opened, Hints(), encoding) as table:
+        rows = [row for row in table.rows() if row.cells]
+    first, below = (rows[0].cells, rows[1:]) if rows else ([], [])
+    texts = [c for c in range(len(first)) if any(number(r.cell(c)) is None for r in below)]
+    named = [c for c in texts if KEY_HEADING.fullmatch(fold(first[c]))]
+    column = next(iter(named + texts), max(len(first) - 1, 0))
+    others = [cell for c, cell in enumerate(first) if c not in texts and c != column]
+    has_header = table.has_header or any(number(cell) is None for cell in others)
+    return [row.cell(column) for row in (below if has_header else rows)]
+
+
+def _vocabulary(document: Any) -> object:
+    """Of a `tokenizer.json`, its tokens with their numbers. Anything else stays as it is."""
+    if not (isinstance(document, dict) and isinstance(document.get("model"), dict)):
+        return document
+    try:
+        vocabulary = document["model"]["vocab"]
+        if isinstance(vocabulary, list):  # Unigram: each token with its score
+            vocabulary = {entry[0]: row for row, entry in enumerate(vocabulary)}
+        added = {token["content"]: token["id"] for token in document.get("added_tokens") or []}
+        return vocabulary | added
+    except (LookupError, TypeError):
+        return None
+
+
+def _listed(source: Source, keys: object) -> list[str]:
+    """From a list, or from a mapping between keys and rows in either direction."""
+    if isinstance(keys, dict) and all(type(row) is int for row in keys.values()):
+        rows = {row: key for key, row in keys.items()}
+        keys = [rows.get(row) for row in range(len(keys))]
+    elif isinstance(keys, dict):
+        keys = [keys.get(row, keys.get(str(row))) for row in range(len(keys))]
+    if not isinstance(keys, list | tuple) or not all(
+        isinstance(k, str | bytes | int) for k in keys
+    ):
+        raise WvtuiError(
+            f"{source} holds no list of keys, and no mapping of keys to the rows from 0 on. "
+            "Save the keys as text, one a line."
+        )
+    spelled = (k if isinstance(k, bytes) else str(k).encode(errors="replace") for k in keys)
+    return list(map(from_bytes, spelled))
+
+
+def _stem(matrix: Source) -> str:
+    path = PurePath(matrix.name)
+    return (path.with_suffix("") if path.suffix.lower() in SUFFIXES else path).stem
