@@ -16,6 +16,7 @@ from benchmarks.measuring import measure
 from benchmarks.reporting import WVTUI, Report
 
 MIN_COUNT = 5
+SMALL_FILES = 100_000
 
 
 def time_reading(corpus: str, reader: str) -> dict:
@@ -62,6 +63,29 @@ def compare_readers(report: Report, corpus: str, repeats: int) -> None:
     report.note("with start and imports", *(f"{value:.3g} s" for value in whole))
 
 
+def small_files(report: Report, corpus: str, repeats: int) -> None:
+    """The whole `stats` command on the corpus cut into many files, and on the corpus itself."""
+    words = Path(corpus).read_bytes().split(b" ")
+    with tempfile.TemporaryDirectory(dir=Path(corpus).parent) as folder:
+        for number in range(SMALL_FILES):
+            part = words[
+                number * len(words) // SMALL_FILES : (number + 1) * len(words) // SMALL_FILES
+            ]
+            Path(folder, f"{number:06}.txt").write_bytes(b" ".join(part))
+        del words
+        runs = {folder: [], corpus: []}
+        for _ in range(repeats):
+            for text, measured in runs.items():
+                with tempfile.TemporaryDirectory() as home:
+                    command = [*WVTUI, "stats", text, "--json"]
+                    measured.append(measure(command, env=os.environ | {"WVTUI_HOME": home}))
+    many, one = (statistics.median(run.seconds for run in runs[text]) for text in runs)
+    report.note(f"stats on {SMALL_FILES:,} files, and on one", f"{many:.3g} s", f"{one:.3g} s")
+    report.at_most("their ratio", many / one, 10)
+    tokens = [measured[0].json()["tokens"] for measured in runs.values()]
+    report.at_most("difference in their tokens", abs(tokens[0] - tokens[1]), 0)
+
+
 def follow_up(report: Report, corpus: str) -> None:
     """Whole commands, one after the other in one workspace."""
     commands = {
@@ -96,6 +120,7 @@ def main() -> None:
         return
     report = Report()
     compare_readers(report, arguments.corpus, arguments.repeats)
+    small_files(report, arguments.corpus, arguments.repeats)
     follow_up(report, arguments.corpus)
     report.finish()
 

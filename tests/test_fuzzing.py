@@ -3,9 +3,6 @@
 WVTUI_TEST_ROUNDS sets the number of damaged files for each sample, for a longer pass.
 """
 
-import bz2
-import gzip
-import lzma
 import os
 import random
 import shutil
@@ -13,7 +10,8 @@ from contextlib import suppress
 
 import pytest
 
-from tests.vectors.files import content_in, imported, saved, zipped
+from tests.io.saving import PACKINGS, TABLE_FORMS
+from tests.vectors.files import bare_matrix, content_in, imported, saved
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.evaluation.benchmark_files import read_benchmark
@@ -25,7 +23,6 @@ from wvtui.engine.workspace.home import home
 
 ROUNDS = int(os.environ.get("WVTUI_TEST_ROUNDS", 100))
 VECTORS = {"a": [1.0, 0.5], "b": [-2.0, 3.0]}
-PACKINGS = [gzip.compress, bz2.compress, lzma.compress, lambda data: zipped({"x": data})]
 TELLING = [
     *b'\0\r\n\t ",;:{}[]\\-.e9',
     b"\xff\xfe",
@@ -56,6 +53,20 @@ TEXTS = {
     "utf-16": (corpus(encoding="utf-16"), "ab cd\n" * 4),
     "csv": (corpus(text_field="text"), 'id,text\n1,"a, ""b""\nc"\n2,d e\n'),
     "jsonl": (corpus(text_field="text"), '{"text": "a \\u00e9", "n": [1]}\n{"text": "c"}\n'),
+    "json": (corpus(text_field="a.t", where="y>1"), '[{"a": {"t": ["x y"]}, "y": 2}]'),
+    "baskets": (corpus(), "milk,rye bread\nrye bread\neggs,milk,rye bread\n"),
+    "numbered": (corpus(), "1\ta b\n2\tc d\n3\te f\n"),
+    "conllu": (
+        corpus(lemmas=True),
+        "# sent_id = a\n1-2\tdu" + "\t_" * 8 + "\n1\tde\tde" + "\t_" * 7,
+    ),
+    "html": (corpus(), "<html><body><p>a &amp; <b>b</b></p><script>c</script></body></html>"),
+    "tei": (
+        corpus(),
+        "<TEI><text><body><p>a<lb break='no'/>b<note>c</note></p></body></text></TEI>",
+    ),
+    "subtitles": (corpus(), "1\n00:00:01,000 --> 00:00:02,000\n<i>a b</i>\n\n"),
+    "vector table": (imported, '"","V1","V2"\n"a",0.5,1.25\n"b",-2.0,3.5\n'),
     "pairs": (benchmark, "Title\nw1;w2;score\ncat;dog;7,5\nsun;moon;3,25\n\na;b;1,0\n"),
     "analogies": (benchmark, ": capitals\nparis france rome italy\n: family\na b c d\n"),
     "labels": (read_labelled, 'text,label\n"good, very",pos\nbad film,neg\nfine,pos\nno,neg\n'),
@@ -71,7 +82,7 @@ TEXTS = {
 def damaged_copies(content, seed):
     chance = random.Random(seed)
     for _ in range(ROUNDS):
-        damaged = bytearray(chance.choice([bytes] * 8 + PACKINGS)(content))
+        damaged = bytearray(chance.choice([bytes] * 16 + list(PACKINGS.values()))(content))
         for _ in range(chance.randint(1, 3)):
             place, new = chance.randrange(len(damaged)), chance.choice(TELLING)
             new = bytes([new]) if isinstance(new, int) else new
@@ -93,10 +104,22 @@ def assert_survives(read, content, seed):
 
 
 @pytest.mark.parametrize(
-    "format", ["word2vec-text", "word2vec-binary", "glove", "fasttext", "gensim"]
+    "format", ["word2vec-text", "word2vec-binary", "glove", "fasttext", "gensim", "torch"]
 )
 def test_vector_files(format):
     assert assert_survives(imported, content_in(format, VECTORS), format) > ROUNDS / 4
+
+
+@pytest.mark.parametrize("form", ["xlsx", "parquet"])
+def test_binary_tables(form):
+    content = TABLE_FORMS[form](["text", "year"], [("a b", 1900), ("c d", 1950)])
+    assert_survives(corpus(text_field="text"), content, form)
+
+
+@pytest.mark.parametrize("format", ["npy", "safetensors"])
+def test_bare_matrices(format):
+    words, content = saved("a\nb\n"), bare_matrix(format, list(VECTORS.values()))
+    assert_survives(lambda path: imported(path, words=str(words)), content, format)
 
 
 @pytest.mark.parametrize("kind", TEXTS)

@@ -25,7 +25,7 @@ class Blocker:
         compiled = spec and isinstance(spec.loader, ExtensionFileLoader)
         if not compiled or top in ALLOWED or "site-packages" not in spec.origin:
             return None
-        plain = Path(spec.origin).with_name(name.rpartition(".")[2] + ".py")
+        plain = Path(spec.origin).with_name(Path(spec.origin).name.partition(".")[0] + ".py")
         if plain.exists():  # as the package's pure-Python wheel has it
             return spec_from_file_location(name, plain)
         raise ModuleNotFoundError(name, name=name)
@@ -60,7 +60,7 @@ def modules_of(*arguments, before=""):
 def test_lookups_load_no_heavy_library(arguments):
     modules = modules_of(*arguments.split())
     assert "numpy" in modules
-    assert not modules & {"torch", "numba", "scipy.stats", "textual"}
+    assert not modules & {"torch", "numba", "scipy.stats", "textual", "pyarrow", "chardet"}
 
 
 @pytest.mark.parametrize("algorithm", ["skipgram", "svd"])

@@ -7,8 +7,9 @@ import struct
 
 import pytest
 
+from tests.io.saving import zipped
 from tests.support import store_model, wvtui, wvtui_json
-from tests.vectors.files import exported, saved, zipped
+from tests.vectors.files import exported, saved
 
 CAP = 1 << 30
 

@@ -14,8 +14,8 @@ import pexpect
 import pytest
 import typer
 
+from tests.io.saving import zipped
 from tests.support import ROOT, real_data, wait_until, wvtui, wvtui_json
-from tests.vectors.files import zipped
 from wvtui.cli.main import COMMANDS, build_app
 from wvtui.engine.runs.listing import entries
 

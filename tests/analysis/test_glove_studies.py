@@ -6,7 +6,7 @@ from tests.search.test_glove import glove  # noqa: F401 (a fixture)
 from tests.support import real_data
 from wvtui.engine.analysis.axis import place_words
 from wvtui.engine.analysis.weat import weat
-from wvtui.engine.analysis.word_lists import word_list
+from wvtui.engine.io.word_lists import word_list
 from wvtui.engine.runs.probing import probe_files
 
 pytestmark = pytest.mark.slow
@@ -26,7 +26,7 @@ def test_doctor_and_nurse_between_man_and_woman(model):
 def test_math_and_arts_against_male_and_female_terms(model):
     lists = real_data("benchmarks/WEAT.json")
     names = ("math", "arts", "male_terms", "female_terms")
-    found = weat(model, *(word_list(f"{lists}:{name}") for name in names))
+    found = weat(model, *(word_list(f"{lists}:{name}").words for name in names))
     assert found.effect_size == pytest.approx(1.495, abs=5e-4)
     assert found.exact and found.p_value < 0.01
 

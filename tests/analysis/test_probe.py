@@ -113,7 +113,6 @@ def test_a_stray_quote_swallows_no_row_and_equal_numbers_are_one_label(tmp_path)
     [
         ("", "not a TSV or CSV"),
         ("just some text\n", "not a TSV or CSV"),
-        ('{"text": "a", "label": 1}\n', "not a TSV or CSV"),
         ("text\tlabel\n", "no texts"),
         ("text\tlabel\ngood\t1\nbad\t\n", "no label: 'bad'"),
         ("text,label\ngood,1\nbad, really,0\nfine,1\n", "line 3"),

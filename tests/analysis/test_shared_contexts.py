@@ -31,6 +31,7 @@ def text(tmp_path):
 def trained_on(path):
     stream = prepare_stream([path], TextOptions())
     corpus = {"paths": [str(path)], "stream": stream.key, "content": stream.about["content"]}
+    corpus["options"] = stream.options.values()
     return store_model(VECTORS, corpus=corpus, settings={"window": 4}), stream
 
 

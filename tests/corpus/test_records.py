@@ -65,12 +65,13 @@ def test_records_are_never_read_as_plain_text(read, name, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("id,body\n1,red\n", "no column 'text'.*id,body"),
+        ("id,body\n1,red\n", "no column 'text'.*'id', 'body'"),
         ("id,text\n1,red\n2,red, or blue\n", "line 3 .*3 columns"),
         ('id,text\n1,red\n2,"never closed\n3,blue\n', "line 3"),
         ('{"text": "red"}\n{"body": "blue"}\n', "Line 2 .*fields are: body"),
         ('{"text": "red"}\n{"text": "bl', "Line 2 .*not one JSON object"),
-        ('[{"text": "red"}]', "one JSON list"),
+        ('[{"text": "red"},\n{"text": "bl', "not valid JSON"),
+        ('["red", "blue"]', "Leave out --text-field"),
     ],
 )
 def test_a_faulty_record_is_named(read, content, cause):

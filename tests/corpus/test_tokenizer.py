@@ -10,7 +10,7 @@ from wvtui.engine.corpus.tokenizer import tokenizer
 words = tokenizer(TextOptions())
 cased = tokenizer(TextOptions(keep_case=True))
 
-TRICKY = "aZéÄßΣσİ0٣7'’-_.,„“!¿ \t\n\u00a0\u00ad\u0301\u0308\u200dकिी्ﬁ"
+TRICKY = "aZéÄßΣσİ😂+#:l0٣7'’-_.,„“!¿ \t\n\u00a0\u00ad\u0301\u0308\u200dकिी्ﬁ"
 texts = st.text(TRICKY, max_size=30) | st.text(max_size=30)
 
 
@@ -27,7 +27,13 @@ texts = st.text(TRICKY, max_size=30) | st.text(max_size=30)
         ("Bundes\u00adtag well\u2011known", "bundestag well-known"),
         ("ﬁnal eﬀort", "final effort"),
         ("ΟΔΟΣ", "οδος"),
-        ("10\u00a0km 🙂 …", "10 km"),
+        ("10\u00a0km 🙂 …", "10 km 🙂"),
+        ("C++, C# and C. (g++11) a+b #1 you#", "c++ c# and c g++11 a b 1 you"),
+        ("GO:0008150 wd:Q42 note:this 10:30", "go:0008150 wd:q42 note this 10 30"),
+        ("ha😂😂 👍🏽 ❤️ ❤ 🇩🇪 👩‍🔬 ©™", "ha 😂 😂 👍🏽 ❤ ❤ 🇩🇪 👩‍🔬"),
+        ("L’eau d'été qu'il jusqu'à dell'arte c'è", "l eau d été qu il jusqu à dell arte c è"),
+        ("aujourd'hui o'clock all's d'you I'm", "aujourd'hui o'clock all's d'you i'm"),
+        ("İstanbul", "istanbul"),
     ],
 )
 def test_words_lose_case_and_punctuation_and_stay_whole(text, tokens):

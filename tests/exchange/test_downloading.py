@@ -5,8 +5,8 @@ import sys
 import pexpect
 import pytest
 
+from tests.io.saving import zipped
 from tests.support import wait_until, wvtui, wvtui_json
-from tests.vectors.files import zipped
 from wvtui.engine.corpus.files import locate
 from wvtui.engine.runs.exchange import import_model
 from wvtui.engine.runs.fetching import download

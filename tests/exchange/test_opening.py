@@ -6,8 +6,9 @@ import numpy as np
 import pexpect
 import pytest
 
+from tests.io.saving import zipped
 from tests.support import real_data, store_model, wvtui, wvtui_json
-from tests.vectors.files import as_dict, saved, words_of, zipped
+from tests.vectors.files import as_dict, saved, words_of
 from wvtui.engine.runs.exchange import import_model
 from wvtui.engine.runs.opening import open_model
 from wvtui.engine.workspace.errors import WvtuiError

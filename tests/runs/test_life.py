@@ -128,3 +128,13 @@ def test_a_run_in_a_shared_workspace_can_be_watched_but_not_changed(corpus, work
 def test_a_method_of_one_step_has_no_loss(corpus):
     report = wvtui_json("train", corpus, "--name", "m", "--algorithm", "svd", "--dim", 8)
     assert (report["state"], report["history"], open_model("m").dim) == ("finished", [], 8)
+
+
+@pytest.mark.parametrize("command", [["train"], ["sweep", "--vary", "dim=4,5"]])
+def test_resuming_a_piped_run_with_other_text_is_refused(tmp_path, command):
+    text, call = "one two three\n" * 50, (*command, "--name", "m", "--epochs", 1, "--resume")
+    (other := tmp_path / "other.txt").write_text(text.replace("two", "six"))
+    wvtui(*call, "-", input=text)
+    wvtui(*call, "-", input=text)
+    for corpus in (other, "-"):
+        assert "another corpus" in wvtui(*call, corpus, input=other.read_text(), code=1).stderr

@@ -16,7 +16,7 @@ LINES = [" ".join(f"topic{n % 3}word{word}" for word in row) for n, row in enume
 
 @pytest.fixture(params=["dbow"])
 def model(tmp_path, request):
-    text = "\n\n".join([*LINES, "Unheard-of!"])
+    text = "\n".join([*LINES, "Unheard-of!"])
     values = {"algorithm": "doc2vec", "doc_mode": request.param, "dim": 48, "sample": 0}
     fit(*corpus_of(tmp_path, text, **values))[0].save(own_folder("m"), {})
     return open_model("m")
@@ -52,6 +52,18 @@ def test_without_its_corpus_a_model_still_gives_numbers(model, workspace):
     shutil.rmtree(workspace / "cache")
     answer = nearest_documents(model, LINES[4], 1)
     assert answer.documents[0].number == 5 and "not in this workspace" in answer.notes[0]
+
+
+def test_a_documents_number_is_its_row_and_its_id_comes_with_it(tmp_path):
+    text = "id,year,text\na,1,cat dog\nb,2,\nc,2,!!!\nd,2,car bus\n,,\ne,2,red blue\n"
+    values = {"text_field": "text", "id_field": "id", "where": "year=2", "min_count": 1}
+    fitting, _ = fit(*corpus_of(tmp_path, text, algorithm="doc2vec", sample=0, **values))
+    fitting.save(own_folder("m"), {})
+    answer = documents_like(model := open_model("m"), 4)
+    assert answer.query == "car bus"
+    assert [(d.id, d.number, d.text) for d in answer.documents] == [("e", 6, "red blue")]
+    with pytest.raises(WvtuiError, match="Document 2 has no vector"):
+        documents_like(model, 2)
 
 
 def test_the_command(model):

@@ -69,3 +69,12 @@ def test_similarity_benchmarks(glove, benchmark, spearman, used):
 def test_googles_analogies_among_all_words(glove):
     result = evaluate(glove, "google-analogies", vocab_limit=0)
     assert (result.correct, result.used) == (9033, 19_544)
+
+
+@pytest.mark.parametrize(
+    ("file", "spearman", "used", "total"),
+    [("scws-ratings.txt.gz", 0.5319, 1997, 2003), ("wordsim353-sim.csv", 0.5732, 203, 203)],
+)
+def test_benchmarks_as_they_are_found_in_the_wild(glove, file, spearman, used, total):
+    result = evaluate(glove, real_data(f"in-the-wild/{file}"))
+    assert (round(result.spearman, 4), result.used, result.total) == (spearman, used, total)

@@ -7,12 +7,17 @@ import json
 import random
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tests.corpus.streams import as_text, units
 from tests.support import wvtui, wvtui_json
+from wvtui.engine.corpus.files import content_digest, files_in
+from wvtui.engine.corpus.stream import model_stream
+from wvtui.engine.corpus.typed import model_tokenizer
 from wvtui.engine.runs import runner
 from wvtui.engine.runs.cleaning import clean_workspace
 from wvtui.engine.runs.listing import description, entries
@@ -21,6 +26,7 @@ from wvtui.engine.runs.run import find_run
 from wvtui.engine.runs.status import State
 from wvtui.engine.search.exact import nearest
 from wvtui.engine.search.query import parse_query
+from wvtui.engine.training.continuing import settings_after
 from wvtui.engine.workspace.errors import WvtuiError, explained
 from wvtui.engine.workspace.records import FORMAT
 
@@ -97,3 +103,25 @@ def test_a_damaged_file_only_ever_ends_in_a_message(expected, workspace):
                 with suppress(WvtuiError), explained():
                     use()
         path.write_bytes(content)
+
+
+def test_a_model_of_format_1_keeps_its_tokeniser(workspace):
+    shutil.copytree(Path(__file__).with_name("format-1"), workspace)
+    model = open_model("doc2vec")
+    assert model_tokenizer(model.about)("L'eau C++ 😂 New York") == ["l'eau", "c", "new_york"]
+    assert settings_after(model, {"tokenizer": "words"}).tokenizer == "simple"
+
+
+def test_a_run_of_format_1_that_lost_its_stream_reads_its_text_as_it_did(workspace, tmp_path):
+    shutil.copytree(Path(__file__).with_name("format-1"), workspace)
+    run, model = find_run("glove"), open_model("glove")
+    stream = model_stream(model.about)
+    (text := tmp_path / "text.txt").write_text(as_text(units(stream)).replace("_", "++ "))
+    run.write_recipe(replace(run.recipe(), corpus=[str(text)]))
+    record = json.loads((model.folder / "model.json").read_text())
+    record["corpus"]["content"] = content_digest(files_in([text]))
+    (model.folder / "model.json").write_text(json.dumps(record))
+    shutil.rmtree(workspace / "cache")
+    runner.execute(run)
+    assert run.status().state == State.FINISHED
+    assert units(model_stream(open_model("glove").about)) == units(stream)

@@ -4,9 +4,9 @@ import io
 import itertools
 import os
 import struct
-import zipfile
 
 import numpy as np
+import safetensors.numpy
 
 from tests.support import store_model
 from wvtui.engine.vectors import exporting
@@ -53,14 +53,6 @@ def binary(vectors, ending=b"", count=None):
     return b"%d %d\n" % (len(vectors) if count is None else count, dim) + b"".join(rows)
 
 
-def zipped(members):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
-
-
 def keyed_vectors(vectors):
     from gensim.models import KeyedVectors
 
@@ -82,3 +74,12 @@ def content_in(format, rows):
     vectors.lifecycle_events = None  # no dates, so that every run damages the same bytes
     vectors.save(str(path))
     return path.read_bytes()
+
+
+def bare_matrix(format, rows, dtype=np.float32, order="C"):
+    matrix = np.array(rows, dtype, order=order)
+    if format == "safetensors":
+        return safetensors.numpy.save({"embeddings": matrix})
+    buffer = io.BytesIO()
+    (np.save if format == "npy" else np.savetxt)(buffer, matrix)
+    return buffer.getvalue()

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from tests.io.saving import PACKINGS
 from tests.support import store_model
 from tests.vectors.files import (
     as_dict,
@@ -17,6 +18,8 @@ from tests.vectors.files import (
     saved,
     words_of,
 )
+from wvtui.engine.vectors.formats import WRITERS
+from wvtui.engine.workspace.errors import WvtuiError
 
 keys = st.text(st.characters(codec="utf-8", exclude_characters=" \t\n\r\v\f\0\ufeff"), min_size=1)
 
@@ -29,7 +32,9 @@ def models(draw):
     return dict(zip(words, matrix, strict=True))
 
 
-@pytest.mark.parametrize("format", ["word2vec-text", "word2vec-binary", "glove", "fasttext"])
+@pytest.mark.parametrize(
+    "format", ["word2vec-text", "word2vec-binary", "glove", "fasttext", "torch", "projector"]
+)
 @settings(max_examples=30)
 @given(vectors=models())
 def test_every_format_reads_back_bit_for_bit(format, vectors):
@@ -41,7 +46,7 @@ def test_every_format_reads_back_bit_for_bit(format, vectors):
 
 @settings(max_examples=30)
 @given(vectors=models())
-def test_the_formats_that_go_one_way_lose_no_bit_either(vectors):
+def test_other_tools_read_every_bit_too(vectors):
     import torch
 
     model = store_model(vectors)
@@ -62,6 +67,21 @@ def test_gensim_reads_our_files_exactly(format):
     path, _ = exported(model, format)
     options = {"binary": format.endswith("binary"), "no_header": format == "glove"}
     assert_same(model, KeyedVectors.load_word2vec_format(path, **options))
+
+
+@pytest.mark.parametrize("format", WRITERS)
+@pytest.mark.parametrize("ending", [".gz", ".bz2", ".xz", ".zst", ".zip", ".GZ"])
+def test_a_name_that_promises_a_packing_gets_it(format, ending):
+    vectors = {"1990": [1, 0], '"': [0.5, 2], "a,b": [3, 4]}
+    path, _ = exported(store_model(vectors), format, f"out.txt{ending}")
+    assert path.read_bytes()[:2] == PACKINGS[ending[1:].lower()](b"")[:2]
+    assert as_dict(imported(path)) == vectors
+
+
+@pytest.mark.parametrize("name", ["out.tar.gz", "out.tgz", "out.7z"])
+def test_a_packing_that_cannot_be_written_is_refused(name):
+    with pytest.raises(WvtuiError, match="writes no"):
+        exported(store_model({"a": [1, 0]}), "glove", name)
 
 
 def test_numbers_stay_short_and_a_gz_name_compresses():

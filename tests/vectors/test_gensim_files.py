@@ -1,7 +1,11 @@
+import argparse
+import collections
+import functools
 import os
 import pickle
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -107,9 +111,20 @@ def test_a_pickle_that_names_another_function_runs_nothing(tmp_path):
 
     vectors = keyed_vectors({"a": [1, 2]})
     vectors.extra = Trap()
-    with pytest.raises(WvtuiError, match=r"mkdir.*Nothing was run"):
-        imported(stored(vectors))
+    model = imported(stored(vectors))
+    assert model.vectors.tolist() == [[1, 2]] and "mkdir. Nothing was run" in model.notices[0]
+    with pytest.raises(WvtuiError, match=r"no word vectors.*mkdir.*Nothing was run"):
+        imported(pickle.dumps(Trap()))
     assert not (tmp_path / "sprung").exists()
+
+
+@pytest.mark.parametrize("own", [{"hashfxn": zlib.adler32}, {"logs": collections.deque([1])}])
+def test_a_model_with_the_users_own_function_or_callback_gives_its_vectors(own):
+    from gensim.models import Word2Vec
+
+    model = Word2Vec([["a", "b", "c"]] * 9, vector_size=4, min_count=1, workers=1)
+    vars(model).update(own, callbacks=[argparse.Namespace(step=functools.partial(print, 1))])
+    assert_same(imported(stored(model)), model.wv)
 
 
 def test_gensims_own_functions_are_not_run_either(tmp_path):

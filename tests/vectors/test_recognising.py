@@ -1,29 +1,18 @@
-import bz2
-import gzip
-import lzma
-
 import pytest
 
-from tests.vectors.files import (
-    as_dict,
-    binary,
-    content_in,
-    imported,
-    saved,
-    zipped,
-)
+from tests.io.saving import PACKINGS, zipped
+from tests.vectors.files import as_dict, binary, content_in, imported, saved
 from wvtui.engine.vectors.choosing import SeveralFiles
 from wvtui.engine.workspace.errors import WvtuiError
 
 VECTORS = {"a": [1.0, 0.5], "b": [-2.0, 3.0]}
 TEXT = "a 1 0.5\nb -2 3\n"
-FORMATS = ["word2vec-text", "word2vec-binary", "glove", "fasttext", "gensim"]
-PACKINGS = [bytes, gzip.compress, bz2.compress, lzma.compress, lambda data: zipped({"x": data})]
+FORMATS = ["word2vec-text", "word2vec-binary", "glove", "fasttext", "gensim", "torch"]
 
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_any_format_in_any_packing_is_recognised_under_any_name(format):
-    for pack in PACKINGS:
+    for pack in PACKINGS.values():
         model = imported(saved(pack(content_in(format, VECTORS)), "vectors.txt.gz"))
         assert (as_dict(model), model.about["source"]["format"]) == (VECTORS, format)
 
@@ -53,7 +42,7 @@ def test_among_several_files_the_user_picks():
         ("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n", "Git LFS"),
         ("<!DOCTYPE html>\n<title>Sign in</title>\n", "web page"),
         ("", "empty"),
-        (b"\x28\xb5\x2f\xfd\0\0", "zstd"),
+        (b"\x28\xb5\x2f\xfd\0\0", "cut off or damaged"),
         ("It was a dark night.\nNobody came.\n", "wvtui train"),
         (zipped({"a.txt": TEXT})[:-30], "cut off or damaged"),
         (zipped({"a.txt": "words\n", "b.txt": "words\n"}), "None of the 2 files"),

@@ -12,7 +12,7 @@ from wvtui.engine.runs.opening import BUNDLED_MODEL, open_model
 from wvtui.engine.vectors.model import Model, Side
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import named_folders
-from wvtui.engine.workspace.options import Option
+from wvtui.engine.workspace.options import Option, require_encoding
 
 Command = Callable[..., None]
 Result = TypeVar("Result")
@@ -48,10 +48,7 @@ Vectors = Annotated[
 
 
 def _known_encoding(name: str | None) -> str | None:
-    if name:
-        from wvtui.engine.io.decoding import require_encoding  # a lookup needs none of that
-
-        require_encoding(name)
+    require_encoding(name)
     return name
 
 

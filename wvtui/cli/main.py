@@ -1,5 +1,7 @@
 """The launcher. It loads only the command that was asked for, so that lookups start fast."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -54,6 +56,7 @@ COMMANDS = {
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # a last collection of numba's objects takes a tenth of a second
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             encoding = None if stream.isatty() else "utf-8"  # files must not depend on the locale

@@ -102,7 +102,7 @@ def _lines(document: Document, findings: Findings) -> Iterator[str]:
     """An endless line comes in parts."""
     rest, is_wrapped = "", not document.row and (findings.hard_wrapped or findings.unit != "line")
     for block in blocks_of([document], "line"):
-        text = rest + block.text
+        text = rest + block.text.decode()
         lines = _BLANK_LINE.split(text) if is_wrapped else text.split("\n")
         rest = lines.pop() if len(lines[-1]) < _LONGEST_LINE else ""
         yield from lines

@@ -9,13 +9,15 @@ from wvtui.engine.workspace.limits import MAX_UNBROKEN_CHARACTERS
 
 BLOCK = 1 << 18
 
-_FULL_STOPS = "。！？，"
+_BLANKS = (b" ", b"\n", b"\t")
+_FULL_STOPS = tuple(stop.encode() for stop in "。！？，")
 """Chinese and Japanese can go on without any blank."""
 
 
 @dataclass
 class Block:
-    text: str = ""
+    text: bytes = b""
+    """In UTF-8."""
     by_paragraph: bool = False
     """A blank line ends a unit, and not every line."""
     documents: list[Document] = field(default_factory=list)
@@ -37,13 +39,14 @@ def blocks_of(documents: Iterable[Document], unit: str) -> Iterator[Block]:
             yield from packer.flush()
             packer.block.by_paragraph = by_paragraph
         packer.begin(document)
-        is_one_line, last = unit == "file" or document.row, ""
+        is_one_line, last = unit == "file" or document.row, b""
         for piece in [document.text] if isinstance(document.text, str) else document.text:
-            last = (piece.replace("\n", " ") if is_one_line else piece) or last
+            piece = piece.encode(errors="replace") if isinstance(piece, str) else piece
+            last = (piece.replace(b"\n", b" ") if is_one_line else piece) or last
             if piece and packer.add(last):
                 yield from packer.flush(document.name)
-        if by_paragraph or is_one_line or last[-1:] not in "\n":
-            packer.add("\n\n" if by_paragraph else "\n")
+        if by_paragraph or is_one_line or last[-1:] not in b"\n":
+            packer.add(b"\n\n" if by_paragraph else b"\n")
         if packer.length >= BLOCK:
             yield from packer.flush()
     yield from packer.flush()
@@ -52,21 +55,21 @@ def blocks_of(documents: Iterable[Document], unit: str) -> Iterator[Block]:
 class _Packer:
     def __init__(self) -> None:
         self.block, self.length = Block(), 0
-        self._pieces: list[str] = []
+        self._pieces: list[bytes] = []
         self._counted = self._newlines = 0
 
     def begin(self, document: Document) -> None:
         # Newlines are counted only here, so a large file of plain text is spared the scan.
         for piece in self._pieces[self._counted :]:
-            self._newlines += piece.count("\n")
+            self._newlines += piece.count(b"\n")
         self._counted = len(self._pieces)
         self._newlines += document.skipped_rows
-        self.add("\n" * document.skipped_rows)
+        self.add(b"\n" * document.skipped_rows)
         self._counted += 1
         self.block.documents.append(document)
         self.block.starts.append(self._newlines)
 
-    def add(self, piece: str) -> bool:
+    def add(self, piece: bytes) -> bool:
         """Returns whether the block is full."""
         self._pieces.append(piece)
         self.length += len(piece)
@@ -74,13 +77,13 @@ class _Packer:
 
     def flush(self, inside: str | None = None) -> Iterator[Block]:
         """`inside` names the document whose last word may go on."""
-        text, rest = "".join(self._pieces), ""
+        text, rest = b"".join(self._pieces), b""
         if inside is not None:
-            cut = _last_cut(text, " \n\t")
+            cut = _last_cut(text, _BLANKS)
             if len(text) - cut > BLOCK:
                 cut = _last_cut(text, _FULL_STOPS, cut)
             text, rest = text[:cut], text[cut:]
-        if len(rest) > MAX_UNBROKEN_CHARACTERS:
+        if len(rest) > MAX_UNBROKEN_CHARACTERS and len(rest.decode()) > MAX_UNBROKEN_CHARACTERS:
             raise WvtuiError(
                 f"{inside} has over {MAX_UNBROKEN_CHARACTERS:,} characters without a space. "
                 "Break it into lines."
@@ -91,7 +94,7 @@ class _Packer:
         self._pieces, self.length, self._counted, self._newlines = [rest], len(rest), 0, 0
 
 
-def _last_cut(text: str, marks: str, cut: int = 0) -> int:
+def _last_cut(text: bytes, marks: Iterable[bytes], cut: int = 0) -> int:
     for mark in marks:  # each only behind the last, or an absent one would cost a whole scan
-        cut = max(cut, text.rfind(mark, cut) + 1)
+        cut = place + len(mark) if (place := text.rfind(mark, cut)) >= 0 else cut
     return cut

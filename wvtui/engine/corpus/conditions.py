@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from wvtui.engine.io.tables.table import number
+from wvtui.engine.io.numbers import number
 from wvtui.engine.workspace.errors import UsageError, WvtuiError
 from wvtui.engine.workspace.words import fold
 

@@ -59,7 +59,7 @@ class Encoder:
         for block, numbered in self._numbered(blocks):
             if not numbered.first_new:
                 self._forget_chunks()
-            self._learn(numbered.new, is_marked=GIVEN in block.text)
+            self._learn(numbered.new, is_marked=GIVEN.encode() in block.text)
             ids, breaks = self._expand(numbered.numbers, block)
             if self._allowed:
                 yield Encoded(block, ids, breaks)
@@ -74,8 +74,7 @@ class Encoder:
         ahead: deque[tuple[Block, Future[Numbered]]] = deque()
         with ThreadPoolExecutor(1) as thread:
             for block in blocks:
-                text = block.text.encode(errors="replace")
-                ahead.append((block, thread.submit(self._chunks.number, text)))
+                ahead.append((block, thread.submit(self._chunks.number, block.text)))
                 if len(ahead) > _BLOCKS_AHEAD:
                     earlier, numbered = ahead.popleft()
                     yield earlier, numbered.result()

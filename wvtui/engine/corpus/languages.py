@@ -75,12 +75,17 @@ def language_for_lemmas(text: str) -> str:
 
 def unspaced_language(words: Sequence[str], counts: np.ndarray) -> tuple[str | None, float]:
     """The language of tokens that are whole clauses, and their share of all characters."""
-    rows = [row for row in _foreign(words) if _UNSPACED_RUN.search(words[row])]
-    if not rows:
+    rows = [row for row in _foreign(words) if max(words[row]) >= "\u0e00"]  # Thai comes first
+    total = np.fromiter(map(len, words), np.int64) @ counts if rows else 0
+    if (
+        np.array([len(words[row]) for row in rows], np.int64) @ counts[rows]
+        <= _UNSPACED_SHARE * total
+    ):
         return None, 0
+    rows = [row for row in rows if _UNSPACED_RUN.search(words[row])]
     runs = [max(_UNSPACED_RUN.findall(words[row]), key=len) for row in rows]
     lengths, weights = np.fromiter(map(len, runs), np.int64), counts[rows]
-    share = lengths @ weights / max(np.fromiter(map(len, words), np.int64) @ counts, 1)
+    share = lengths @ weights / total
     if share < _UNSPACED_SHARE:
         return None, 0
     sample = "".join(runs[:: len(runs) // 1000 + 1])

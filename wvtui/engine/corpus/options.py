@@ -7,10 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from wvtui.engine.corpus.conditions import parse_conditions
-from wvtui.engine.io.decoding import require_encoding
-from wvtui.engine.io.sources import file_at
 from wvtui.engine.workspace.errors import UsageError
-from wvtui.engine.workspace.options import Options, option
+from wvtui.engine.workspace.options import Options, option, require_encoding
 
 FILE_SETTINGS = ("encoding", "reader", "text_field", "id_field", "metadata", "where", "max_tokens")
 """These concern one corpus's files, and do not carry over to another."""
@@ -113,7 +111,7 @@ class TextOptions(Options):
         # A run may be resumed from another folder.
         if self.metadata:
             object.__setattr__(self, "metadata", _absolute(self.metadata))
-        if self.stop_words and any(map(file_at, (self.stop_words, self.stop_words.split(":")[0]))):
+        if self.stop_words and os.path.isfile(_absolute(self.stop_words.split(":")[0])):  # noqa: PTH113
             object.__setattr__(self, "stop_words", _absolute(self.stop_words))
 
     @property

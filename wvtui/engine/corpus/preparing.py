@@ -1,7 +1,9 @@
 """The way from a corpus to its stream, which reads any text only once."""
 
+import gc
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -46,9 +48,10 @@ def prepare_stream(
         content = content_digest(files, progress)
 
         def read(folder: Path) -> None:
-            from wvtui.engine.corpus.writing import write_stream  # brings numba
+            with _collecting_seldom():
+                from wvtui.engine.corpus.writing import write_stream  # brings numba
 
-            write_stream(folder, files, plain, content, notices, progress)
+                write_stream(folder, files, plain, content, notices, progress)
             _require_unchanged(files, states)
 
         def join(folder: Path, before: Stream) -> None:
@@ -82,6 +85,17 @@ class _Step:
 
     def then(self, settings: object, write: Callable[[Path, Stream], None]) -> "_Step":
         return _Step(digest(self._key, settings), lambda folder: write(folder, self.stream()))
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Imports and word tables make many objects that last, and collecting finds none to free."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _surroundings(files: Sequence[CorpusFile], options: TextOptions) -> object:

@@ -9,7 +9,7 @@ from wvtui.engine.corpus.files import CorpusFile
 from wvtui.engine.corpus.findings import Findings
 from wvtui.engine.corpus.metadata import Metadata
 from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.readers.document import Document, Pieces
 from wvtui.engine.corpus.readers.table import table_documents, table_hints
 from wvtui.engine.corpus.readers.wrapping import is_hard_wrapped
 from wvtui.engine.io import compression, tables
@@ -130,11 +130,7 @@ def _decoded_together(
     is_utf8 = len(batch) > 1 and (options.encoding or detect_encoding(joined)) == "utf-8"
     for (entry, content), is_plain in zip(batch, plain, strict=True):
         text = content.decode(errors="replace") if is_utf8 and is_plain else "\ufffd"
-        if "\ufffd" in text:
-            yield entry, content, None
-        else:
-            lines = text.replace("\r\n", "\n").replace("\r", "\n")
-            yield entry, content, Text(entry.source, "utf-8", lines, None)
+        yield entry, content, None if "\ufffd" in text else Text(entry.source, "utf-8", text)
 
 
 class _Reader:
@@ -177,7 +173,7 @@ class _Reader:
         finally:
             self._findings.note(text, name)
 
-    def _reported(self, pieces: Iterable[str], entry: _Entry, opened: Opened) -> Iterator[str]:
+    def _reported(self, pieces: Pieces, entry: _Entry, opened: Opened) -> Pieces:
         for piece in pieces:
             self._progress("reading", entry.start + entry.share * opened.done())
             yield piece
@@ -186,7 +182,7 @@ class _Reader:
 def _as_one(documents: Generator[Document, None, None]) -> Generator[Document, None, None]:
     """All of a file's documents as one text."""
 
-    def pieces(first: Document) -> Iterator[str]:
+    def pieces(first: Document) -> Pieces:
         document: Document | None = first
         while document:
             yield from [document.text] if isinstance(document.text, str) else document.text

@@ -2,13 +2,13 @@
 
 import unicodedata
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import regex
 
 from wvtui.engine.corpus import languages
 from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.io.word_lists import word_list
+from wvtui.engine.workspace.words import lower_case
 
 VERSION = 3
 """Part of a cached stream's key. Raise it whenever the same text would give other tokens."""
@@ -23,7 +23,7 @@ Tokenizer = Callable[[str], list[str]]
 # Vowel signs (marks) and joiners belong to the word: without them Hindi and Persian fall apart.
 _PART = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*"
 _LINK = r"['\-·׳״]|_+|(?<=\d)[.,](?=\d)"
-_SIMPLE_WORD = regex.compile(rf"{_PART}(?:(?:{_LINK}){_PART})*")
+_SIMPLE_WORD = rf"{_PART}(?:(?:{_LINK}){_PART})*"
 
 _ID_LINK = r"(?<=\p{L}):(?=[A-Za-z]?\d)"  # GO:0008150
 _CODE_END = r"(?<=[A-Za-z])\+\+\d*|(?<=\b[A-Za-z])\#"  # C++, C#
@@ -31,9 +31,8 @@ _WORD = rf"{_PART}(?:(?:{_LINK}|{_ID_LINK}){_PART})*(?:(?:{_CODE_END})(?![\p{{L}
 # Signs such as © and ↔ count as pictographs, but are written as punctuation.
 _PICTURE = r"[\p{Emoji_Presentation}[\p{ExtPict}--[\0-\u25ff〰〽]]]\p{Emoji_Modifier}?"
 _EMOJI = rf"\p{{RI}}{{2}}|{_PICTURE}(?:\u200d\p{{ExtPict}}\p{{Emoji_Modifier}}?)*"
-_TOKEN = regex.compile(rf"{_WORD}|{_EMOJI}", regex.V1)
-_ELIDED_OR_TOKEN = regex.compile(rf"{languages.ELIDED}|{_WORD}|{_EMOJI}", regex.V1)
-_USUAL_PUNCTUATION = ".,;:!?\"'()"
+_TOKEN = rf"{_WORD}|{_EMOJI}"
+_USUAL_PUNCTUATION = ".,;:!?\"'()„“”«»"
 
 _PLAIN_FORMS = str.maketrans(
     dict.fromkeys("’‘ʼ´", "'")
@@ -70,7 +69,11 @@ def given_text(tokens: list[str], mark: str = GIVEN) -> str:
 
 def stop_words(options: TextOptions) -> frozenset[str]:
     """Each as it is listed, and as the tokeniser would spell it."""
-    listed = word_list(options.stop_words).words if options.stop_words else []
+    if not options.stop_words:
+        return frozenset()
+    from wvtui.engine.io.word_lists import word_list  # a lookup seldom needs the table reader
+
+    listed = word_list(options.stop_words).words
     whole = (_whole(options, "_".join(word.split())) for word in listed)
     spelled = (*whole, *map(_splitter(options), listed))
     return frozenset(tokens[0] for tokens in spelled if len(tokens) == 1)
@@ -82,23 +85,34 @@ def _splitter(options: TextOptions) -> Tokenizer:
     if options.tokenizer == "simple":
         return _simple_words if options.keep_case else lambda text: _simple_words(text.lower())
     lower = str if options.keep_case else languages.lower_casing(options.language)
-    find = (_ELIDED_OR_TOKEN if options.language in languages.ELIDING else _TOKEN).findall
-    segment = languages.segmenter(options.language)
+    is_plain = lower is lower_case
+    find, segment = _finder(_TOKEN), languages.segmenter(options.language)
+    elides = options.language in languages.ELIDING
+    find_elided = _finder(f"{languages.ELIDED}|{_TOKEN}") if elides else find
 
     def words(text: str) -> list[str]:
-        if (text := lower(text)).isascii():
-            if (bare := text.strip(_USUAL_PUNCTUATION)).isalnum():
-                return [bare]
-            return find(text) if "'" in text else _TOKEN.findall(text)
-        return find(segment(unicodedata.normalize("NFC", text.translate(_WORD_FORMS))))
+        if text.isascii() and is_plain:
+            if (text := text.lower()).isalnum():
+                return [text]
+        else:
+            text = segment(unicodedata.normalize("NFC", lower(text).translate(_WORD_FORMS)))
+        if (bare := text.strip(_USUAL_PUNCTUATION)).isalpha():
+            return [bare]
+        return find_elided(text) if "'" in text else find(text)
 
     return words
+
+
+@cache
+def _finder(pattern: str) -> Tokenizer:
+    """Compiled on first use, since that takes as long as a lookup."""
+    return regex.compile(pattern, regex.V1).findall
 
 
 def _simple_words(text: str) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_PLAIN_FORMS))
-    return _SIMPLE_WORD.findall(text)
+    return _finder(_SIMPLE_WORD)(text)
 
 
 def _whole(options: TextOptions, token: str) -> list[str]:
@@ -107,7 +121,7 @@ def _whole(options: TextOptions, token: str) -> list[str]:
         return [token] if token else []
     token = token if options.keep_case else languages.lower_casing(options.language)(token)
     token = unicodedata.normalize("NFC", token.translate(_WORD_FORMS))
-    return [token] if _TOKEN.search(token) else []
+    return [token] if _finder(_TOKEN)(token) else []
 
 
 def _refiner(options: TextOptions) -> Callable[[list[str]], list[str]] | None:

@@ -68,11 +68,11 @@ def _write(
         writer = DocumentWriter(folder, stack)
         read = stack.enter_context(closing(read_documents(files, options, findings, progress)))
         for block, block_ids, breaks in encoder.encode(blocks_of(read, options.unit)):
-            is_given |= GIVEN in block.text
+            is_given = is_given or GIVEN.encode() in block.text
             if not ids.rows and len(block_ids) and not options.language:
-                if options.lemmas and LEMMA not in block.text:
+                if options.lemmas and LEMMA.encode() not in block.text:
                     raise _LanguageFound(
-                        languages.language_for_lemmas(block.text.replace(GIVEN, ""))
+                        languages.language_for_lemmas(block.text.decode().replace(GIVEN, ""))
                     )
                 if not is_given:  # early, since the clauses of a large text would fill the memory
                     _check_spacing(list(encoder.words), encoder.counts, options, is_final=False)

@@ -9,18 +9,10 @@ from statistics import fmean
 
 from wvtui.engine.evaluation.columns import Columns, find_columns, sampled, word_columns
 from wvtui.engine.evaluation.items import Benchmark, Pair, Pairs, Question, Questions
+from wvtui.engine.io.numbers import number
 from wvtui.engine.io.sources import Source, is_hidden, open_source, sources_in
 from wvtui.engine.io.tables import open_table
-from wvtui.engine.io.tables.table import (
-    BLANKS,
-    Hints,
-    Items,
-    Row,
-    Table,
-    number,
-    title_notes,
-    usual_width,
-)
+from wvtui.engine.io.tables.table import BLANKS, Hints, Items, Row, Table, title_notes, usual_width
 from wvtui.engine.workspace.errors import WvtuiError
 
 MAX_CHARACTERS = 20_000_000

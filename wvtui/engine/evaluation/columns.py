@@ -11,7 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from wvtui.engine.io.tables.table import Row, number, usual_width
+from wvtui.engine.io.numbers import number
+from wvtui.engine.io.tables.table import Row, usual_width
 
 _SAMPLED_ROWS = 200
 _NUMBERED_WORD = re.compile(r"(word|wort|term|w)[1-4a-d]")

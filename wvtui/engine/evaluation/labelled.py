@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from wvtui.engine.io.numbers import number
 from wvtui.engine.io.sources import file_at
 from wvtui.engine.io.tables import table_in
-from wvtui.engine.io.tables.table import Hints, Row, Table, number, usual_width
+from wvtui.engine.io.tables.table import Hints, Row, Table, usual_width
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.words import fold
 

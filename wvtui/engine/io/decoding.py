@@ -5,13 +5,12 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from wvtui.engine.io.mojibake import misread_utf8
 from wvtui.engine.io.signatures import Unreadable, refuse_known
 from wvtui.engine.io.sources import Opened, Source, naming_damage, open_source
-from wvtui.engine.workspace.errors import UsageError, WvtuiError
+from wvtui.engine.workspace.errors import WvtuiError
 
 ENCODINGS = (
     *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -29,7 +28,7 @@ _WESTERN_PRIOR = 0.05
 _UNREADABLE = "\udfff"
 """Stands for each byte that does not fit the encoding. Unlike U+FFFD, no real text holds it."""
 
-_BEGINNING = 1 << 18
+_PIECE = 1 << 18
 _MISREAD_SHARE = 0.1
 
 
@@ -65,50 +64,66 @@ def detect_encoding(sample: bytes) -> str:
     return "utf-8" if best["encoding"] in (None, "ascii", "utf-8-sig") else str(best["encoding"])
 
 
-def require_encoding(name: str | None) -> None:
-    try:
-        "".encode(name or "utf-8")
-    except (LookupError, ValueError) as error:
-        raise UsageError(
-            f"--encoding does not know '{name}'. Try a name such as latin-1 or cp1251."
-        ) from error
-
-
 class Text:
     """A decoded file, to be read once. Every kind of line end is a newline."""
 
-    def __init__(self, source: Source, encoding: str, beginning: str, rest: TextIO | None) -> None:
-        self.source, self.encoding, self._rest = source, encoding, rest
+    def __init__(
+        self,
+        source: Source,
+        encoding: str,
+        beginning: str,
+        stream: BinaryIO | None = None,
+        *,
+        errors: str = "strict",
+        is_whole: bool = True,
+    ) -> None:
+        """`stream` has all the bytes, from the first on. Without it, the beginning is the text."""
+        self.source, self.encoding, self._stream, self._errors = source, encoding, stream, errors
+        self.beginning = beginning.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        self.is_whole = is_whole
+        """Whether the beginning is all there is."""
         self.unreadable = 0
         """How many bytes did not fit the encoding, so far."""
-        self.beginning = self._cleaned(beginning).removeprefix("\ufeff")
-        self.is_whole = rest is None
-        """Whether the beginning is all there is."""
-        self.is_preview = False
+
+    @property
+    def is_in_memory(self) -> bool:
+        return self._stream is None
 
     def pieces(self) -> Iterator[str]:
-        yield self.beginning
+        with self._opened() as file:
+            yield self._cleaned(file.read(_PIECE)).removeprefix("\ufeff")
+            yield from map(self._cleaned, iter(partial(file.read, _PIECE), ""))
+
+    def utf8_pieces(self) -> Iterator[bytes]:
+        """Valid UTF-8 is passed on as it is, which saves a fifth of a corpus's reading time."""
+        if self.encoding != "utf-8" or self._stream is None:
+            yield from (piece.encode(errors="replace") for piece in self.pieces())
+            return
         with _naming_faults(self.source, self.encoding):
-            while self._rest and (piece := self._rest.read(_BEGINNING)):
-                yield self._cleaned(piece)
+            rest = self._stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+            while (more := self._stream.read(_PIECE)) or rest:
+                piece = rest + more
+                text, end = codecs.utf_8_decode(piece, self._errors, not more)
+                end -= bool(more) and piece.endswith(b"\r")  # its line feed may follow
+                piece, rest = piece[:end], piece[end:]
+                if _UNREADABLE in text:
+                    piece = self._cleaned(piece.decode(errors="wvtui-mark")).encode()
+                yield (
+                    piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in piece else piece
+                )
 
     def lines(self, longest: int = MAX_LINE_CHARACTERS) -> Iterator[str]:
         longest = min(longest, MAX_LINE_CHARACTERS)
-        with _naming_faults(self.source, self.encoding):
-            rest = iter(partial(self._rest.readline, longest), "") if self._rest else iter(())
-            first = io.StringIO(self.beginning + self._cleaned(next(rest, "")), newline="\n")
-            for line in chain(first, map(self._cleaned, rest)):
+        with self._opened() as file:
+            for line in iter(partial(file.readline, longest), ""):
                 if len(line) >= longest:
                     raise WvtuiError(f"{self.source} has a line of over {longest:,} characters.")
-                yield line
+                yield self._cleaned(line).removeprefix("\ufeff")
 
     def preview(self) -> "Text":
         """The beginning by itself, to try a reader on. It may break off inside a quoted cell."""
         beginning = self.beginning if self.is_whole else self.beginning.rpartition("\n")[0]
-        text = Text(self.source, self.encoding, beginning, None)
-        text.is_whole = self.is_whole
-        text.is_preview = True
-        return text
+        return Text(self.source, self.encoding, beginning, is_whole=self.is_whole)
 
     def whole(self, most: int, remedy: str = "Use a part of it.") -> str:
         pieces, length = [], 0
@@ -125,6 +140,14 @@ class Text:
             lines.pop()
         return list(filter(str.strip, lines))[:most]
 
+    @contextmanager
+    def _opened(self) -> Iterator[TextIO]:
+        with _naming_faults(self.source, self.encoding):
+            if self._stream is None:
+                yield io.StringIO(self.beginning)
+            else:
+                yield io.TextIOWrapper(self._stream, self.encoding, self._errors)
+
     def _cleaned(self, piece: str) -> str:
         if _UNREADABLE not in piece:
             return piece
@@ -137,7 +160,8 @@ def decoded(opened: Opened, encoding: str | None = None) -> Text:
     source = opened.source
     refuse_known(source, opened.beginning)
     chosen = encoding or detect_encoding(opened.beginning)
-    if "\0" in opened.beginning[:8000].decode(chosen, "replace"):
+    beginning = opened.beginning[:_PIECE].decode(chosen, "replace")
+    if "\0" in beginning:
         raise Unreadable(
             source, "binary data", "Convert it to text or, if it is text, name its --encoding."
         )
@@ -145,10 +169,9 @@ def decoded(opened: Opened, encoding: str | None = None) -> Text:
         words = set(opened.beginning.decode(chosen, "replace").split())
         if (misread := misread_utf8(words, chosen)).share > _MISREAD_SHARE:
             raise misread_error(source, misread.example)
-    with _naming_faults(source, chosen):
-        stream = io.TextIOWrapper(opened.stream, chosen, f"wvtui-mark{'' if encoding else '-end'}")
-        beginning = stream.read(_BEGINNING)
-    return Text(source, chosen, beginning, stream if len(beginning) == _BEGINNING else None)
+    errors = "wvtui-mark" if encoding else "wvtui-mark-end"
+    is_whole = len(opened.beginning) <= _PIECE
+    return Text(source, chosen, beginning, opened.stream, errors=errors, is_whole=is_whole)
 
 
 @contextmanager

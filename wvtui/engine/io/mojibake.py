@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import filterfalse
 
-# Other characters come about by chance: in Windows-1252, `ß“` spells a letter of N'Ko.
-_USUAL = re.compile("[\0-\u017f\u0218-\u021b\u0300-\u06ff\u0900-\U0010ffff]+")
+# These characters come about by chance: in Windows-1252, `ß“` spells a letter of N'Ko.
+_BY_CHANCE = re.compile("[\u0180-\u0217\u021c-\u02ff\u0700-\u08ff]")
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,6 @@ def misread_utf8(words: Iterable[str], encoding: str) -> Misread:
 
 def _is_misread(word: str, encoding: str) -> bool:
     try:
-        return bool(_USUAL.fullmatch(word.encode(encoding).decode()))
+        return not _BY_CHANCE.search(word.encode(encoding).decode())
     except UnicodeError:
         return False

@@ -11,9 +11,10 @@ from typing import Any
 
 from wvtui.engine.io import tables
 from wvtui.engine.io.decoding import decoded, decoding_notices
+from wvtui.engine.io.numbers import number
 from wvtui.engine.io.sources import file_at, only_source, open_source
 from wvtui.engine.io.tables.json_records import is_json, json_document
-from wvtui.engine.io.tables.table import Hints, Row, Table, number, title_notes, usual_width
+from wvtui.engine.io.tables.table import Hints, Row, Table, title_notes, usual_width
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.words import fold
 
@@ -91,8 +92,8 @@ def _words_in(table: Table, name: str | None) -> list[str]:
     if header and not table.has_header:
         table.notices += title_notes(table.source.name, rows[: rows.index(header)])
         table.notices.append(f"Took {header.shown()} in {table.source.name} for a heading.")
-    if table.separator is None and table.source.suffix not in tables.SUFFIXES[3:]:
-        return _split(line for row in body for line in row.cells[0].split("\n"))
+    if not table.has_header and all(len(row.cells) == 1 for row in body):
+        return _split(_without_numbers([x for row in body for x in row.cells[0].split("\n")]))
     texts = _text_columns(body)
     headed = [column for column in texts if header and _is_heading(header.cell(column))]
     if header and len(texts) > 1 and not headed:
@@ -121,15 +122,32 @@ def _header(table: Table, rows: list[Row]) -> tuple[Row | None, list[Row]]:
                 table.notices += title_notes(table.source.name, rows[:start])
                 return None, rows[start:]
         return None, rows
-    heading = next(filter(None, rows[0].cells))
-    is_table = table.source.suffix in tables.SUFFIXES or table.separator is not None
-    if rows[0].filled > 1 or len(rows) == 1:
-        return None, rows
+    # A title stands apart from the heading, above an empty row.
+    is_titled = len(rows) > 2 and rows[1].line > rows[0].line + 1 and " " in "".join(rows[0].cells)
+    for place in (1, 0) if is_titled else (0,):
+        if rows[place + 1 :] and _heads_one_column(table, rows[place], rows[place + 1]):
+            return rows[place], rows[place + 1 :]
+    return None, rows
+
+
+def _heads_one_column(table: Table, row: Row, following: Row) -> bool:
+    heading = "".join(row.cells)
+    if row.filled > 1:
+        return False
+    if table.source.suffix in tables.SUFFIXES or table.separator is not None:
+        return _is_heading(heading) or fold(heading) in _UNNAMED
     # In a plain list, `term` may be the first word. `Term` above words in lower case is not.
-    is_marked = heading.endswith(":") or (heading != fold(heading) and rows[1].cells[0].islower())
-    if _is_heading(heading) and (is_table or is_marked or fold(heading) in ("word", "words")):
-        return rows[0], rows[1:]
-    return (rows[0], rows[1:]) if is_table and fold(heading) in _UNNAMED else (None, rows)
+    is_marked = heading.endswith(":") or (heading != fold(heading) and following.cells[0].islower())
+    return _is_heading(heading) and (is_marked or fold(heading) in ("word", "words"))
+
+
+def _without_numbers(lines: list[str]) -> list[str]:
+    """Where every line is numbered, or ends in a count."""
+    for pattern in (r"\d+[.)]? +(.+)", r"(\S+) +[\d.]+"):
+        found = [match[1] for line in lines if (match := re.fullmatch(pattern, line))]
+        if len(found) == len(lines) > 1:
+            return found
+    return lines
 
 
 def _text_columns(rows: list[Row]) -> list[int]:

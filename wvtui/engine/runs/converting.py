@@ -9,7 +9,7 @@ from pathlib import Path
 from wvtui.engine.io.sources import Source
 from wvtui.engine.runs.jobs import run_job
 from wvtui.engine.vectors.choosing import choose_source, source_at
-from wvtui.engine.vectors.key_files import companion_of
+from wvtui.engine.vectors.companions import companion_of
 from wvtui.engine.workspace.catalogue import downloaded, is_address
 from wvtui.engine.workspace.digests import digest, file_stamp
 from wvtui.engine.workspace.errors import WvtuiError

@@ -56,8 +56,8 @@ def nearest_documents(model: Model, text: str, k: int = 10) -> DocumentAnswer:
 def documents_like(model: Model, number: int, k: int = 10) -> DocumentAnswer:
     model = _with_documents(model)
     vectors, numbers = table(model, "documents"), _numbers(model)
-    if not 1 <= number <= (last := int(numbers[-1])):
-        raise WvtuiError(f"{model.name} has the documents 1 to {last:,}, not {number}.")
+    if not 1 <= number <= numbers[-1]:
+        raise WvtuiError(f"{model.name} has the documents 1 to {numbers[-1]:,}, not {number}.")
     row = int(np.searchsorted(numbers, number))
     if numbers[row] != number or not vectors[row].any():
         raise WvtuiError(f"Document {number} has no vector: training has used none of its words.")

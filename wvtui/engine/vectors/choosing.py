@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from wvtui.engine.io.signatures import Unreadable, refuse_known
 from wvtui.engine.io.sources import Source, open_source, sources_in
+from wvtui.engine.vectors.companions import companion_of
 from wvtui.engine.vectors.formats import READERS, implementation
-from wvtui.engine.vectors.key_files import companion_of
 from wvtui.engine.workspace.errors import WvtuiError
 
 _LISTED = 12

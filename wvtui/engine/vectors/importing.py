@@ -16,9 +16,9 @@ from wvtui.engine.vectors.choosing import (
     source_at,
     unrecognised,
 )
+from wvtui.engine.vectors.companions import projector_labels
 from wvtui.engine.vectors.formats import READERS, WITHOUT_KEYS, implementation
 from wvtui.engine.vectors.intake import Intake, Rows
-from wvtui.engine.vectors.key_files import projector_labels
 from wvtui.engine.vectors.screening import STRAY_BYTE, Screening
 from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
 from wvtui.engine.workspace.errors import WvtuiError

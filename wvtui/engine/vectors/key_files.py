@@ -1,21 +1,20 @@
-"""The keys of a bare matrix, from a file beside it or one that the user names."""
+"""Files that list the keys of a bare matrix."""
 
 import codecs
 import io
 import re
 from collections.abc import Callable
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
 from wvtui.engine.io import tables
-from wvtui.engine.io.compression import SUFFIXES
 from wvtui.engine.io.decoding import decoded
+from wvtui.engine.io.numbers import number
 from wvtui.engine.io.signatures import refuse_known
 from wvtui.engine.io.sources import Opened, Source, open_source
 from wvtui.engine.io.tables.json_records import MAX_DOCUMENT_CHARACTERS, json_document
-from wvtui.engine.io.tables.table import Hints, number
+from wvtui.engine.io.tables.table import Hints
 from wvtui.engine.vectors.formats import unpickling
 from wvtui.engine.workspace.arrays import NPY_DAMAGE, NPY_MARK
 from wvtui.engine.workspace.errors import WvtuiError
@@ -23,26 +22,9 @@ from wvtui.engine.workspace.words import fold, from_bytes
 
 KEY_HEADING = re.compile(r"(word|wort|token|term|key|label|name|node|item|vocab|lemma|id)s?|x|0")
 
-_ENDINGS = ("vocab", "vocab.txt", "vocab.json", "vocab.pkl", "words.txt", "words.npy", "keys.txt")
-_GENERAL = ("tokenizer.json", "vocab.json", "vocab.txt", "vocab.npy", "words.txt", "words.npy")
 _COUNTED = re.compile(r"(\S+)[ \t]\d+")
 _JSON = re.compile(rb'\s*(\{\s*"[^"\n]*"\s*:|\[\s*"[^\n]*",)')
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-
-
-def projector_labels(matrix: Source) -> Source | None:
-    """The file that `export --format projector` writes beside the vectors."""
-    return matrix.beside(f"{_stem(matrix)}.metadata.tsv")
-
-
-def companion_of(matrix: Source) -> Source | None:
-    stem = _stem(matrix)
-    names = [f"{stem}{joint}{ending}" for joint in "._-" for ending in _ENDINGS]
-    if stem.endswith("-w"):  # HistWords
-        names.insert(0, f"{stem[:-2]}-vocab.pkl")
-    if stem in ("model", "vectors", "embeddings", "tensor", "tensors"):
-        names += [*_GENERAL, "metadata.tsv"]
-    return projector_labels(matrix) or next(filter(None, map(matrix.beside, names)), None)
 
 
 def read_keys(source: Source, count_rows: Callable[[], int], encoding: str | None) -> list[str]:
@@ -136,8 +118,3 @@ def _listed(source: Source, keys: object) -> list[str]:
         )
     spelled = (k if isinstance(k, bytes) else str(k).encode(errors="replace") for k in keys)
     return list(map(from_bytes, spelled))
-
-
-def _stem(matrix: Source) -> str:
-    path = PurePath(matrix.name)
-    return (path.with_suffix("") if path.suffix.lower() in SUFFIXES else path).stem

@@ -53,6 +53,15 @@ class Option:
         return value
 
 
+def require_encoding(name: str | None) -> None:
+    try:
+        "".encode(name or "utf-8")
+    except (LookupError, ValueError) as error:
+        raise UsageError(
+            f"--encoding does not know '{name}'. Try a name such as latin-1 or cp1251."
+        ) from error
+
+
 def option(kind: type, default: Any, help: str, **allowed: Any) -> Any:
     """Declare a field of an `Options` dataclass."""
     declared = {"kind": kind, "default": default, "help": help, **allowed}

@@ -17,7 +17,7 @@ from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Table
 from wvtui.engine.corpus.conditions import Condition, parse_conditions
 from wvtui.engine.corpus.documents import Documents, Group
-from wvtui.engine.io.tables.table import number
+from wvtui.engine.io.numbers import number
 from wvtui.engine.workspace.words import fold
 
 _LISTED = 500

@@ -11,14 +11,15 @@ from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.readers.document import Document
 from wvtui.engine.corpus.tokenizer import given_text
 from wvtui.engine.io.decoding import Text
+from wvtui.engine.io.numbers import number
 from wvtui.engine.io.tables import SUFFIXES
 from wvtui.engine.io.tables.delimited import delimited_table
 from wvtui.engine.io.tables.json_records import is_json
-from wvtui.engine.io.tables.table import Hints, Row, Table, number, title_notes
+from wvtui.engine.io.tables.table import Hints, Row, Table, title_notes
 from wvtui.engine.workspace.errors import WvtuiError
 
 _HINTS = Hints()
-_SEPARATED = re.compile(r'[^\s\d][,;|]\w|\w[,;|][^\W\d]|\w","|\w\t\w|\d,\d+,\d+,')
+_SEPARATED = re.compile(r'[,;|\t](?:[^\W\d]|"\w|(?<!\d,)\d|\d+,\d+,)')
 _NUMBERED_HEADING = re.compile(r"(item|product|v|x|column)?[ _]?\d+", re.IGNORECASE)
 _LONGEST_ITEM = 60
 

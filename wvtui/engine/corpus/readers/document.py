@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+Pieces = Iterable[str | bytes]
+"""Bytes are UTF-8."""
+
 
 @dataclass(slots=True)
 class Document:
-    text: str | Iterable[str]
+    text: str | Pieces
     """Whole or, for a file of any length, in pieces."""
     row: int = 0
     """From 1, if it is one of its file's rows or sentences. Else it is the whole file."""

@@ -14,6 +14,7 @@ from wvtui.engine.workspace.errors import WvtuiError
 
 _PROLOGUE = r"(?:\s*+<(?:\?[^>]*|!--(?s:.*?)--|!DOCTYPE [^>\[]*(?:\[[^\]]*\])?\s*)>)*+\s*+"
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
+_PROLOGUE_LINES = 20
 _ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(\w+;)")
 
 
@@ -50,7 +51,7 @@ class Markup:
         )
         try:
             for number, line in enumerate(text.lines()):
-                line = line if number else _DECLARATION.sub("", line)
+                line = _DECLARATION.sub("", line) if number < _PROLOGUE_LINES else line
                 # Older TEI files take HTML's entities from a DTD, which is not fetched.
                 parser.feed(_ENTITY.sub(_character, line) if self.is_xml else line)
                 if len(collector.lines) > 1000:

@@ -57,7 +57,7 @@ def read(text: Text, options: TextOptions, findings: Findings) -> Iterator[Docum
     if _WIKI_EXTRACT.match(text.beginning):
         yield Document(_without_tags(text))
     else:
-        yield Document(text.beginning if text.is_whole else text.pieces())
+        yield Document(text.beginning if text.is_in_memory else text.utf8_pieces())
 
 
 def _without_tags(text: Text) -> Iterator[str]:
@@ -72,7 +72,7 @@ def _without_tags(text: Text) -> Iterator[str]:
 
 def _is_vertical(text: Text) -> bool:
     """As CoNLL-2003 and TreeTagger have it: lines of equal width, with a column of a few tags."""
-    if not _TAGGED_LINE.search(text.beginning[:200]):
+    if text.beginning.count("\n", 0, 300) < 3 or not _TAGGED_LINE.search(text.beginning[:300]):
         return False
     rows = [line.split() for line in text.first_lines(200) if line[0] not in "<#"]
     width, count = next(iter(Counter(map(len, rows)).most_common(1)), (0, 0))

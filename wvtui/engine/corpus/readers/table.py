@@ -10,9 +10,10 @@ from wvtui.engine.corpus.readers.baskets import are_baskets, basket_documents
 from wvtui.engine.corpus.readers.document import Document
 from wvtui.engine.corpus.tokenizer import given_text
 from wvtui.engine.io.decoding import Text
+from wvtui.engine.io.numbers import number
 from wvtui.engine.io.tables import SUFFIXES, text_table
 from wvtui.engine.io.tables.json_records import is_json
-from wvtui.engine.io.tables.table import Absent, Hints, Items, Row, Table, number, usual_width
+from wvtui.engine.io.tables.table import Absent, Hints, Items, Row, Table, usual_width
 from wvtui.engine.workspace.errors import WvtuiError
 
 _NAME = r'"?[\w#][\w .()/-]{0,40}"?'

@@ -151,14 +151,14 @@ def _rows(text: Text, dialect: Dialect, hints: Hints) -> Iterator[Row]:
     if _EXCEL_HINT.match(text.beginning):
         next(lines)
     for line in lines:
-        number, line = lines.number, line.removeprefix("\ufeff")
+        number = lines.number
         if hints.remarks and hints.remarks.match(line):
             yield Row(number, [line.strip()])
             continue
         try:
             cells = _cells(line, lines, dialect) if line.strip(" \n") else []
         except csv.Error as error:
-            if text.is_preview and not text.is_whole and "end of data" in str(error):
+            if text.is_in_memory and not text.is_whole and "end of data" in str(error):
                 return
             raise WvtuiError(
                 f"Cannot read line {number} of {text.source} ({error}). Put text that holds "

@@ -25,7 +25,7 @@ def open_table(opened: Opened, hints: Hints) -> Iterator[Table]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = {name: book.get_sheet_by_name(name) for name in shown}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in shown}
     except CalamineError as error:
         raise damaged(opened.source, error) from error
     tables = {name: Table(opened.source, _rows(s), hints) for name, s in sheets.items() if s.height}

@@ -1,6 +1,5 @@
 """Rows of cells, whatever file they came from, and the rules for titles and headers."""
 
-import math
 import re
 import sys
 from collections import Counter
@@ -162,15 +161,6 @@ def usual_width(rows: Sequence[Row], fewest: int) -> int:
 
 def title_notes(name: str, rows: Sequence[Row]) -> list[str]:
     return [f"Took line {row.line} of {name} for a title." for row in rows[:3]]
-
-
-def number(cell: str) -> float | None:
-    """A finite number, with a decimal point or comma. `nan` and `infinity` are words."""
-    try:
-        value = float(cell.replace(",", ".").replace("−", "-").replace("_", "?"))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None
 
 
 def _limited(source: Source, rows: Iterable[Row], most: int) -> Iterator[Row]:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
+from wvtui.engine.vectors.companions import companion_of
 from wvtui.engine.vectors.intake import Intake, Rows
-from wvtui.engine.vectors.key_files import companion_of, read_keys
+from wvtui.engine.vectors.key_files import read_keys
 from wvtui.engine.workspace.errors import WvtuiError
 
 

@@ -11,9 +11,10 @@ import numpy as np
 
 from wvtui.engine.io import tables
 from wvtui.engine.io.decoding import decoded, detect_encoding
-from wvtui.engine.io.sources import BEGINNING_BYTES, Opened, Source, open_source
+from wvtui.engine.io.numbers import number
+from wvtui.engine.io.sources import Opened, Source, open_source
 from wvtui.engine.io.tables.json_records import MAX_DOCUMENT_CHARACTERS, is_json, json_document
-from wvtui.engine.io.tables.table import BLANKS, Hints, Row, Table, number, title_notes
+from wvtui.engine.io.tables.table import BLANKS, Hints, Row, Table, title_notes
 from wvtui.engine.vectors.formats.bare import keyed
 from wvtui.engine.vectors.formats.lines import header_of
 from wvtui.engine.vectors.formats.table_layout import Layout, find_layout
@@ -22,7 +23,7 @@ from wvtui.engine.workspace.errors import WvtuiError
 
 _HINTS = Hints(more_separators=BLANKS, longest_line=BLOCK_BYTES)
 _DECIMAL = r"[-+]?\d*\.\d+(?:[eE][-+]?\d+)?"
-_JSON_NUMBERS = re.compile(rf'[\[:]\s*{_DECIMAL}\s*,\s*(?:"[^"\n]*"\s*:\s*)?{_DECIMAL}')
+_JSON_NUMBERS = re.compile(rf'[\[:,]\s*{_DECIMAL}\s*,\s*(?:"[^"\n]*"\s*:\s*)?{_DECIMAL}')
 _WORD_TO_VECTOR = re.compile(r'\s*\{\s*"(?:[^"\\\n]|\\.)*"\s*:\s*\[\s*-?\d')
 _PACKED = re.compile(r"[\[(]?\s*(?:[-+\d.eE]+(?:,\s*|\s+))+[-+\d.eE]+\s*[\])]?")
 _KEY_AND_NUMBER = re.compile(rf".+[ \t]{_DECIMAL}")
@@ -34,9 +35,8 @@ def recognises(beginning: bytes) -> bool:
     if tables.is_binary_table(beginning):
         return True
     opened = Opened(Source(Path()), io.BytesIO(beginning), beginning, float)
-    with suppress(WvtuiError, OSError):
+    with suppress(WvtuiError):
         text = decoded(opened, detect_encoding(beginning))  # leniently: reading names the faults
-        text.is_whole &= len(beginning) < BEGINNING_BYTES
         if is_json(text):
             return bool(_JSON_NUMBERS.search(text.beginning))
         table = tables.text_table(text.preview(), _HINTS)

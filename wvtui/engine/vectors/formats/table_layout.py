@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from wvtui.engine.io.tables.table import Row, number
+from wvtui.engine.io.numbers import number
+from wvtui.engine.io.tables.table import Row
 from wvtui.engine.vectors.key_files import KEY_HEADING
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.words import fold
@@ -32,20 +33,20 @@ def find_layout(
     if 2 * widths.total() < len(rows) - 2 or not widths:
         return None
     width = max(widths, key=lambda width: (widths[width], width))
-    first = next(
-        place
-        for place, row in enumerate(rows)
-        if place >= (has_header or 0) and _is_vector(row, width) and not _counts(row, rows[place:])
-    )
+    places = (p for p in range(has_header or 0, len(rows)) if _is_vector(rows[p], width))
+    if (first := next((p for p in places if not _counts(rows[p], rows[p:])), None)) is None:
+        return None
     header = rows[first - 1] if first and len(rows[first - 1].cells) >= width - 1 else None
     if header and header.filled < min(2, width - 1):
         header = None
     body = [row.cells for row in rows[first:] if len(row.cells) == width]
-    columns = list(zip(*body, strict=True))
+    columns = list(zip(*body, strict=True)) or [()] * width
     names = [""] * (width - len(header.cells)) + header.cells[:width] if header else [""] * width
     used = [column for column in range(width) if any(columns[column])]
     texts = [column for column in used if not _is_numeric(columns[column])]
     values = _dimensions([column for column in used if column not in texts], names)
+    if not values:
+        return None
     aside = [column for column in used if column not in values]
     if not header and texts and texts[0] < values[-1]:  # an index stands before the keys
         values = [column for column in values if column > texts[0]]

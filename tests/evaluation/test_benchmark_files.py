@@ -1,12 +1,14 @@
 import gzip
-import zipfile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.corpus.streams import shared_workspace
-from tests.support import real_data
+from tests.io.saving import TABLE_FORMS, zipped
+from tests.support import real_data, store_model
+from wvtui.engine.analysis.evaluation import evaluate
+from wvtui.engine.analysis.ranking import rank_models
 from wvtui.engine.evaluation import benchmark_files
 from wvtui.engine.evaluation.benchmarks import load_benchmark
 from wvtui.engine.workspace.errors import WvtuiError
@@ -121,12 +123,57 @@ def test_a_doubtful_file_gets_a_message_and_no_score(tmp_path, text, message):
         read(tmp_path, text)
 
 
-def test_a_workbook_is_named_as_such(tmp_path):
-    with zipfile.ZipFile(tmp_path / "ratings.xlsx", "w") as book:
-        book.writestr("xl/workbook.xml", "<a/>")
-        book.writestr("xl/worksheets/sheet1.xml", "<b/>")
-    with pytest.raises(WvtuiError, match="Save the table as CSV"):
-        load_benchmark(tmp_path / "ratings.xlsx")
+@pytest.mark.parametrize("form", TABLE_FORMS)
+def test_pairs_and_analogies_read_alike_from_any_table(tmp_path, form):
+    assert read(tmp_path, TABLE_FORMS[form](["w1", "w2", "score"], PAIRS)).pairs == PAIRS
+    questions = read(tmp_path, TABLE_FORMS[form](list("abcd"), QUESTIONS)).questions
+    assert [question[1:] for question in questions] == QUESTIONS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ID,Word 1,Word 2,PoS,Annotator 1,Annotator 2\n1,a,b,n,1,3\n2,c,d,n,6,5\n3,e,f,v,0,\n",
+        "w1;w2;Score 1;Score 2;SD\na;b;1;3;9\nc;d;6;5;9\ne;f;NA;0;9\n",
+        "w1,w2,anna,ben\na,b,1,3\nc,d,6,5\ne,f,0,0\n",
+        "a b 1 3\nc d 6 5\ne f 0 0\n",
+        "a b 1 3 2\nc d 6 5 5.5\ne f 0 0 0\n",
+        "w1,w2,r1,r2,mean\na,b,1,1,2\nc,d,1,1,5.5\ne,f,1,1,0\n",
+    ],
+)
+def test_raters_are_averaged_unless_their_mean_is_given(tmp_path, text):
+    assert [pair.rating for pair in read(tmp_path, text).pairs] == [2, 5.5, 0]
+
+
+def test_contexts_with_a_lone_quote_and_an_empty_last_row_lose_no_pair(tmp_path):
+    row = '{n}\t{}\tn\t{}\tn\t" and so the {n} went on\tit was {n} or more\t{}'
+    assert read(tmp_path, lines(row)).pairs == PAIRS
+    assert read(tmp_path, ",word1,word2,sim\n" + lines("{n},{},{},{}") + "4,,,\n").pairs == PAIRS
+
+
+PLURALS = {"cat": [1, 0, 0, 0], "cats": [1, 0, 0, 1], "car": [0, 1, 0, 0], "autos": [0, 1, 0, 1]}
+PLURALS |= {"cars": [0, 1, 1, 1], "dog": [0, 0, 1, 0], "dogs": [0, 0, 1, 1]}
+
+
+def test_any_of_an_answers_alternatives_is_right(tmp_path):
+    text = "cat cats car cars/autos\ncat cats car xyzzy/autos\ncat cats car cars\ncat cats car x/y"
+    model, benchmark = store_model(PLURALS), read(tmp_path, text)
+    result = evaluate(model, benchmark)
+    assert (result.correct, result.used, result.total) == (2, 3, 4)
+    assert rank_models({"tiny": [model]}, [benchmark])[0].used == 3
+
+
+def test_a_folder_of_pairs_makes_an_analogy_of_every_two(tmp_path):
+    files = {"1/I01 [plural].txt": "cat\tcats\ndog\tdogs\ncar\tcars/autos\n", "metadata.json": "{}"}
+    files["2/E01.txt"] = "paris france\nrome italy\n"
+    for name, content in files.items():
+        (tmp_path / "bats" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "bats" / name).write_text(content)
+    benchmark = load_benchmark(tmp_path / "bats")
+    assert benchmark.questions == read(tmp_path, zipped(files)).questions
+    assert ("I01 [plural]", "car", "cars", "cat", "cats") in benchmark.questions
+    sections = evaluate(store_model(PLURALS), benchmark).sections
+    assert [(s.name, s.used, s.total) for s in sections] == [("I01 [plural]", 6, 6), ("E01", 0, 2)]
 
 
 def test_a_huge_file_is_refused(tmp_path, monkeypatch):
@@ -185,3 +232,9 @@ def test_published_files_read_as_they_are(file, count, first):
     benchmark = load_benchmark(real_data(f"benchmarks/{file}"))
     items = getattr(benchmark, "pairs", None) or benchmark.questions
     assert (len(items), items[0][: len(first)], benchmark.notes) == (count, first, [])
+
+
+@pytest.mark.slow
+def test_bats_is_whole():
+    questions = load_benchmark(real_data("benchmarks/en/bats")).questions
+    assert (len(questions), len({question.section for question in questions})) == (98_000, 40)

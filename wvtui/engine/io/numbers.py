@@ -1,0 +1,12 @@
+"""Numbers as people write them in a cell."""
+
+import math
+
+
+def number(cell: str) -> float | None:
+    """A finite number, with a decimal point or comma. `nan` and `infinity` are words."""
+    try:
+        value = float(cell.replace(",", ".").replace("−", "-").replace("_", "?"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
