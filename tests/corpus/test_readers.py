@@ -142,6 +142,7 @@ def test_text_that_only_resembles_another_kind_stays_plain(read, text):
         ("<corpus>\n<doc n='1'>a b</doc>\n</corpus>", "XML, but not TEI"),
         ("<TEI><text><body><p>never closed</body></text></TEI>", "not well-formed.*line 1"),
         ("EU NNP B-ORG\nrejects VBZ O\ncalls NNS O\n\n" * 5, "tagged text"),
+        ("<s>\nthe\tDT\tthe\ncat\tNN\tcat\nsat\tVBD\tsit\n</s>\n" * 5, "tagged text"),
         ("( (S (NP (DT The) (NN cat)) (VP (VBD sat))) )\n", "treebank in brackets"),
         ("the" + " 0.25 -0.5" * 10 + "\n", "wvtui import"),
         ("1\tgood film\n0\tbad film\n1\tfine film\n", "table.*--text-field"),

@@ -18,6 +18,8 @@ TABLES = {
     "spaces": 'id, text\n1, "red, or blue"\n2, green\n',
     "a title": 'Colours,,\n\nid,Text,\n1,"red, or blue",\n,,\n2,green,\n',
     "a separator hint": "\ufeffsep=;\nid;text\n1;red or blue\n2;green",
+    "a stray NUL": "id,text\n1,red or\0blue\n2,green\n",
+    "a stray quote among empty rows": 'id\ttext\n1\t"red or blue\n\n2\tgreen\n\n',
     "one column": "text\nred, or blue\ngreen\n",
     "a repeated header": "id,text\n1,red or blue\nid,text\n2,green\n",
     "tabs with stray quotes": 'id\ttext\n1\t"red or blue\n2\tgreen"\n',

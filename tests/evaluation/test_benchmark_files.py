@@ -45,6 +45,7 @@ def read(tmp_path, content, encoding="utf-8"):
         "#WORD1:WORD2:Value:POS1:POS2\n" + lines("{}:{}:{}:n:v"),
         "Word 1,Word 2,Human (mean)\n" + lines("{},{},{}"),
         ",word1,word2,similarity\n" + lines("{n},{},{},{}"),
+        "similarity,word1,word2,\n" + lines("{2},{0},{1},{n}"),
         "word1\tword2\tPOS\tSimLex999\tconc(w1)\n" + lines("{}\t{}\tN\t{}\t1.5"),
         "Word1,Word2,1,2,Average Score\n" + lines("{},{},3,4,{}"),
         "sep=;\nMy own ratings;;\n;;\nWort 1;Wort 2;Wert\n"

@@ -94,6 +94,11 @@ def test_the_sheet_with_the_column_is_read_and_the_others_are_named(tmp_path):
         ("a.csv", "0\nmath\nalgebra\n", ["math", "algebra"]),
         ("a.csv", '"x"\n"math"\n"algebra"\n', ["math", "algebra"]),
         ("a.txt", "nurse\t12\ndoctor\t7\n", ["nurse", "doctor"]),
+        (
+            "a.csv",
+            "Jobs,Figures\nword,count\nnurse,12\ndoctor,NA\npilot,7\n",
+            ["nurse", "doctor", "pilot"],
+        ),
         ("a.txt", "nurse 12\ndoctor 7\n", ["nurse", "doctor"]),
         ("a.txt", "1. nurse\n2. new york\n3. pilot\n", ["nurse", "new york", "pilot"]),
         ("a.txt", "term\nsemester\nschool\n", ["term", "semester", "school"]),

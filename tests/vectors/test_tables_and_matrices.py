@@ -60,7 +60,7 @@ def test_a_table_gives_its_keys_and_numbers_and_nothing_else(content):
     ("content", "cause"),
     [
         (",0,1,2\ncat,0.5,,0.25\n" + lines("{},{},{},{}"), "line 2 has '' where a number"),
-        (",0,1,2\n" + lines("{},{},{},{}") + "eel,0.5,0.25\n", "line 5 has 3 cells"),
+        (",0,1,2\n" + lines("{},{},{},{}") + "eel,0.5,0.25\n", "line 5 has 3 cell"),
         ("4 3\n" + lines("{} {},{},{}"), "promises 4 words, but holds 3"),
         ("cat,0,3456,-1,3032\ndog,0,4456,0,9216\n", "both between its numbers and inside"),
         ("a,b,V1,V2\nx,y,0.5,0.25\nz,w,0.5,0.75\n", "Several columns"),

@@ -92,7 +92,9 @@ def _rows_and_sections(table: Table) -> tuple[list[Row], dict[int, str]]:
         if first[:1] in _PADDING + "#:" and _REMARK.match(first):
             remark = first.strip(_PADDING)
             section = remark[1:].strip() if remark.startswith(":") else section
-        elif row.filled > 1 or (row.filled and not first.isdecimal()):  # pandas keeps its index
+        elif row.filled > 1 or (
+            row.filled and number("".join(row.cells)) is None
+        ):  # pandas keeps its index
             rows.append(row)
             if section:
                 sections[row.line] = section

@@ -62,7 +62,9 @@ def find_columns(rows: list[Row], first_item: int) -> Columns | None:
     if len(texts) < 2:
         return None
     # Numbers in front of the words count the rows, unless they are the only candidates.
-    numbers = [i for i in numbers if i > texts[1]] or [i for i in numbers if not _counts(cells[i])]
+    indexes = [i for i in numbers if _counts(cells[i]) and (i < texts[1] or _is_index(cells[i]))]
+    others = [i for i in numbers if i not in indexes]
+    numbers = [i for i in others if i > texts[1]] or others or [i for i in indexes if i > texts[1]]
     if numbers and len(texts) >= 4 and numbers[0] < texts[-1] and _counts(cells[numbers[0]]):
         numbers = []
 
@@ -146,6 +148,12 @@ def _counts(column: list[str]) -> bool:
     figures = [cell for cell in column if number(cell) is not None]
     whole = all(cell.isdecimal() for cell in figures)
     return whole and all(float(a) < float(b) for a, b in pairwise(figures))
+
+
+def _is_index(column: list[str]) -> bool:
+    """Unlike ratings that happen to rise, it goes in even steps from 0 or 1."""
+    figures = [value for value in map(number, column) if value is not None]
+    return len(figures) > 3 and figures[0] <= 1 and len(set(np.diff(figures[1:]))) == 1
 
 
 def _plain(name: str) -> str:

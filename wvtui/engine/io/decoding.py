@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -30,6 +31,7 @@ _UNREADABLE = "\udfff"
 
 _PIECE = 1 << 18
 _MISREAD_SHARE = 0.1
+_CONTROL = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
 
 
 def _mark(error: UnicodeError) -> tuple[str, int]:
@@ -79,7 +81,8 @@ class Text:
     ) -> None:
         """`stream` has all the bytes, from the first on. Without it, the beginning is the text."""
         self.source, self.encoding, self._stream, self._errors = source, encoding, stream, errors
-        self.beginning = beginning.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        beginning = beginning.removeprefix("\ufeff").replace("\0", " ")
+        self.beginning = beginning.replace("\r\n", "\n").replace("\r", "\n")
         self.is_whole = is_whole
         """Whether the beginning is all there is."""
         self.unreadable = 0
@@ -106,7 +109,7 @@ class Text:
                 text, end = codecs.utf_8_decode(piece, self._errors, not more)
                 end -= bool(more) and piece.endswith(b"\r")  # its line feed may follow
                 piece, rest = piece[:end], piece[end:]
-                if _UNREADABLE in text:
+                if _UNREADABLE in text or b"\0" in piece:
                     piece = self._cleaned(piece.decode(errors="wvtui-mark")).encode()
                 yield (
                     piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in piece else piece
@@ -149,10 +152,10 @@ class Text:
                 yield io.TextIOWrapper(self._stream, self.encoding, self._errors)
 
     def _cleaned(self, piece: str) -> str:
-        if _UNREADABLE not in piece:
+        if _UNREADABLE not in piece and "\0" not in piece:
             return piece
         self.unreadable += piece.count(_UNREADABLE)
-        return piece.replace(_UNREADABLE, "\ufffd")
+        return piece.replace(_UNREADABLE, "\ufffd").replace("\0", " ")
 
 
 def decoded(opened: Opened, encoding: str | None = None) -> Text:
@@ -161,7 +164,8 @@ def decoded(opened: Opened, encoding: str | None = None) -> Text:
     refuse_known(source, opened.beginning)
     chosen = encoding or detect_encoding(opened.beginning)
     beginning = opened.beginning[:_PIECE].decode(chosen, "replace")
-    if "\0" in beginning:
+    # Text has few control characters, though a database's export may leave a NUL in it.
+    if "\0" in beginning and len(_CONTROL.findall(beginning)) > max(1, len(beginning) / 50):
         raise Unreadable(
             source, "binary data", "Convert it to text or, if it is text, name its --encoding."
         )

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,7 +19,8 @@ from wvtui.engine.io.tables.table import Hints, Row, Table, title_notes, usual_w
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.words import fold
 
-_HINTS = Hints(remarks=re.compile(r'[" ]*# '), most_characters=1_000_000)
+_REMARK = re.compile(r'[" ]*# |```')
+_HINTS = Hints(remarks=_REMARK, most_characters=1_000_000)
 _HEADING = re.compile(r"((stop[ _-]?)?(word|wort|wörter)|term|token|lemma|item|keyword)s?:?")
 _UNNAMED = ("x", "0", "v1", "value")
 """What R and pandas call a column that has no name."""
@@ -79,7 +81,7 @@ def _named_list(path: Path, name: str | None, encoding: str | None) -> WordList 
 
 def _words_in(table: Table, name: str | None) -> list[str]:
     rows = [row.spread() for row in table.rows() if row.filled]
-    rows = [row for row in rows if not row.cells[0].lstrip('" ').startswith("# ")]
+    rows = [row for row in rows if not _REMARK.match(row.cells[0])]
     if not rows:
         return []
     if name is not None:
@@ -110,13 +112,15 @@ def _header(table: Table, rows: list[Row]) -> tuple[Row | None, list[Row]]:
     if table.has_header:
         return rows[0], rows[1:]
     if len(rows) > 1 and usual_width(rows[1:], 1) > 1:
-        start = next(place for place, row in enumerate(rows) if row.filled > 1 or not row.cells[0])
+        wide = [place for place, row in enumerate(rows) if row.filled > 1 or not row.cells[0]]
+        named = [
+            p for p in wide[:3] if not rows[p].cells[0] or any(map(_is_heading, rows[p].cells))
+        ]
+        start = (named or wide)[0]
         first, below = rows[start], rows[start + 1 :]
         if _is_rectangle(below):
-            numeric = set(range(len(first.cells))) - set(_text_columns(below))
-            numeric = {column for column in numeric if _column(below, column)}
-            named = any(number(first.cell(column)) is None for column in numeric)
-            if named or any(map(_is_heading, first.cells)):
+            numeric = set(_used_columns(below)) - set(_text_columns(below))
+            if named or any(number(first.cell(column)) is None for column in numeric):
                 return first, below
             if numeric:
                 table.notices += title_notes(table.source.name, rows[:start])
@@ -152,13 +156,24 @@ def _without_numbers(lines: list[str]) -> list[str]:
 
 def _text_columns(rows: list[Row]) -> list[int]:
     """Beside words, a column of numbers is an index or a count."""
-    used = [c for c in range(max((len(row.cells) for row in rows), default=0)) if _column(rows, c)]
-    texts = [c for c in used if any(number(cell) is None for cell in _column(rows, c))]
+    used = _used_columns(rows)
+    cells = [_column(rows, column) for column in used]
+    texts = [c for c, own in zip(used, cells, strict=True) if 2 * _words(own) >= len(own)]
     return (texts or used[-1:]) if len(rows) > 1 and _is_rectangle(rows) else used
 
 
+def _used_columns(rows: list[Row]) -> list[int]:
+    return sorted({column for row in rows for column, cell in enumerate(row.cells) if cell})
+
+
+def _words(cells: list[str]) -> int:
+    return sum(number(cell) is None for cell in cells)
+
+
 def _is_rectangle(rows: list[Row]) -> bool:
-    return len({len(row.cells) for row in rows}) == 1
+    """Nearly: a last cell may be missing here and there."""
+    widths = Counter(len(row.cells) for row in rows)
+    return bool(rows) and widths[max(widths)] > 0.7 * len(rows)
 
 
 def _column(rows: list[Row], column: int) -> list[str]:

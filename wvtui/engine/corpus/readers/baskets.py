@@ -50,9 +50,10 @@ def are_baskets(table: Table) -> bool:
     if sum(len(item) > _LONGEST_ITEM or item[-1] in ".?!" for item in items) > len(items) / 10:
         return False
     moving = sum(count for item, count in items.items() if len(columns[item]) > 1) / items.total()
-    widths = len({row.filled for row in rows})
-    if widths > 1:  # of a large catalogue, few items recur so early
-        return moving > 0.3 or widths > 4
+    widths = Counter(row.filled for row in rows)
+    # Single cells between rows of one width are remarks, as in tagged text.
+    if len(widths.keys() - {1}) > 1 or max(widths) == 2:
+        return moving > 0.3 or len(widths) > 4  # of a large catalogue, few items recur so early
     return moving > 0.8 and any(len(columns[i]) > 1 and number(i) is None for i in rows[0].cells)
 
 
@@ -79,6 +80,8 @@ def _first_basket(rows: list[Row]) -> int:
                 return place + 1
         if len(named) > 1 or any(named[0] in other.cells for other in rows[place + 1 :]):
             break
-        if following.line > row.line + 1:
+        if following.line > row.line + 1 or (
+            named[0][:2] == "# " and following.cells[0][:1] != "#"
+        ):
             return place + 1
     return 0

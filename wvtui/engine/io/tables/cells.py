@@ -10,7 +10,7 @@ _DEEPEST = 3
 
 def cell_of(value: Any, depth: int = 0) -> str:
     if isinstance(value, str):
-        return value.strip()
+        return value.replace("\0", " ").strip()
     if isinstance(value, float):
         return "" if value != value else repr(value).removesuffix(".0")
     if isinstance(value, list) and depth < _DEEPEST:
@@ -19,7 +19,7 @@ def cell_of(value: Any, depth: int = 0) -> str:
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     if isinstance(value, bytes):
-        return value.decode(errors="replace").strip()
+        return cell_of(value.decode(errors="replace"))
     return "" if value is None or isinstance(value, dict | list) else str(value)
 
 

@@ -29,9 +29,7 @@ Records = Iterable[tuple[int, Any]]
 
 
 def is_json(text: Text) -> bool:
-    if _BEGINNING.match(text.beginning):
-        return True
-    return text.beginning.lstrip()[:1] in ("[", "{", '"') and text.source.suffix in SUFFIXES
+    return bool(_BEGINNING.match(text.beginning)) or text.source.suffix in SUFFIXES
 
 
 def json_table(text: Text, hints: Hints) -> Table:
@@ -59,7 +57,7 @@ def json_document(text: Text, most: int) -> list[Any]:
 def _records(text: Text, hints: Hints) -> Records:
     lines = text.first_lines(2)
     may_be_lines = len(lines) > 1 or text.source.suffix in SUFFIXES[1:]
-    if may_be_lines and (_is_value(lines[0]) or (len(lines) == 1 and not text.is_whole)):
+    if may_be_lines and lines and (_is_value(lines[0]) or (len(lines) == 1 and not text.is_whole)):
         return _lines(text, hints)
     values = json_document(text, hints.most_characters)
     return enumerate(_unfolded(values[0], hints) if len(values) == 1 else values, 1)

@@ -69,12 +69,14 @@ def is_table(lines: list[bytes], *, has_count: bool) -> bool:
 
 def _is_heading(first: list[bytes], lines: list[bytes]) -> bool:
     """A title, names such as `V1 V2`, or pandas's `word 0 1 2`."""
-    if any(b"." in field and _NUMBER.fullmatch(field) for field in first):
-        return False
     dim = usual_numbers(lines[1:])
-    if first[-dim:] in ([b"%d" % n for n in range(low, low + dim)] for low in (0, 1)):
+    values = [float(field) for field in first[-dim:] if _NUMBER.fullmatch(field)]
+    has_point = any(b"." in field and _NUMBER.fullmatch(field) for field in first)
+    if dim and values in (list(range(low, low + dim)) for low in (0, 1)):
         is_named = len(first) == dim or first[-dim - 1].lower() in _KEY_NAMES
-        return (is_named or dim > 3) and any(b"." in line for line in lines[1:])
+        return (is_named or (dim > 3 and not has_point)) and any(b"." in x for x in lines[1:])
+    if has_point:
+        return False
     return numbers_in(lines[0]) < dim and (numbers_in(lines[0]) < 2 or len(first) > dim)
 
 

@@ -155,7 +155,7 @@ def _blocks(intake: Intake, rows: Iterator[Row], layout: Layout) -> Iterator[Row
 def _numbers(intake: Intake, row: Row, layout: Layout) -> list[float]:
     """Slowly, with decimal commas, and with the place of any fault."""
     if any(row.cells[layout.width :]) or len(row.cells) <= layout.values[-1]:
-        raise intake.bad_line(row.line, f"has {len(row.cells):,} cells, not {layout.width:,}")
+        raise intake.bad_line(row.line, f"has {len(row.cells):,} cell(s), not {layout.width:,}")
     numbers = []
     for column in layout.values:
         if (value := number(cell := row.cells[column])) is None:

@@ -89,6 +89,8 @@ def _key_column(
 def _dimensions(numeric: list[int], names: list[str]) -> list[int]:
     """Where most are numbered, as in V1, V2, V3, another column is an index or a count."""
     stems = {c: match[1] for c in numeric if (match := _NUMBERED.fullmatch(names[c]))}
+    if all(number(names[column]) is not None for column in numeric):
+        return numeric
     stem, count = next(iter(Counter(stems.values()).most_common(1)), ("", 0))
     if count > 1 and 2 * count >= len(numeric):
         return [column for column in numeric if stems.get(column) == stem]
@@ -97,13 +99,14 @@ def _dimensions(numeric: list[int], names: list[str]) -> list[int]:
 
 def _counts(row: Row, rest: list[Row]) -> bool:
     """Whether a row is a header such as pandas's `,0,1,2`, above others."""
-    cells = [cell for cell in row.cells if number(cell) is not None]
-    counts = any(cells == list(map(str, range(start, start + len(cells)))) for start in (0, 1))
+    cells = [value for value in map(number, row.cells) if value is not None]
+    counts = any(cells == list(range(start, start + len(cells))) for start in (0, 1))
     if not counts or not any(_is_vector(other, len(row.cells)) for other in rest[1:]):
         return False
     labels = [cell for cell in row.cells if number(cell) is None]
     is_labelled = any(not cell or KEY_HEADING.fullmatch(fold(cell)) for cell in labels)
-    return is_labelled or (len(cells) > 1 and any(map(_has_decimals, rest[1:])))
+    is_whole = len(cells) > 1 and not _has_decimals(row)
+    return is_labelled or (is_whole and any(map(_has_decimals, rest[1:])))
 
 
 def _is_vector(row: Row, width: int) -> bool:
