@@ -31,6 +31,8 @@ def time_reading(corpus: str, reader: str) -> dict:
         words = sum(count >= MIN_COUNT for count in model.raw_vocab.values())
         return {"seconds": seconds, "tokens": tokens, "words": words}
 
+    import chardet  # noqa: F401
+
     import wvtui.engine.corpus.writing  # noqa: F401 (loads the kernels)
     from wvtui.engine.corpus.options import TextOptions
     from wvtui.engine.corpus.preparing import prepare_stream

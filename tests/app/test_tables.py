@@ -33,7 +33,7 @@ async def test_picking_columns_filtering_and_training():
         await user.press("slash")
         await user.enters("decade=1")
         await user.sees("no field 'decade'", "20 documents")
-        await user.press("slash")
+        await user.press("ctrl+u")
         await user.enters("year>=1900")
         await user.sees("Only year>=1900", "10 documents")
         await user.press("t")

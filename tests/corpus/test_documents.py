@@ -1,5 +1,7 @@
 """A corpus's documents: their ids and fields, and the streams that keep a part of them."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -84,6 +86,13 @@ def test_a_filter_keeps_the_documents_for_which_all_conditions_hold(read, where,
 def test_a_filter_that_cannot_be_meant_is_explained(read, where, error, cause):
     with pytest.raises(error, match=cause):
         read(TABLE, text_field="text", where=where)
+
+
+@pytest.mark.parametrize("where", ["date>=2005", "created_utc>2004-12-31", "tags=a"])
+def test_dates_as_numbers_and_lists_are_filtered_by_their_meaning(read, where):
+    records = [(946684800000, 946684800, ["b"]), (1262304000000, 1262304000, ["b", "a"])]
+    rows = [dict(zip(("date", "created_utc", "tags"), r, strict=True), text="x") for r in records]
+    assert by_document(read(json.dumps(rows), text_field="text", where=where)) == {"2": "x"}
 
 
 def test_filtering_does_not_read_the_text_again(read, monkeypatch):

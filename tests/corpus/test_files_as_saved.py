@@ -33,6 +33,12 @@ OWN = {
     "iso8859-2": "Dzieci bawią się w ogrodzie, śpiewają piosenki i czytają książki.\n",
     "cp1251": "Привет, как дела у вас сегодня? Всё хорошо.\n",
     "koi8-r": "Привет, как дела у вас сегодня? Всё хорошо.\n",
+    **dict.fromkeys(("cp866", "iso8859-5"), "Привет, как дела у вас сегодня? Всё хорошо.\n"),
+    "koi8-u": "Привіт, як у вас сьогодні справи? Її діти їдуть до Києва.\n",
+    "cp850": "Die Bären saßen früher gern über der größten Brücke.\n",
+    "cp852": "Dzieci bawią się w ogrodzie, śpiewają piosenki i czytają książki.\n",
+    "iso8859-7": "Άλλη μέρα, πώς είστε σήμερα; Ο καιρός είναι πολύ καλός.\n",
+    "iso2022_jp_2": "私は毎朝七時に起きて朝ご飯を食べます。\n",
     "cp1253": "Καλημέρα, πώς είστε σήμερα; Ο καιρός είναι πολύ καλός.\n",
     "cp1254": "Sabah güneşin ışığı odayı aydınlattı, çocuklar kapıyı açtı.\n",
     "cp1255": "שלום לכולם, היום אנחנו הולכים אל הים עם הילדים.\n",
@@ -185,8 +191,10 @@ def test_a_tar_is_read_in_one_pass_whatever_its_members_are(read, monkeypatch):
     members = {f"d/{n}.txt": (TEXT * 2000 if n == 7 else TEXT).encode("cp1252") for n in range(20)}
     opened, begin = [], archives._Cursor.__init__
     monkeypatch.setattr(archives._Cursor, "__init__", lambda *a: opened.append(begin(*a)))
-    stream = read(gzip.compress(tarred(members | {"d/.hidden": b"no"})))
-    assert (stream.tokens, stream.about["documents"], len(opened)) == (14 * 2019, 20, 1)
+    stream = read(
+        gzip.compress(tarred(members | {"d/.hidden": b"no", "d/3.txt": b"%PDF-" * 20_000}))
+    )
+    assert (stream.tokens, stream.about["documents"], len(opened)) == (14 * 2018, 19, 1)
 
 
 def test_a_given_encoding_is_obeyed_and_its_misfits_are_counted(read):

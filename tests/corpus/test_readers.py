@@ -118,6 +118,50 @@ def test_a_baskets_items_are_its_tokens(read, name, above, separator, padded):
 
 
 @pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (",0,1\n0,rye bread,tea\n1,tea,\n2,tea,rye bread\n", {}),
+        ("id,items\n0,rye bread,tea\n1,tea\n2,tea,rye bread\n", {}),
+        (
+            "id,items\n0,\"rye bread,tea\"\n1,tea\n2,\"['tea', 'rye bread']\"\n",
+            {"reader": "baskets", "text_field": "items", "id_field": "id"},
+        ),
+    ],
+)
+def test_a_baskets_number_is_its_id(read, text, options):
+    stream = read(text, "baskets.csv", **options)
+    assert units(stream) == [["rye_bread", "tea"], ["tea"], ["tea", "rye_bread"]]
+    assert Documents(stream).ids() == ["0", "1", "2"]
+
+
+def test_chinese_with_plain_commas_is_no_basket(read):
+    text = "这个手机非常好用,我很喜欢\n我很喜欢,质量不错,这个手机非常好用\n质量不错\n"
+    assert "手机" in units(read(text))[0]
+
+
+def test_a_list_of_sentences_is_text(read):
+    records = (
+        '{"turns": [{"say": "Hi, how are you?"}, {"say": "Fine"}]}\n{"turns": [{"say": "No way"}]}'
+    )
+    stream = read(records, text_field="turns.say")
+    assert units(stream) == [["hi", "how", "are", "you", "fine"], ["no", "way"]]
+
+
+def test_rolling_captions_are_read_once(read):
+    cues = ["one two", "one two", "one two\nthree", "three\nfour"]
+    text = "WEBVTT\n\n" + "".join(
+        f"00:0{n}.000 --> 00:0{n}.900\n{c}\n\n" for n, c in enumerate(cues)
+    )
+    assert units(read(text)) == [["one", "two"], ["three"], ["four"]]
+
+
+def test_a_data_sets_readme_is_no_table(write, tmp_path):
+    write("# About\n", "set/README.md")
+    write('{"text": "a b"}\n', "set/train.jsonl")
+    assert "README.md (no table)" in stream_of(tmp_path / "set", text_field="text").notices[0]
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "Yes, sir, I will\nNo, madam\nWell, yes, sir, no\n",
@@ -126,7 +170,12 @@ def test_a_baskets_items_are_its_tokens(read, name, above, separator, padded):
         "\tIt was late\n\tand we left\n",
         "<s> the cat sat </s>\n<s> the <unk> ran </s>\n",
         '["Quoted," she said.] And more\n',
+        '["Yes", "no"] were her answers\n',
         "# A heading\n1\tno treebank\nand more\n",
+        "so sad" + "," * 60 + " i can't\nno\n",
+        "<p>Great phone</p>\nplain one\nplain two\n",
+        "<s> <unk> ran </s>\n<s> it <unk> </s>\n",
+        "Monday\tfine day\nTuesday\tsome rain\n",
         "the\tcat\tsat\ncat\tthe\tran\n",
     ],
 )

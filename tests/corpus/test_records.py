@@ -49,6 +49,17 @@ def test_what_the_csv_module_writes_reads_back(read, texts, delimiter, columns):
     assert units(stream) == [text.split() for text in texts]
 
 
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_tabs_and_blank_lines_inside_a_quoted_cell_are_text(read, quoting):
+    rows = [("id", "text"), (1, "a\tb"), (2, "c\n\n\td\ne"), (3, "f")]
+    csv.writer(table := io.StringIO(), delimiter="\t", quoting=quoting).writerows(rows)
+    assert units(read(table.getvalue(), text_field="text")) == [["a", "b"], ["c", "d", "e"], ["f"]]
+
+
+def test_without_a_header_a_number_is_a_columns_place(read):
+    assert units(read('"red, or blue",1\ngreen,0\n', text_field="1")) == LINES
+
+
 def test_a_record_longer_than_a_block_stays_one_line(read, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK", 16)
     record = json.dumps({"text": "alpha beta " * 20}) + "\n"

@@ -33,6 +33,7 @@ texts = st.text(TRICKY, max_size=30) | st.text(max_size=30)
         ("ha😂😂 👍🏽 ❤️ ❤ 🇩🇪 👩‍🔬 ©™", "ha 😂 😂 👍🏽 ❤ ❤ 🇩🇪 👩‍🔬"),
         ("L’eau d'été qu'il jusqu'à dell'arte c'è", "l eau d été qu il jusqu à dell arte c è"),
         ("aujourd'hui o'clock all's d'you I'm", "aujourd'hui o'clock all's d'you i'm"),
+        ("Bad.<br /><br />It&#39;s <i>so</i> R&amp;B, AT&T", "bad it's so r b at t"),
         ("İstanbul", "istanbul"),
     ],
 )

@@ -73,6 +73,19 @@ def test_a_packed_table(form, packing):
     assert stream_of(saved(content), text_field="text").tokens == 9
 
 
+def test_a_merged_cell_counts_in_all_its_rows(tmp_path):
+    import pandas
+
+    frame = pandas.DataFrame(sorted(SPEECHES, key=lambda row: row[3]), columns=NAMES)
+    frame.set_index(["label", "id"]).to_excel(path := tmp_path / "groups.xlsx", startcol=1)
+    assert Documents(stream_of(path, text_field="text")).values("label") == [
+        "down",
+        "down",
+        "up",
+        "up",
+    ]
+
+
 def test_the_sheet_with_the_column_is_read_and_the_others_are_named(tmp_path):
     import pandas
 
@@ -103,6 +116,7 @@ def test_the_sheet_with_the_column_is_read_and_the_others_are_named(tmp_path):
         ("a.txt", "1. nurse\n2. new york\n3. pilot\n", ["nurse", "new york", "pilot"]),
         ("a.txt", "term\nsemester\nschool\n", ["term", "semester", "school"]),
         ("a.txt", "Terms:\nsemester\nschool\n", ["semester", "school"]),
+        ("a.txt", "['nurse', 'new york']\n", ["nurse", "new york"]),
         ("a.txt", "1900\n1950\n", ["1900", "1950"]),
         ("a.txt", "apollo 11\nroute 66\nmoon\n", ["apollo 11", "route 66", "moon"]),
         ("a.txt", "a, b, 1984\nc, d\n", ["a", "b", "1984", "c", "d"]),

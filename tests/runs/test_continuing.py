@@ -109,7 +109,7 @@ def test_published_vectors_go_on_and_the_command_can_be_repeated(tmp_path):
     ("about", "given", "cause"),
     [
         ({}, {"dim": 3}, "--dim 2, which --from cannot change"),
-        ({"settings": {"tokenizer": "words"}}, {"tokenizer": "whitespace"}, "--tokenizer words"),
+        ({"settings": {"tokenizer": "words"}}, {"tokenizer": "whitespace"}, "--tokenizer simple"),
         ({"settings": {"algorithm": "svd"}}, {}, "add --algorithm skipgram"),
         ({"progress": 0.5}, {}, "Let it finish"),
     ],

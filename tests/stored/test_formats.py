@@ -20,6 +20,7 @@ from wvtui.engine.corpus.stream import model_stream
 from wvtui.engine.corpus.typed import model_tokenizer
 from wvtui.engine.runs import runner
 from wvtui.engine.runs.cleaning import clean_workspace
+from wvtui.engine.runs.creating import same_run
 from wvtui.engine.runs.listing import description, entries
 from wvtui.engine.runs.opening import open_model
 from wvtui.engine.runs.run import find_run
@@ -27,6 +28,7 @@ from wvtui.engine.runs.status import State
 from wvtui.engine.search.exact import nearest
 from wvtui.engine.search.query import parse_query
 from wvtui.engine.training.continuing import settings_after
+from wvtui.engine.training.settings import recipe_of
 from wvtui.engine.workspace.errors import WvtuiError, explained
 from wvtui.engine.workspace.records import FORMAT
 
@@ -110,6 +112,10 @@ def test_a_model_of_format_1_keeps_its_tokeniser(workspace):
     model = open_model("doc2vec")
     assert model_tokenizer(model.about)("L'eau C++ 😂 New York") == ["l'eau", "c", "new_york"]
     assert settings_after(model, {"tokenizer": "words"}).tokenizer == "simple"
+    assert recipe_of(model)["tokenizer"] == "simple"
+    recipe = find_run("glove").recipe()
+    for name in ("words", "simple"):
+        assert same_run("glove", recipe.corpus, replace(recipe.asked, tokenizer=name))
 
 
 def test_a_run_of_format_1_that_lost_its_stream_reads_its_text_as_it_did(workspace, tmp_path):

@@ -10,7 +10,7 @@ import safetensors.numpy
 
 from tests.io.saving import by_pandas, zipped
 from tests.support import store_model, wvtui, wvtui_json
-from tests.vectors.files import as_dict, bare_matrix, imported, saved, words_of
+from tests.vectors.files import as_dict, bare_matrix, exported, imported, saved, words_of
 from wvtui.engine.analysis.evaluation import evaluate
 from wvtui.engine.evaluation.items import Pair, Pairs, Question, Questions
 from wvtui.engine.runs.opening import open_model
@@ -48,9 +48,13 @@ def lines(pattern):
         "word,vector\n" + lines('{},"[{}, {}, {}]"'),
         lines('{{"word": "{}", "vector": [{}, {}, {}]}}'),
         json.dumps(VECTORS),
+        json.dumps({n: {word: row[n] for word, row in VECTORS.items()} for n in range(3)}),
+        "id,embedding,word\n" + lines("w{n},[{1} {2} {3}],{0}"),
+        "word,count,x,y,z\n" + lines("{},7{n},{},{},{}"),
+        lines("{n},{1},{2},{3},{0}"),
         by_pandas("to_parquet")(["word", "vector"], VECTORS.items()),
     ],
-    ids=range(19),
+    ids=range(23),
 )
 def test_a_table_gives_its_keys_and_numbers_and_nothing_else(content):
     assert as_dict(imported(content)) == VECTORS
@@ -63,6 +67,7 @@ def test_a_table_gives_its_keys_and_numbers_and_nothing_else(content):
         (",0,1,2\n" + lines("{},{},{},{}") + "eel,0.5,0.25\n", "line 5 has 3 cell"),
         ("4 3\n" + lines("{} {},{},{}"), "promises 4 words, but holds 3"),
         ("cat,0,3456,-1,3032\ndog,0,4456,0,9216\n", "both between its numbers and inside"),
+        ("word,vector\n" + lines("{},[{} {} ... {} 0.5]"), "in place of most numbers"),
         ("a,b,V1,V2\nx,y,0.5,0.25\nz,w,0.5,0.75\n", "Several columns"),
     ],
 )
@@ -91,7 +96,30 @@ def test_a_bare_matrix_needs_its_keys(form):
             imported(BARE[form], words=str(saved(keys)))
 
 
+@pytest.mark.parametrize(
+    ("header", "keys"),
+    [
+        ("", ["-1", "7", "12"]),
+        ("", ["1900 census", "1901 census", "1902 census"]),
+        ("", [f"{n}.1" for n in range(40)] + ["V10.3"]),
+        ("2 2\n", ["1.212,-0.374", "0.5,0.25"]),
+    ],
+)
+def test_keys_that_look_like_numbers_stay_keys(header, keys):
+    assert words_of(imported(header + "".join(f"{key} 0.5 0.25\n" for key in keys))) == keys
+
+
+@pytest.mark.parametrize("keys", [["250.1", "401.9"], ['"a"', '"b"']])
+def test_no_glove_file_is_written_that_would_read_back_otherwise(keys):
+    model = store_model(dict.fromkeys(keys, (0.5, 0.25)))
+    with pytest.raises(WvtuiError, match="word2vec-text"):
+        exported(model, "glove")
+    assert words_of(imported(exported(model, "word2vec-text")[0])) == keys
+
+
 def test_whole_numbers_stay_keys_and_an_index_gives_way_to_words():
+    with pytest.raises(WvtuiError, match="without words"):
+        imported("72 -3 5\n18 4 0\n9 -120 7\n")
     assert words_of(imported("7 0.5 1\n12 0.25 2\n3 1.5 0\n")) == ["7", "12", "3"]
     indexed, words = ",0,1,2\n" + lines("{n},{1},{2},{3}"), str(saved("cat\ndog\nbus\n"))
     assert "row numbers" in imported(indexed).notices[0]
@@ -108,6 +136,7 @@ def test_whole_numbers_stay_keys_and_an_index_gives_way_to_words():
         ("k.tsv", "Word\tCount\ncat\t9\ndog\t7\nbus\t1\n"),
         ("k.csv", ",0\n0,cat\n1,dog\n2,bus\n"),
         ("k.json", json.dumps({"dog": 1, "cat": 0, "bus": 2})),
+        ("k.tsv", "bus\t2\ncat\t0\ndog\t1\n"),
         ("k.json", json.dumps(WORDS)),
         ("k.pkl", pickle.dumps(WORDS, 0)),
         ("k.npy", bare_matrix("npy", WORDS, str)),

@@ -51,7 +51,8 @@ class ColumnPicker(FormDialog[TextOptions]):
         others = [name for name in names if name not in (text, own_id)]
         room = max(self._rows.size.width // _NARROWEST_COLUMN - 4, 1)
         columns = {own_id: Column(f"id: {own_id}", widest=20)} if own_id else {}
-        columns |= {name: Column(name, widest=max(len(name), 12)) for name in others[:room]}
+        widest = max(self._rows.size.width // 7, 12)
+        columns |= {name: Column(name, widest=max(len(name), widest)) for name in others[:room]}
         columns[text] = Column(f"text: {text}")
         places = list(map(names.index, columns))
         rows = [[row[place] for place in places] for row in self._preview.rows]

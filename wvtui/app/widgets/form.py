@@ -70,6 +70,8 @@ class Field(Horizontal):
     @property
     def help(self) -> str:
         """Where the help explains one choice after another, the part on the present one."""
+        if not self.option.choices:
+            return self.option.help
         parts = re.split(
             rf"\b(?=(?:{'|'.join(map(re.escape, self.option.choices))}): )", self.option.help
         )

@@ -4,9 +4,10 @@ import csv
 import operator
 import re
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from decimal import Decimal
 
-from wvtui.engine.io.numbers import number
+from wvtui.engine.io.cell_values import BETWEEN_ITEMS, number
 from wvtui.engine.workspace.errors import UsageError, WvtuiError
 from wvtui.engine.workspace.words import fold
 
@@ -14,6 +15,7 @@ _ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator
 _CONDITION = re.compile(r"\s*([^<>=!]*[^<>=!\s])\s*(>=|<=|!=|==?|>|<)(.*)", re.DOTALL)
 _BETWEEN = re.compile(r';(?=(?:[^"]*"[^"]*")*[^"]*$)(?=[^;<>=!]+[<>=!])')
 _DATE = re.compile(r"\d{4}(-\d\d(-\d\d([ T]\d\d.*)?)?)?")
+_DATE_FIELD = re.compile(r"date|datum|time|day|created|published|utc|_at$", re.IGNORECASE)
 _MISSING = ("", "na", "n/a", "nan", "null", "none")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 
@@ -31,11 +33,13 @@ class Condition:
     def holds(self, value: str) -> bool:
         """A missing value is neither above nor below anything."""
         if self.relation not in _ORDERS:
-            is_listed = any(is_same(value, v) for v in (*self.values, ", ".join(self.values)))
+            is_listed = any(matches(value, v) for v in (*self.values, ", ".join(self.values)))
             return is_listed == (self.relation == "=")
         bound, order = self.values[0], _ORDERS[self.relation]
         if value.lower() in _MISSING:
             return False
+        if _DATE.fullmatch(bound) and _DATE_FIELD.search(self.field):
+            value = _as_date(value)
         figure, limit = number(value), number(bound)
         if figure is not None and limit is not None and not _GROUPED.fullmatch(value):
             return bool(order(figure, limit))
@@ -53,7 +57,22 @@ def parse_conditions(text: str | None) -> list[Condition]:
     return [_condition(part) for part in _BETWEEN.split((text or "").strip(" ;")) if part]
 
 
-def is_same(value: str, wanted: str) -> bool:
+def matches(value: str, wanted: str) -> bool:
+    """A list matches by any of its items."""
+    return any(_is_same(part, wanted) for part in {value, *value.split(BETWEEN_ITEMS)})
+
+
+def _as_date(value: str) -> str:
+    """From 19001231, or from seconds or milliseconds since 1970, as pandas writes them to JSON."""
+    if compact := re.fullmatch(r"([12]\d{3})([01]\d)([0-3]\d)", value):
+        return "-".join(compact.groups())
+    if not re.fullmatch(r"-?\d{9,13}", value):
+        return value
+    seconds = int(value) // (1000 if len(value.lstrip("-")) > 10 else 1)
+    return (datetime(1970, 1, 1) + timedelta(seconds=seconds)).isoformat()
+
+
+def _is_same(value: str, wanted: str) -> bool:
     """Letter case does not count, and `1900.0`, as pandas writes it, is `1900`."""
     if fold(value) == fold(wanted):
         return True

@@ -31,6 +31,13 @@ class CorpusFile(NamedTuple):
     is_file: bool = True
     """False for a link to nowhere, or a device."""
 
+    def is_metadata(self, metadata: str | None) -> bool:
+        """Whether it is the table of metadata, lying among the files that it describes."""
+        table = None if self.named or not metadata else Path(metadata)
+        return bool(
+            table and table.name == self.path.name and table.resolve() == self.path.resolve()
+        )
+
     @property
     def label(self) -> str | None:
         """What messages call the copy of a pipe."""

@@ -40,6 +40,10 @@ def lower_casing(language: str | None) -> Callable[[str], str]:
     return turkish_lower_case if language in TURKIC else lower_case
 
 
+def has_unspaced(text: str) -> bool:
+    return bool(_UNSPACED_RUN.search(text))
+
+
 def segmenter(language: str | None) -> Callable[[str], str]:
     """Puts blanks between the words of scripts that have none."""
     if language not in UNSPACED:

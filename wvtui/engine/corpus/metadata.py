@@ -73,6 +73,7 @@ def _owners(names: Sequence[str]) -> dict[str, str | None]:
         parts = fold(name).split("/")
         unpacked = parts[-1].rpartition(".")[0] if parts[-1].endswith(SUFFIXES) else parts[-1]
         stems = {parts[-1], unpacked, unpacked.rpartition(".")[0] or unpacked}
+        stems |= {stem.lstrip("0") for stem in stems if stem.isdecimal()}  # as a spreadsheet has it
         for key in {"/".join([*parts[n:-1], stem]) for n in range(len(parts)) for stem in stems}:
             owners[key] = None if key in owners else name
     return owners | {fold(name): name for name in names}

@@ -42,6 +42,8 @@ def prepare_stream(
         listed = word_list(plain.stop_words)
         plain = replace(plain, stop_words=json.dumps(sorted(set(listed.words)), ensure_ascii=False))
         notices = listed.notes
+        if listed.words == [options.stop_words]:  # perhaps meant as a list's name, such as english
+            notices = [f"There is no file '{options.stop_words}', so that is the only stop word."]
     with as_files(corpus) as paths:
         files = files_in(paths)
         states = [file.is_file and file_state(file.path) for file in files]

@@ -1,5 +1,6 @@
 """A corpus's files as one row of documents."""
 
+import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.progress import Progress
 
 _SMALL_BYTES, _BATCH_BYTES, _BATCH_FILES = 1 << 16, 1 << 18, 1000
+_ASIDE = re.compile(r"(readme|licen[cs]e|citation)(\.(md|txt|rst|cff))?$", re.IGNORECASE)
 _PACKED = (*compression.MARKS, *ZIP_MARKS)
 
 
@@ -73,7 +75,7 @@ def _entries(files: Sequence[CorpusFile], options: TextOptions, findings: Findin
         if not file.is_file:
             kind = "a link to nowhere" if file.path.is_symlink() else "a device or a pipe"
             findings.skipped[kind].append(file.name)
-        elif file.named or not options.metadata or not file.path.match(options.metadata):
+        elif not file.is_metadata(options.metadata):
             is_archive = size > _SMALL_BYTES or _may_be_archive(file)
             whole = Source(file.path, label=file.label)
             sources = sources_in(file.path, file.label) if is_archive else [whole]
@@ -142,6 +144,8 @@ class _Reader:
         self, entry: _Entry, content: bytes | None, text: Text | None
     ) -> Generator[Document, None, None]:
         self._files += 1
+        if self._options.text_field and not entry.is_required and _ASIDE.match(entry.source.name):
+            raise Unreadable(entry.source, "no table", "")
         if not text or self._files % 256 == 1:
             self._progress("reading", entry.start)
         if text:

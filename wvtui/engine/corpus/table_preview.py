@@ -33,7 +33,7 @@ class TablePreview:
 def preview_table(corpus: Sequence[str | Path], options: TextOptions) -> TablePreview | None:
     """Of the corpus's first file, if that is a table with columns to choose from."""
     first = files_in(locate(corpus)[:1])[0]
-    if not first.is_file or (options.metadata and first.path.match(options.metadata)):
+    if not first.is_file or first.is_metadata(options.metadata):
         return None
     with suppress(Unreadable):  # reading the corpus will tell
         return next((_of_source(source, options) for source in sources_in(first.path)), None)
@@ -61,6 +61,7 @@ def _of_table(table: Table, options: TextOptions) -> TablePreview | None:
         for column, name in enumerate(header.cells)
     ]
     cells = {name: [row.cell(column) for row in body] for column, name in enumerate(names)}
+    names = list(cells)  # a column that is called `1` hides the unnamed first one
     text = max(names, key=lambda name: sum(map(len, set(cells[name]))))
     ids = (n for n in names if n != text and fold(n).rpartition("_")[2] in ("id", "docid"))
     return TablePreview(

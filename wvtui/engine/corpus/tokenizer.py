@@ -1,5 +1,7 @@
 """The tokenisers."""
 
+import html
+import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
@@ -32,6 +34,8 @@ _WORD = rf"{_PART}(?:(?:{_LINK}|{_ID_LINK}){_PART})*(?:(?:{_CODE_END})(?![\p{{L}
 _PICTURE = r"[\p{Emoji_Presentation}[\p{ExtPict}--[\0-\u25ff〰〽]]]\p{Emoji_Modifier}?"
 _EMOJI = rf"\p{{RI}}{{2}}|{_PICTURE}(?:\u200d\p{{ExtPict}}\p{{Emoji_Modifier}}?)*"
 _TOKEN = rf"{_WORD}|{_EMOJI}"
+# Scraped text is full of these. A chunk ends at the blank in `<br />`.
+_HTML = re.compile(r"</?(?:br|p|b|i|u|a|em|strong|[uo]l|li|div|span|h\d)/?>|<br\b|&#?\w+;", re.I)
 _USUAL_PUNCTUATION = ".,;:!?\"'()„“”«»"
 
 _PLAIN_FORMS = str.maketrans(
@@ -91,6 +95,8 @@ def _splitter(options: TextOptions) -> Tokenizer:
     find_elided = _finder(f"{languages.ELIDED}|{_TOKEN}") if elides else find
 
     def words(text: str) -> list[str]:
+        if "<" in text or "&" in text:
+            text = _HTML.sub(_without_html, text)
         if text.isascii() and is_plain:
             if (text := text.lower()).isalnum():
                 return [text]
@@ -107,6 +113,10 @@ def _splitter(options: TextOptions) -> Tokenizer:
 def _finder(pattern: str) -> Tokenizer:
     """Compiled on first use, since that takes as long as a lookup."""
     return regex.compile(pattern, regex.V1).findall
+
+
+def _without_html(match: re.Match[str]) -> str:
+    return html.unescape(match[0]) if match[0].startswith("&") else " "
 
 
 def _simple_words(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from wvtui.engine.corpus import documents as stored
-from wvtui.engine.corpus.conditions import Condition, is_same, parse_conditions
+from wvtui.engine.corpus.conditions import Condition, matches, parse_conditions
 from wvtui.engine.corpus.documents import Documents, Field, column_bytes, field_file
 from wvtui.engine.corpus.ranking import finish_stream
 from wvtui.engine.corpus.stream import BREAK, Stream
@@ -29,7 +29,7 @@ def write_filtered(folder: Path, whole: Stream, where: str, progress: Progress) 
         chosen &= _holding(condition, documents.values(condition.field))
     if not chosen[documents.line_documents].any():
         among = " among the tokens that --max-tokens allows" if whole.options.max_tokens else ""
-        raise WvtuiError(f"No document with any words has {where}{among}. Change --where.")
+        raise WvtuiError(f"No document with any words has {where}{among}.")
     _write_view(folder, whole, chosen, len(whole.words), {"where": where}, progress)
 
 
@@ -46,7 +46,7 @@ def _holding(condition: Condition, values: list[str]) -> np.ndarray:
     # A mistyped value would silently leave a group out.
     if condition.relation in ("=", "!=") and ", ".join(condition.values) not in tally:
         for wanted in condition.values:
-            if not any(is_same(value, wanted) for value in tally):
+            if not any(matches(value, wanted) for value in tally):
                 known = ", ".join(f"'{value[:40]}'" for value, _ in tally.most_common(_LISTED))
                 more = ", …" if len(tally) > _LISTED else ""
                 raise WvtuiError(

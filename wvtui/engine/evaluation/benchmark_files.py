@@ -9,9 +9,9 @@ from statistics import fmean
 
 from wvtui.engine.evaluation.columns import Columns, find_columns, sampled, word_columns
 from wvtui.engine.evaluation.items import Benchmark, Pair, Pairs, Question, Questions
-from wvtui.engine.io.numbers import number
+from wvtui.engine.io.cell_values import number
 from wvtui.engine.io.sources import Source, is_hidden, open_source, sources_in
-from wvtui.engine.io.tables import open_table
+from wvtui.engine.io.tables import SUFFIXES, open_table
 from wvtui.engine.io.tables.table import BLANKS, Hints, Items, Row, Table, title_notes, usual_width
 from wvtui.engine.workspace.errors import WvtuiError
 
@@ -147,6 +147,8 @@ def _from_word_pairs(source: Source, name: str, encoding: str | None) -> Questio
     if not questions:
         raise WvtuiError(f"{name} is not a benchmark. {_FORMS}")
     made = f"{name} has pairs without ratings, so every two make an analogy."
+    if source.suffix in SUFFIXES and not has_header:
+        made += f" The first is '{' '.join(body[0].cells)}': if that is a header, remove it."
     return Questions(name, questions, [*table.notices, *title_notes(name, rows[:start]), made])
 
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from wvtui.engine.io.numbers import number
+from wvtui.engine.io.cell_values import number
 from wvtui.engine.io.tables.table import Row, usual_width
 
 _SAMPLED_ROWS = 200
@@ -19,11 +19,11 @@ _NUMBERED_WORD = re.compile(r"(word|wort|term|w)[1-4a-d]")
 _ANSWERS = ("target", "expected", "answer")
 _SECTION = re.compile(r"section|type|category|relation")
 _MEAN = re.compile(r"mean|average|avg|mittel|gold")
-_RATING = re.compile(r"score|rating|sim|human|related")
+_RATING = re.compile(r"score|rating|sim|human|related|judg")
 _RATER = re.compile(
     r"(annotator|rater|judge|coder|subject|participant|worker|score|rating|[ars])?\d+"
 )
-_NO_RATING = re.compile(r"^(sd|n|id)$|std|dev|var|freq|count|conc|rank|assoc")
+_NO_RATING = re.compile(r"^(sd|n|id)$|^num|raters|votes|std|dev|var|freq|count|conc|rank|assoc")
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from wvtui.engine.io.numbers import number
+from wvtui.engine.io.cell_values import BETWEEN_ITEMS, number
 from wvtui.engine.io.sources import file_at
 from wvtui.engine.io.tables import table_in
-from wvtui.engine.io.tables.table import Hints, Row, Table, usual_width
+from wvtui.engine.io.tables.table import Hints, Items, Row, Table, usual_width
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.words import fold
 
@@ -55,7 +55,10 @@ def read_labelled(
     if (bare := next((text for text, label in rows if not label), None)) is not None:
         raise WvtuiError(f"A text in {path} has no label: {bare[:80]!r}. Label or remove its row.")
     spellings = {label: _plain(label) for label in {label for _, label in rows}}
-    texts, labels = [str(text) for text, _ in rows], [spellings[label] for _, label in rows]
+    texts, labels = (
+        [text.replace(BETWEEN_ITEMS, " ") if isinstance(text, Items) else text for text, _ in rows],
+        [spellings[label] for _, label in rows],
+    )
     return Labelled(texts, labels, table.notices)
 
 
@@ -69,7 +72,7 @@ def _columns(
 
     def chosen(field: str | None, usual: tuple[str, ...], option: str) -> int | None:
         if field:
-            return table.column(first, field, option)
+            return table.column(first, field, option, is_header=is_header or not field.isdecimal())
         return next((names.index(known) for known in usual if known in names), None)
 
     text = chosen(text_field, _TEXT_NAMES, "--text-field")

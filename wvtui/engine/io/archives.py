@@ -108,8 +108,10 @@ class _Tar:
         if cursor is None or cursor.content.position > entry.offset_data:
             cursor = _Cursor(self._path)
         cursor.advance_to(entry.offset_data)
-        yield RawReader(cursor.content, size=entry.size), entry.size
-        self._idle[:] = [cursor]
+        try:
+            yield RawReader(cursor.content, size=entry.size), entry.size
+        finally:  # also after a member that is skipped
+            self._idle[:] = [cursor]
 
 
 @lru_cache(maxsize=2)

@@ -17,6 +17,7 @@ ENCODINGS = (
     *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("iso8859-2", "koi8-r", "mac-roman", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("cp850", "cp852", "cp866", "iso8859-5", "iso8859-7", "koi8-u", "iso2022_jp_2"),
 )
 """Those that are recognised. Given all that it knows, chardet misreads more short texts."""
 
@@ -184,7 +185,10 @@ def _naming_faults(source: Source, encoding: str) -> Iterator[None]:
         with naming_damage(source):
             yield
     except UnicodeError as error:
-        place = first_bad_byte(source, encoding) or "its start"
+        if not (place := first_bad_byte(source, encoding)):
+            raise WvtuiError(
+                f"{source} lacks the byte order mark of {encoding}. Try --encoding {encoding}-le."
+            ) from error
         raise WvtuiError(
             f"{source} stops being {encoding} at {place}. "
             f"Mend it, or name its encoding. --encoding {encoding} reads past such bytes."

@@ -26,6 +26,7 @@ def misread_utf8(words: Iterable[str], encoding: str) -> Misread:
 
 def _is_misread(word: str, encoding: str) -> bool:
     try:
-        return not _BY_CHANCE.search(word.encode(encoding).decode())
+        meant = word.encode(encoding).decode()
     except UnicodeError:
         return False
+    return not meant.isascii() and not _BY_CHANCE.search(meant)  # ISO 2022 is all ASCII

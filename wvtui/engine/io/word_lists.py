@@ -1,8 +1,8 @@
 """Lists of words, typed or in a file."""
 
 import csv
-import json
 import re
+from ast import literal_eval
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from wvtui.engine.io import tables
+from wvtui.engine.io.cell_values import number
 from wvtui.engine.io.decoding import decoded, decoding_notices
-from wvtui.engine.io.numbers import number
 from wvtui.engine.io.sources import file_at, only_source, open_source
 from wvtui.engine.io.tables.json_records import is_json, json_document
 from wvtui.engine.io.tables.table import Hints, Row, Table, title_notes, usual_width
@@ -43,9 +43,6 @@ def word_list(reference: str, encoding: str | None = None) -> WordList:
         return _from_file(path, name, encoding)
     if _FILE_NAME.fullmatch(reference):
         raise WvtuiError(f"There is no file '{file or reference}'.")
-    with suppress(ValueError, RecursionError):
-        if _is_words(typed := json.loads(reference)):
-            return WordList(typed)
     return WordList(_split([reference]))
 
 
@@ -84,6 +81,11 @@ def _words_in(table: Table, name: str | None) -> list[str]:
     rows = [row for row in rows if not _REMARK.match(row.cells[0])]
     if not rows:
         return []
+    if len(rows) == 1 and rows[0].cells[0].startswith("['"):
+        return _split([",".join(rows[0].cells)])
+    if name is not None and name.isdecimal():
+        header, body = _header(table, rows)
+        return _column(body, table.column(header or body[0], name, "FILE:COLUMN", is_header=False))
     if name is not None:
         names = table.header_with([name]) or rows[0]
         below = [row for row in rows if row.line > names.line]
@@ -94,6 +96,8 @@ def _words_in(table: Table, name: str | None) -> list[str]:
     if header and not table.has_header:
         table.notices += title_notes(table.source.name, rows[: rows.index(header)])
         table.notices.append(f"Took {header.shown()} in {table.source.name} for a heading.")
+    elif not header and len(body) > 1 and table.source.suffix in tables.SUFFIXES:
+        table.notices.append(f"Took the first row of {table.source.name} for words, not a heading.")
     if not table.has_header and all(len(row.cells) == 1 for row in body):
         return _split(_without_numbers([x for row in body for x in row.cells[0].split("\n")]))
     texts = _text_columns(body)
@@ -190,6 +194,14 @@ def _is_words(value: Any) -> bool:
 
 def _split(lines: Iterable[str]) -> list[str]:
     """Blanks separate words only where nothing else does, so that `new york` can be one."""
+    lines = list(lines)
+    with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+        if (
+            lines[:1]
+            and lines[0].startswith("[")
+            and _is_words(typed := literal_eval("".join(lines)))
+        ):
+            return list(typed)  # pasted from Python or JSON
     try:
         rows = [
             next(csv.reader([re.sub(r"[;\t\n\r]", ",", line)], skipinitialspace=True))

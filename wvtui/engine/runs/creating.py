@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from wvtui.engine.corpus.files import as_files, content_digest, files_in, locate, save_pipes
-from wvtui.engine.corpus.stream import find_stream
+from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.stream import find_stream, model_options
 from wvtui.engine.runs.material import base_record
 from wvtui.engine.runs.processes import Process
 from wvtui.engine.runs.run import (
@@ -22,6 +23,7 @@ from wvtui.engine.training.distributed.seats import current_seat
 from wvtui.engine.training.gpu.wishes import wish_of
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
 from wvtui.engine.vectors.model import Model
+from wvtui.engine.vectors.store import current_snapshot, open_store
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import home, own_folder
 from wvtui.engine.workspace.writing import building
@@ -78,9 +80,10 @@ def same_run(
         if option.name not in MACHINE_SETTINGS
         and getattr(settings, option.name) != before[option.name]
     ]
-    if base and "--tokenizer" in changed and before["tokenizer"] == "words":
-        changed.remove("--tokenizer")  # format 1 had that name for the base's simple tokeniser
-    if not _has_same_text(run, recipe, corpus):
+    content, applied = _text_as_read(run, recipe)
+    if "--tokenizer" in changed and applied and settings.tokenizer == applied.tokenizer:
+        changed.remove("--tokenizer")  # in format 1, `words` meant `simple`
+    if not _has_same_text(run, recipe, corpus, content):
         changed.append("corpus")
     if (base and base.fingerprint) != (recipe.base and recipe.base["fingerprint"]):
         changed.append("--from")
@@ -105,7 +108,19 @@ def corpus_notice(run: Run) -> str | None:
     return None
 
 
-def _has_same_text(run: Run, recipe: Recipe, corpus: Sequence[str | Path]) -> bool:
+def _text_as_read(run: Run, recipe: Recipe) -> tuple[str | None, TextOptions | None]:
+    """The digest of the run's text, and the options that were applied, as far as they are known."""
+    if recipe.stream and (stream := find_stream(recipe.stream)):
+        return stream.about["content"], stream.options
+    if current_snapshot(run.folder):
+        about = open_store(run.folder).about
+        return about["corpus"]["content"], model_options(about)
+    return recipe.piped, None
+
+
+def _has_same_text(
+    run: Run, recipe: Recipe, corpus: Sequence[str | Path], content: str | None
+) -> bool:
     was_piped = any(
         Path(path).parent == run.inputs or Path(path).is_relative_to(home() / "cache")
         for path in recipe.corpus
@@ -113,10 +128,8 @@ def _has_same_text(run: Run, recipe: Recipe, corpus: Sequence[str | Path]) -> bo
     if not was_piped:
         # A requeued job may find its node's copy of the files gone, and needs them no longer.
         return _real(recipe.corpus) in (_real(corpus), _real(_located(corpus)))
-    stream = find_stream(recipe.stream) if recipe.stream else None
     with as_files(corpus) as paths:
-        content = content_digest(files_in(paths))
-    return content == (stream.about["content"] if stream else recipe.piped)
+        return content_digest(files_in(paths)) == content
 
 
 def _located(corpus: Sequence[str | Path]) -> list[Path]:

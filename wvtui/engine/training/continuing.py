@@ -33,7 +33,9 @@ def settings_after(base: Model, given: Mapping[str, Any]) -> Settings:
     own = {name: value for name, value in own.items() if name not in _BY_CORPUS}
     if own:  # as the text was really read, with the language that was detected
         read = model_options(base.about)
-        if given.get("tokenizer") == own.get("tokenizer"):  # in format 1, `words` meant `simple`
+        if given.get("tokenizer") == base.about["settings"].get(
+            "tokenizer"
+        ):  # in format 1, `words` meant `simple`
             given = {name: value for name, value in given.items() if name != "tokenizer"}
         own |= {name: getattr(read, name) for name in _TOKENISING}
     own["dim"] = base.dim

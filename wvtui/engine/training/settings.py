@@ -174,6 +174,10 @@ def recipe_of(model: Model) -> dict[str, Any]:
     """A model's settings for use on another corpus: without what concerns its files or machine."""
     if not model.about.get("settings"):
         raise WvtuiError(f"{model.name} was not trained by wvtui, so its settings are unknown.")
-    settings = model.about["settings"] | {"stop_words": model_options(model.about).stop_words}
+    read = model_options(model.about)
+    settings = model.about["settings"] | {
+        "tokenizer": read.tokenizer,
+        "stop_words": read.stop_words,
+    }
     local = (*MACHINE_SETTINGS, *FILE_SETTINGS)
     return {name: value for name, value in settings.items() if name not in local}

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from wvtui.engine.io import tables
+from wvtui.engine.io.cell_values import number
 from wvtui.engine.io.decoding import decoded
-from wvtui.engine.io.numbers import number
 from wvtui.engine.io.signatures import refuse_known
 from wvtui.engine.io.sources import Opened, Source, open_source
 from wvtui.engine.io.tables.json_records import MAX_DOCUMENT_CHARACTERS, json_document
@@ -59,8 +59,9 @@ def _keys_in(opened: Opened, encoding: str | None) -> list[str]:
     lines = list(filter(None, re.split("[\r\n]", text)))
     if source.suffix == ".tsv":  # the Projector takes each line as it is
         return lines
-    if lines and all(map(_COUNTED.fullmatch, lines)):  # GloVe's vocabulary has counts
-        return [line.split()[0] for line in lines]
+    if lines and all(map(_COUNTED.fullmatch, lines)):  # counts, as in GloVe's, or rows
+        keys, numbers = zip(*map(str.split, lines), strict=True)
+        return _in_order(list(keys), [list(numbers)])
     is_quoted = len(lines) > 1 and all(re.fullmatch(r'".+"', line) for line in lines)
     return [line[1:-1] for line in lines] if is_quoted else lines
 
@@ -85,7 +86,19 @@ def _from_table(opened: Opened, encoding: str | None) -> list[str]:
     column = next(iter(named + texts), max(len(first) - 1, 0))
     others = [cell for c, cell in enumerate(first) if c not in texts and c != column]
     has_header = table.has_header or any(number(cell) is None for cell in others)
-    return [row.cell(column) for row in (below if has_header else rows)]
+    body = below if has_header else rows
+    numeric = [[row.cell(c) for row in body] for c in range(len(first)) if c != column]
+    return _in_order([row.cell(column) for row in body], numeric)
+
+
+def _in_order(keys: list[str], columns: list[list[str]]) -> list[str]:
+    """Where a column holds each row's number from 0, in any order, it says which key is whose."""
+    rows = list(map(str, range(len(keys))))
+    for column in columns:
+        if column != rows and set(column) == set(rows):
+            by_row = dict(zip(column, keys, strict=True))
+            return [by_row[row] for row in rows]
+    return keys
 
 
 def _vocabulary(document: Any) -> object:

@@ -55,7 +55,7 @@ class Option:
 
 def require_encoding(name: str | None) -> None:
     try:
-        "".encode(name or "utf-8")
+        b"\xff".decode(name or "utf-8", "replace")
     except (LookupError, ValueError) as error:
         raise UsageError(
             f"--encoding does not know '{name}'. Try a name such as latin-1 or cp1251."

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.message import Message
+from textual.widgets import Input
 
 from wvtui.app.background import Task
 from wvtui.app.panes.corpus.reading import Corpus
@@ -17,7 +19,7 @@ from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Table
 from wvtui.engine.corpus.conditions import Condition, parse_conditions
 from wvtui.engine.corpus.documents import Documents, Group
-from wvtui.engine.io.numbers import number
+from wvtui.engine.io.cell_values import number
 from wvtui.engine.workspace.words import fold
 
 _LISTED = 500
@@ -70,7 +72,9 @@ class FieldsView(View):
     def answer(self) -> None:
         """A filter takes effect on Enter, since half of one means something else."""
 
-    def on_input_submitted(self) -> None:
+    @on(Input.Submitted)
+    def _apply(self, event: Input.Submitted) -> None:
+        event.prevent_default()  # the focus stays, in case the filter has to be mended
         self._filter(self.box.text.strip())
 
     def on_data_table_row_highlighted(self, event: Table.RowHighlighted) -> None:

@@ -177,12 +177,14 @@ class CorpusPane(Pane):
         self._totals.show(lines(literal(str(error), ERROR), before or remedy))
 
     def _choose_columns(self, preview: TablePreview) -> None:
+        if not self._view:  # so that `c` is a key, should the dialog be closed
+            self.query_one(Browser).box.action_leave()
         ask(self.app, ColumnPicker(preview, self._options), partial(self.action_read, self._paths))
 
     def _take(self, corpus: Corpus | TablePreview) -> None:
         if isinstance(corpus, TablePreview):
-            waiting = advice("This is a table. `esc` `c` chooses its columns.")
-            self._totals.show(waiting)
+            waiting = joined([corpus.name, advice("is a table. `c` chooses its columns.")], " ")
+            self._totals.show(lines(waiting, _totals(self.app.corpus) if self.app.corpus else None))
             self._choose_columns(corpus)
             return
         self.app.corpus = corpus

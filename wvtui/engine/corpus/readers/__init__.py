@@ -15,8 +15,8 @@ READERS: dict[str, Any] = {
     "html": markup.HTML,
     "subtitles": subtitles,
     "conllu": conllu,
-    "numbered": numbered,
     "baskets": baskets,
+    "numbered": numbered,
     "table": table,
     "text": plain,
 }
@@ -24,6 +24,8 @@ READERS: dict[str, Any] = {
 
 
 def reader_for(text: Text, options: TextOptions) -> str:
-    if options.reader or options.text_field:
-        return options.reader or "table"
+    if options.text_field and options.reader in (None, "baskets"):
+        return "table"
+    if options.reader:
+        return options.reader
     return next(name for name, reader in READERS.items() if reader.recognises(text))

@@ -7,11 +7,12 @@ from contextlib import suppress
 from itertools import pairwise
 
 from wvtui.engine.corpus.findings import Findings
+from wvtui.engine.corpus.languages import has_unspaced
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.readers.document import Document
 from wvtui.engine.corpus.tokenizer import given_text
+from wvtui.engine.io.cell_values import number
 from wvtui.engine.io.decoding import Text
-from wvtui.engine.io.numbers import number
 from wvtui.engine.io.tables import SUFFIXES
 from wvtui.engine.io.tables.delimited import delimited_table
 from wvtui.engine.io.tables.json_records import is_json
@@ -25,21 +26,24 @@ _LONGEST_ITEM = 60
 
 
 def recognises(text: Text) -> bool:
-    """In prose, a blank follows a comma. In a file that is named as a table, it may too."""
+    """In prose, a blank follows a comma, unless the script has none. A .csv file is no prose."""
     if not (_SEPARATED.search(text.beginning, 0, 200) or text.source.suffix in SUFFIXES):
         return False
     with suppress(WvtuiError):
         table = delimited_table(text.preview(), _HINTS)
         if table.separator and not is_json(text):
             spaced = 2 * text.beginning.count(f"{table.separator} ")
-            is_prose = spaced > text.beginning.count(table.separator)
+            is_prose = spaced > text.beginning.count(table.separator) or has_unspaced(
+                text.beginning[:999]
+            )
             return (not is_prose or text.source.suffix in SUFFIXES) and are_baskets(table)
     return False
 
 
 def are_baskets(table: Table) -> bool:
     """A table's values keep to their columns. Items turn up in any, and leave no gaps."""
-    rows = table.sample[_first_basket(table.sample) :]
+    first, is_indexed = _layout(table.sample)
+    rows = [Row(row.line, row.cells[is_indexed:]) for row in table.sample[first:]]
     if table.has_header or len(rows) < 2 or any("" in row.cells[: row.filled] for row in rows):
         return False
     columns: dict[str, set[int]] = defaultdict(set)
@@ -47,7 +51,10 @@ def are_baskets(table: Table) -> bool:
         for column, item in enumerate(row.cells[: row.filled]):
             columns[item].add(column)
     items = Counter(item for row in rows for item in row.cells[: row.filled])
-    if sum(len(item) > _LONGEST_ITEM or item[-1] in ".?!" for item in items) > len(items) / 10:
+    if (
+        not items
+        or sum(len(item) > _LONGEST_ITEM or item[-1] in ".?!" for item in items) > len(items) / 10
+    ):
         return False
     moving = sum(count for item, count in items.items() if len(columns[item]) > 1) / items.total()
     widths = Counter(row.filled for row in rows)
@@ -62,12 +69,24 @@ def read(text: Text, options: TextOptions, findings: Findings) -> Iterator[Docum
 
 
 def basket_documents(table: Table, findings: Findings) -> Iterator[Document]:
-    above = table.sample[: _first_basket(table.sample)]
+    first, is_indexed = _layout(table.sample)
+    above = table.sample[:first]
     findings.remarks += title_notes(table.source.name, above)
     rows = (row for row in table.rows() if row.cells and not (above and row.line <= above[-1].line))
     for row_number, row in enumerate(rows, 1):
         if row.filled:
-            yield Document(given_text(row.spread().cells), row_number)
+            own_id = row.cells[0] if is_indexed else ""
+            yield Document(given_text(row.spread().cells[is_indexed:]), row_number, own_id)
+
+
+def _layout(rows: list[Row]) -> tuple[int, bool]:
+    """The place of the first basket, and whether each has its number before its items."""
+    first = _first_basket(rows)
+    for start in (first, first + 1):  # a header such as `id,items` may stand above the numbers
+        ids = [int(row.cells[0][:20]) for row in rows[start:] if row.cells[0].isdecimal()]
+        if len(ids) == len(rows) - start > 2 and all(a < b for a, b in pairwise(ids)):
+            return start, True
+    return first, False
 
 
 def _first_basket(rows: list[Row]) -> int:

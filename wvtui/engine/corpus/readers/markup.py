@@ -14,6 +14,7 @@ from wvtui.engine.workspace.errors import WvtuiError
 
 _PROLOGUE = r"(?:\s*+<(?:\?[^>]*|!--(?s:.*?)--|!DOCTYPE [^>\[]*(?:\[[^\]]*\])?\s*)>)*+\s*+"
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
+_FRAGMENT = re.compile(rf"{_PROLOGUE}<(?:meta|div|h1|article|section|p)[\s>]", re.IGNORECASE)
 _PROLOGUE_LINES = 20
 _ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(\w+;)")
 
@@ -33,8 +34,13 @@ class Markup:
     def recognises(self, text: Text) -> bool:
         if self.beginning.match(text.beginning):
             return True
-        may_be = not self.is_xml and "<" in text.beginning[:200]
-        return may_be and text.source.suffix in (".html", ".htm", ".xhtml")
+        if self.is_xml or "<" not in text.beginning[:200]:
+            return False
+        if text.source.suffix in (".html", ".htm", ".xhtml"):
+            return True
+        # Scraped reviews, one on each line, may also begin with a tag.
+        lines = text.first_lines(100) if _FRAGMENT.match(text.beginning) else []
+        return 2 * sum(line.lstrip().startswith("<") for line in lines) > len(lines)
 
     def read(self, text: Text, options: TextOptions, findings: Findings) -> Iterator[Document]:
         yield Document(self._pieces(text, "\n\n" if options.unit == "paragraph" else "\n"))
@@ -129,8 +135,8 @@ def _names(names: str) -> frozenset[str]:
 
 HTML = Markup(
     re.compile(
-        r"\s*(?:<\?xml[^>]*>\s*)?<!doctype html|\s*<p>.*</p>"
-        rf"|{_PROLOGUE}<(?:html|head|body|meta|div|h1|article)[\s>]",
+        r"\s*(?:<\?xml[^>]*>\s*)?<!doctype html"
+        rf"|{_PROLOGUE}<(?:html|head|body)[\s>]",
         re.IGNORECASE,
     ),
     is_xml=False,

@@ -20,7 +20,8 @@ _OTHER_KINDS = {
         "Its markup would become words: extract the articles with WikiExtractor, and name the "
         "folder that it writes.",
     ),
-    r"<\?xml|<(?!doc\b)(?P<tag>[\w:]+)[^<>]*>\s*<[\w:]+[^<>]*>(?s:.{0,2000}?)</[\w:]+>\s*<": (
+    r"<\?xml|<(?!(?:doc|s|unk|bos|p|div)\b)[\w:]+[^<>]*>\s*<[\w:]+[^<>]*>"
+    r"(?s:.{0,2000}?)</[\w:]+>\s*<": (
         "XML, but not TEI",
         f"Extract its text first. {_AS_IT_IS}",
     ),
@@ -79,5 +80,5 @@ def _is_vertical(text: Text) -> bool:
     if count < max(_FEWEST_TAGGED_LINES, 0.95 * len(rows)):
         return False
     words, *others = zip(*(row for row in rows if len(row) == width), strict=True)
-    has_tags = any(all(map(_TAG.fullmatch, c)) and len(set(c)) < 0.6 * count for c in others)
+    has_tags = any(all(map(_TAG.fullmatch, c)) and 2 < len(set(c)) < 0.6 * count for c in others)
     return has_tags and not all(map(_TAG.fullmatch, [*words, *others[0]]))

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from wvtui.engine.corpus.findings import Findings
 from wvtui.engine.corpus.options import TextOptions
@@ -13,7 +14,7 @@ from wvtui.engine.workspace.errors import WvtuiError
 MAX_CHARACTERS = 200_000_000
 
 _BEGINNING = re.compile(
-    r"\s*(?:WEBVTT\b|\[Script Info\]|(?:.*\n+){0,3}?\d+:\d\d:\d\d[,.]\d+ *--> *\d+:\d\d)"
+    r"\s*+(?:WEBVTT\b|\[Script Info\]|(?:.*+\n++){0,3}?\d+:\d\d:\d\d[,.]\d+ *--> *\d+:\d\d)"
 )
 # pysubs2 would take WebVTT's notes, cue names and word timings for speech.
 _VTT_ASIDES = re.compile(
@@ -37,5 +38,7 @@ def read(text: Text, options: TextOptions, findings: Findings) -> Iterator[Docum
         )
     except (pysubs2.Pysubs2Error, ValueError) as error:
         raise WvtuiError(f"Cannot read the subtitles in {text.source} ({error}).") from error
-    spoken = (html.unescape(cue.plaintext).replace("\n", " ") for cue in cues if cue.is_text)
-    yield Document("".join(f"{line}\n" for line in spoken))
+    spoken = [html.unescape(cue.plaintext).strip().split("\n") for cue in cues if cue.is_text]
+    if is_vtt:  # YouTube's captions roll: each begins with the last line of the one before
+        spoken = [cue[cue[0] == before[-1] :] for before, cue in pairwise([[""], *spoken])]
+    yield Document("".join(" ".join(cue) + "\n" for cue in spoken))

@@ -1,16 +1,17 @@
 """Tables and JSON: a document for each row, with the other columns as its fields."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from wvtui.engine.corpus.findings import Findings
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.readers.baskets import are_baskets, basket_documents
 from wvtui.engine.corpus.readers.document import Document
 from wvtui.engine.corpus.tokenizer import given_text
+from wvtui.engine.io.cell_values import number
 from wvtui.engine.io.decoding import Text
-from wvtui.engine.io.numbers import number
 from wvtui.engine.io.tables import SUFFIXES, text_table
 from wvtui.engine.io.tables.json_records import is_json
 from wvtui.engine.io.tables.table import Absent, Hints, Items, Row, Table, usual_width
@@ -18,11 +19,14 @@ from wvtui.engine.workspace.errors import WvtuiError
 
 _NAME = r'"?[\w#][\w .()/-]{0,40}"?'
 _HEADER = re.compile(
-    rf'^(?:(?:{_NAME}|"")?(?:[\t,;|](?:{_NAME}|, ?)?)+|"\w+"(?: "\w+")+|\d+\t.*|.*\t[\d.]+'
+    rf'^(?:(?:{_NAME}|"")?(?:[\t,;|](?:{_NAME})?+)++|"\w+"(?: "\w+")+|\d+\t.*|.*\t[\d.]+'
     r"|(?:\w+[,;] )+text\b.*)$",
     re.MULTILINE,
 )
+_BETWEEN_ITEMS = re.compile(r"""^\[['"]|['"], ['"]|['"]\]$|[,;|]""")
+"""Of a basket in one cell, which pandas writes as `['a', 'b']`."""
 _LONGEST_NAME = 40
+_USUAL_NAMES = {"id", "text", "label", "sentence", "body", "title", "content", "review", "tweet"}
 _MISSING = "NA"
 """What R writes for a text that is missing."""
 
@@ -66,26 +70,28 @@ def table_documents(table: Table, options: TextOptions, findings: Findings) -> I
     if table.has_header is False and options.text_field not in (None, "1"):
         raise WvtuiError(f"{table.source} holds bare texts, and no fields. Leave out --text-field.")
     if table.has_header is False or not table.sample:
-        rows = enumerate(table.rows(), 1)
-        yield from (Document(_text(row.cell(0)), row_number) for row_number, row in rows)
+        text_of, rows = _cell_reader(table, 0, options), enumerate(table.rows(), 1)
+        yield from (Document(text_of(row.cell(0)), row_number) for row_number, row in rows)
     elif options.text_field:
-        yield from _rows(table, options.text_field, options.id_field)
+        yield from _rows(table, options.text_field, options)
     elif needs_text_field(table, options):
         raise WvtuiError(
             f"{table.source} is a table whose first row is {find_header(table, None)[0].shown()}. "
-            "Name the column that holds the text with --text-field. If each row is a list of "
-            "items, add --reader baskets; if it is plain text, --reader text."
+            "Name the column that holds the text with --text-field. If it is something else, use "
+            "--reader baskets, --reader text or --metadata."
         )
     else:
         yield from basket_documents(table, findings)
     findings.remarks += table.notices
 
 
-def _rows(table: Table, text_field: str, id_field: str | None) -> Iterator[Document]:
+def _rows(table: Table, text_field: str, options: TextOptions) -> Iterator[Document]:
     header, is_header = find_header(table, text_field)
-    text_column = table.column(header, text_field, "--text-field")
-    id_column = table.column(header, id_field, "--id-field") if id_field else None
+    column_of, id_field = partial(table.column, header, is_header=is_header), options.id_field
+    text_column = column_of(text_field, "--text-field")
+    id_column = column_of(id_field, "--id-field") if id_field else None
     names = header.cells if is_header else [str(n + 1) for n in range(len(header.cells))]
+    text_of = _cell_reader(table, text_column, options)
     columns, width, row_number, is_narrow = [], 0, 0, len(names) == 1
     for row in table.body(header, is_header=is_header):
         if len(names) != width:  # JSON can bring new fields at any time
@@ -104,14 +110,27 @@ def _rows(table: Table, text_field: str, id_field: str | None) -> Iterator[Docum
             )
         fields = {name: cells[column] for name, column in columns}
         own_id = "" if id_column is None else cells[id_column]
-        yield Document(_text(cells[text_column]), row_number, own_id, fields)
+        yield Document(text_of(cells[text_column]), row_number, own_id, fields)
 
 
-def _text(cell: str) -> str:
-    if isinstance(cell, Items):
-        # A list of sentences is no list of tokens.
-        return cell if cell.count(" ") >= 5 * len(cell.items) else given_text(cell.items)
-    return "" if cell == _MISSING else cell
+def _cell_reader(table: Table, column: int, options: TextOptions) -> Callable[[str], str]:
+    """A column's lists hold either tokens or sentences, and its first rows tell which."""
+    cells = (row.cell(column) for row in table.sample)
+    items = [item for cell in cells if isinstance(cell, Items) for item in cell.items]
+    are_sentences = 4 * sum(map(_is_sentence, items)) > len(items) and options.reader != "baskets"
+
+    def text_of(cell: str) -> str:
+        if isinstance(cell, Items):
+            return " ".join(cell.items) if are_sentences else given_text(cell.items)
+        if cell == _MISSING:
+            return ""
+        return given_text(_BETWEEN_ITEMS.split(cell)) if options.reader == "baskets" else cell
+
+    return text_of
+
+
+def _is_sentence(item: str) -> bool:
+    return item.count(" ") > 3 or (" " in item and item[-1] in ".?!")
 
 
 def _looks_like_table(table: Table) -> bool:
@@ -130,7 +149,12 @@ def _looks_like_table(table: Table) -> bool:
     has_text = any(" " in cell for row in body for cell in row.cells)
     if table.separator == "\t" and has_numbers and has_text:
         return True
-    return _is_header(first, table.sample) and (has_numbers or has_text or len(first.cells) < 4)
+    if not _is_header(first, table.sample):
+        return False
+    if has_numbers or _USUAL_NAMES.intersection(map(str.lower, first.cells)):
+        return True
+    # Tabs also stand between a sentence and its translation, or a speaker and a line.
+    return table.separator != "\t" and has_text and len(body) > 2
 
 
 def _is_header(first: Row, rows: list[Row]) -> bool:

@@ -4,7 +4,8 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from wvtui.engine.io.decoding import Text
@@ -36,19 +37,22 @@ class Dialect:
     width: int = 1
     is_r_table: bool = False
     """Blanks between the cells, and all text in quotes."""
+    quotes_all: bool = False
+    """Even the header is in quotes, so none is stray."""
 
 
 def delimited_table(text: Text, hints: Hints) -> Table:
     csv.field_size_limit(2**31 - 1)
-    dialect = sniff(text, hints)
+    quotes_all = bool(_QUOTED_NAMES.match(text.beginning.lstrip("\n")))
+    dialect = replace(_sniff(text, hints), quotes_all=quotes_all)
     rows = _rows(text, dialect, hints)
     first = list(islice(rows, MOST_TITLE_ROWS))
-    if _lacks_first_name(text, dialect, filled := [row for row in first if row.filled]):
+    if _lacks_first_name(dialect, filled := [row for row in first if row.filled]):
         filled[0].cells.insert(0, "")
     return Table(text.source, chain(first, rows), hints, separator=dialect.separator)
 
 
-def sniff(text: Text, hints: Hints) -> Dialect:
+def _sniff(text: Text, hints: Hints) -> Dialect:
     if _R_TABLE.match(text.beginning.lstrip("\n")):
         return Dialect(BLANKS, is_r_table=True)
     hint = _EXCEL_HINT.match(text.beginning)
@@ -111,12 +115,12 @@ def _fit(widths: list[int], fewest: int) -> tuple[float, int]:
     return count / len(widths), width
 
 
-def _lacks_first_name(text: Text, dialect: Dialect, rows: list[Row]) -> bool:
+def _lacks_first_name(dialect: Dialect, rows: list[Row]) -> bool:
     """R's `write.table` gives its column of row names no place in the header."""
     if len(rows) < 2 or any(len(row.cells) != len(rows[0].cells) + 1 for row in rows[1:]):
         return False
     names = [row.cells[0] for row in rows[1:]]
-    if _QUOTED_NAMES.match(text.beginning.lstrip("\n")):
+    if dialect.quotes_all:
         return len(set(names)) == len(names) and any(row.cells[-1] for row in rows[1:])
     is_counted = names == [str(number) for number in range(1, len(rows))]
     return is_counted and dialect.separator == "\t" and all(row.cells[-1] for row in rows[1:])
@@ -140,10 +144,6 @@ class _Lines:
     def give_back(self, lines: list[str]) -> None:
         self._returned += reversed(lines)
         self.number -= len(lines)
-
-    def following(self) -> str:
-        self.give_back(ahead := list(islice(self, 1)))
-        return "".join(ahead)
 
 
 def _rows(text: Text, dialect: Dialect, hints: Hints) -> Iterator[Row]:
@@ -172,41 +172,38 @@ def _cells(line: str, lines: _Lines, dialect: Dialect) -> list[str]:
     separator = dialect.separator
     if separator is None:
         try:
-            return _parsed(line, lines, "\0") if line.lstrip(" ").startswith('"') else [line]
+            return _parsed(line, lines, "\0")[0] if line.lstrip(" ").startswith('"') else [line]
         except csv.Error:  # a quotation, or the word `"`
             return [line]
     if dialect.is_r_table:
-        return _parsed(line.rstrip(" \n") + "\n" if _is_closed(line) else line, lines, BLANKS)
+        return _parsed(line.rstrip(" \n") + "\n" if _is_closed(line) else line, lines, BLANKS)[0]
     if separator == BLANKS:
         return list(map(_unquoted, _BETWEEN_BLANKS.findall(line))) if '"' in line else line.split()
     cells = line.removesuffix("\n").split(separator)
     if '"' not in line:
         return cells
-    # A stray quote in tab-separated text must not swallow the next rows.
-    if separator == "\t" and len(cells) - dialect.width in (0, line.startswith('"1"')):
-        following = lines.following() if cells[-1].startswith('"') and not _is_closed(line) else ""
-        if not following or following.count("\t") >= dialect.width - 1 or _ends_unclosed(lines):
-            return list(map(_unquoted, cells))
-    return _parsed(line, lines, separator)
+    if separator == "\t" and len(cells) == dialect.width and not dialect.quotes_all:
+        return _between_tabs(line, lines, cells)
+    return _parsed(line, lines, separator)[0]
+
+
+def _between_tabs(line: str, lines: _Lines, cells: list[str]) -> list[str]:
+    """Scripts write tab-separated text unquoted, where a stray quote must not swallow rows."""
+    with suppress(csv.Error):
+        quoted, taken = _parsed(line, lines, "\t")
+        are_rows = all(x.count("\t") == len(cells) - 1 and x[0] != "\t" for x in taken if x.strip())
+        if len(quoted) == len(cells) and not (taken and are_rows):
+            return quoted
+        lines.give_back(taken)
+    return list(map(_unquoted, cells))
 
 
 def _is_closed(line: str) -> bool:
     return (line.count('"') - line.count('\\"')) % 2 == 0
 
 
-def _ends_unclosed(lines: _Lines) -> bool:
-    """Whether the next row begins, after blank lines, before an open quote is closed."""
-    ahead = []
-    for line in lines:
-        ahead.append(line)
-        if line.strip():
-            break
-    lines.give_back(ahead)
-    return not ahead[-1].strip() or (len(ahead) > 1 and "\t" in ahead[-1] and _is_closed(ahead[-1]))
-
-
-def _parsed(line: str, lines: _Lines, separator: str) -> list[str]:
-    """With doubled quotes or, failing that, with R's backslashes."""
+def _parsed(line: str, lines: _Lines, separator: str) -> tuple[list[str], list[str]]:
+    """The cells, with doubled quotes or else with R's backslashes; and the further lines taken."""
     failure = None
     for escape in ("\\", None) if separator == BLANKS else (None, "\\"):
         taken: list[str] = []
@@ -219,7 +216,7 @@ def _parsed(line: str, lines: _Lines, separator: str) -> list[str]:
             strict=True,
         )
         try:
-            return next(reader)
+            return next(reader), taken
         except csv.Error as error:
             lines.give_back(taken)
             failure = failure or error

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice, zip_longest
 from typing import Any
 
@@ -29,7 +30,12 @@ Records = Iterable[tuple[int, Any]]
 
 
 def is_json(text: Text) -> bool:
-    return bool(_BEGINNING.match(text.beginning)) or text.source.suffix in SUFFIXES
+    if not _BEGINNING.match(text.beginning):
+        return text.source.suffix in SUFFIXES
+    with suppress(ValueError, RecursionError):  # prose may begin with a bracketed quotation
+        value, end = _DECODER.raw_decode(start := text.beginning[:1000].lstrip())
+        return not (isinstance(value, list) and start[end:].lstrip()[:1].isalpha())
+    return True
 
 
 def json_table(text: Text, hints: Hints) -> Table:
@@ -91,9 +97,9 @@ def _unfolded(document: Any, hints: Hints) -> Iterable[Any]:
         return (dict(zip(map(str, columns), row, strict=False)) for row in data)
     if _all(values, dict):
         inner = list(next(iter(values)))
-        by_column = any(name in document for name in hints.names) or all(map(str.isdecimal, inner))
-        if by_column:
-            return ({name: cells.get(key) for name, cells in document.items()} for key in inner)
+        if any(name in document for name in hints.names) or _are_columns(document, inner):
+            rows = ({name: cells.get(key) for name, cells in document.items()} for key in inner)
+            return ({"": key} | row for key, row in zip(inner, rows, strict=True))
         return ({"": key} | record for key, record in document.items())
     lists = [value for value in values if isinstance(value, list) and _all(value, dict)]
     if len(lists) == 1 and not any(name in document for name in hints.names):
@@ -101,6 +107,13 @@ def _unfolded(document: Any, hints: Hints) -> Iterable[Any]:
     if _all(values, list):
         return (dict(zip(document, row, strict=True)) for row in zip_longest(*values))
     return [document]
+
+
+def _are_columns(document: dict[str, Any], inner: list[str]) -> bool:
+    """pandas's default. Numbered dimensions hold only numbers, where numbered rows hold words."""
+    cells = (cell for column in document.values() for cell in column.values())
+    is_matrix = all(isinstance(cell, int | float) for cell in cells)
+    return all(map(str.isdecimal, document if is_matrix else inner))
 
 
 def _all(values: Any, kind: type) -> bool:

@@ -25,7 +25,7 @@ def open_table(opened: Opened, hints: Hints) -> Iterator[Table]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in shown}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in shown}
     except CalamineError as error:
         raise damaged(opened.source, error) from error
     tables = {name: Table(opened.source, _rows(s), hints) for name, s in sheets.items() if s.height}
@@ -56,5 +56,10 @@ def _require_workbook(opened: Opened, content: bytes) -> None:
 
 
 def _rows(sheet: Any) -> Iterator[Row]:
-    for line, values in enumerate(sheet.iter_rows(), 1):
-        yield Row(line, list(map(cell_of, values)))
+    """A cell that is merged downwards, as pandas writes groups, counts in each of its rows."""
+    rows, margin = sheet.to_python(skip_empty_area=False), sheet.start[1]
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    for line, values in enumerate(rows, 1):
+        yield Row(line, list(map(cell_of, values[margin:])))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple, Self
 
+from wvtui.engine.io.cell_values import BETWEEN_ITEMS
 from wvtui.engine.io.sources import Source
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.words import fold
@@ -35,12 +36,12 @@ class Hints:
 
 
 class Items(str):
-    """A cell that holds a list, as in JSON and Parquet. As text, it has blanks between them."""
+    """A cell that holds a list, as in JSON and Parquet."""
 
     items: list[str]
 
     def __new__(cls, items: list[str]) -> Self:
-        cell = super().__new__(cls, " ".join(items))
+        cell = super().__new__(cls, BETWEEN_ITEMS.join(items))
         cell.items = items
         return cell
 
@@ -138,10 +139,10 @@ class Table:
             if not (is_header and self.has_header is None and row.cells == first.cells):
                 yield row
 
-    def column(self, header: Row, field: str, option: str) -> int:
+    def column(self, header: Row, field: str, option: str, *, is_header: bool = True) -> int:
         """The column of this name, in any letter case, or of this number from 1."""
-        names = header.cells
-        numbers = [str(number + 1) for number in range(len(names))]
+        names = header.cells if is_header else []
+        numbers = [str(number + 1) for number in range(len(header.cells))]
         for known, wanted in ((names, field), (list(map(fold, names)), fold(field))):
             if wanted in known:
                 return known.index(wanted)

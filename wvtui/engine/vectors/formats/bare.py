@@ -9,6 +9,8 @@ from wvtui.engine.vectors.intake import Intake, Rows
 from wvtui.engine.vectors.key_files import read_keys
 from wvtui.engine.workspace.errors import WvtuiError
 
+_HEADER_HINT = " If its first numbers are the keys, put word2vec's line `WORDS DIM` above them."
+
 
 def keyed(intake: Intake, blocks: Iterable[np.ndarray], count: Callable[[], int]) -> Iterator[Rows]:
     """The blocks of a matrix with their keys. `count` gives its rows, and may be slow."""
@@ -18,6 +20,7 @@ def keyed(intake: Intake, blocks: Iterable[np.ndarray], count: Callable[[], int]
             f"{intake.source} is a matrix of numbers without words. Import it with --words FILE, "
             "which lists a key for each row."
             + (" Or name the gensim file that it belongs to." if is_gensims else "")
+            + (_HEADER_HINT if intake.format == "table" else "")
         )
     keys, start = read_keys(source, count, intake.encoding), 0
 

@@ -11,6 +11,7 @@ _FIELD = re.compile(rb"[^ \t\r]+")
 _NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)")
 _COMMAS = re.compile(rb"\.\d+(e[-+]?\d+)?[ \t]*[,;][ \t]*[-+]?\d*\.\d|[,;] -?[\d.]+[,;] -?\d")
+_KEY = re.compile(rb"^[ \t]*+(\S++)[ \t]", re.MULTILINE)
 _KEY_NAMES = (b"word", b"words", b"token", b"term", b"key", b"id")
 _CLEARLY_A_VALUE = 5
 _SAMPLED_LINES = 25
@@ -45,25 +46,31 @@ def usual_numbers(lines: Iterable[bytes]) -> int:
     return max(tally, key=lambda count: (tally[count], count), default=0)
 
 
-def is_table(lines: list[bytes], *, has_count: bool) -> bool:
+def is_table(text: bytes, *, has_count: bool) -> bool:
     """Whether lines that end in numbers have what this format lacks, and the table reader knows.
 
     That is commas, a header, quoted keys, an index, or no keys. `has_count` says that word2vec's
     first line stood above them, which rules out all but the first.
     """
+    lines = sample(text)
     rows = [_FIELD.findall(line) or [b""] for line in lines]
-    if 2 * sum(bool(_COMMAS.search(line)) for line in lines) > len(lines):
+    if 2 * sum(bool(_COMMAS.search(line.split(None, 1)[-1])) for line in lines) > len(lines):
         return True
     if has_count or not rows:
         return False
     keys = [row[0] for row in rows]
-    if all(key.startswith(b'"') for key in keys) and all(b'" ' in x or b'"\t' in x for x in lines):
+    if all(key[1].startswith(b'"') for key in _KEY.finditer(text)) and all(
+        b'" ' in x or b'"\t' in x for x in lines
+    ):
         return len(keys) > 1 or len(keys[0]) > 2
-    if all(map(_NUMBER.fullmatch, keys[len(keys) > 1 :])) and _NUMBER.fullmatch(keys[0]):
-        is_indexed = all(len(row) > 2 and not _NUMBER.fullmatch(row[1]) for row in rows)
-        are_nodes = all(map(bytes.isdigit, keys)) and 10 * len(set(keys)) >= 9 * len(keys)
-        if is_indexed or not are_nodes:
-            return True
+    if all(_NUMBER.fullmatch(key[1]) for key in _KEY.finditer(text)):
+        words = {row[1] for row in rows if len(row) > 2 and not _NUMBER.fullmatch(row[1])}
+        are_whole = all(key.removeprefix(b"-").isdigit() for key in keys)
+        # A matrix of whole numbers, as quantising gives, has no keys to tell from the rest.
+        are_whole &= len(rows) < 3 or bool(words) or any(b"." in line for line in lines)
+        is_indexed = len(words) == len(rows) and keys[0] in (b"0", b"1")
+        if is_indexed or not (are_whole and 10 * len(set(keys)) >= 9 * len(keys)):
+            return is_indexed or not words
     return len(rows) > 1 and _is_heading(rows[0], lines)
 
 
@@ -72,7 +79,7 @@ def _is_heading(first: list[bytes], lines: list[bytes]) -> bool:
     dim = usual_numbers(lines[1:])
     values = [float(field) for field in first[-dim:] if _NUMBER.fullmatch(field)]
     has_point = any(b"." in field and _NUMBER.fullmatch(field) for field in first)
-    if dim and values in (list(range(low, low + dim)) for low in (0, 1)):
+    if dim and values in ([float(n) for n in range(low, low + dim)] for low in (0, 1)):
         is_named = len(first) == dim or first[-dim - 1].lower() in _KEY_NAMES
         return (is_named or (dim > 3 and not has_point)) and any(b"." in x for x in lines[1:])
     if has_point:

@@ -4,17 +4,18 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from wvtui.engine.io import tables
+from wvtui.engine.io.cell_values import number
 from wvtui.engine.io.decoding import decoded, detect_encoding
-from wvtui.engine.io.numbers import number
 from wvtui.engine.io.sources import Opened, Source, open_source
 from wvtui.engine.io.tables.json_records import MAX_DOCUMENT_CHARACTERS, is_json, json_document
-from wvtui.engine.io.tables.table import BLANKS, Hints, Row, Table, title_notes
+from wvtui.engine.io.tables.table import BLANKS, Hints, Items, Row, Table, title_notes
 from wvtui.engine.vectors.formats.bare import keyed
 from wvtui.engine.vectors.formats.lines import header_of
 from wvtui.engine.vectors.formats.table_layout import Layout, find_layout
@@ -26,6 +27,7 @@ _DECIMAL = r"[-+]?\d*\.\d+(?:[eE][-+]?\d+)?"
 _JSON_NUMBERS = re.compile(rf'[\[:,]\s*{_DECIMAL}\s*,\s*(?:"[^"\n]*"\s*:\s*)?{_DECIMAL}')
 _WORD_TO_VECTOR = re.compile(r'\s*\{\s*"(?:[^"\\\n]|\\.)*"\s*:\s*\[\s*-?\d')
 _PACKED = re.compile(r"[\[(]?\s*(?:[-+\d.eE]+(?:,\s*|\s+))+[-+\d.eE]+\s*[\])]?")
+_NAME = re.compile(r"[^\W\d][\w .]*")
 _KEY_AND_NUMBER = re.compile(rf".+[ \t]{_DECIMAL}")
 
 Unpacking = Callable[[Row], Row]
@@ -56,6 +58,11 @@ def read(intake: Intake) -> Iterator[Rows]:
     with tables.open_table(intake.opened, _HINTS, intake.encoding) as table:
         unpack, name = _unpacking(table), intake.source.name
         sample = list(map(unpack, table.sample))
+        if any("..." in row.cells[2:-2] for row in sample):
+            raise WvtuiError(
+                f"{intake.source} has `...` in place of most numbers, as numpy prints long arrays. "
+                "Save the vectors again, with a column for each dimension, or as Parquet."
+            )
         layout = find_layout(sample, name, has_header=table.has_header, bare=is_bare)
         if not layout:
             raise WvtuiError(f"{intake.source} holds no vectors: rows of a key and its numbers.")
@@ -94,18 +101,27 @@ def _word_to_vector(intake: Intake) -> list[Rows]:
 def _unpacking(table: Table) -> Unpacking:
     """A vector may share one cell, as in `cat "[0.1, 0.2]"`, or begin in its key's."""
     rows = table.sample[len(table.sample) // 2 :]
-    is_decimal_comma = table.separator != "," and all("." not in row.cells[-1] for row in rows)
-    if rows and all(_PACKED.fullmatch(row.cells[-1]) for row in rows) and not is_decimal_comma:
-        return _with_last_cell_split
+    for column in range(len(rows[0].cells) if rows else 0):
+        cells = [row.cell(column) for row in rows]
+        is_packed = all(map(_PACKED.fullmatch, cells)) and any("." in cell for cell in cells)
+        if is_packed or all(isinstance(cell, Items) for cell in cells):
+            return partial(_with_cell_split, column, len(_items(cells[0])))
     if table.separator == "," and all(_KEY_AND_NUMBER.fullmatch(row.cells[0]) for row in rows):
-        return lambda row: Row(row.line, row.cells[0].rsplit(None, 1) + row.cells[1:])
-    return Row.spread if table.has_header is not None else lambda row: row
+        return lambda row: Row(row.line, row.cell(0).rsplit(None, 1) + row.cells[1:])
+    return lambda row: row
 
 
-def _with_last_cell_split(row: Row) -> Row:
-    if not (row.cells and _PACKED.fullmatch(row.cells[-1])):
-        return row
-    return Row(row.line, row.cells[:-1] + row.cells[-1].strip("[]()").replace(",", " ").split())
+def _with_cell_split(column: int, dim: int, row: Row) -> Row:
+    cell = row.cell(column)
+    if isinstance(cell, Items) or _PACKED.fullmatch(cell):
+        parts = _items(cell)
+    else:  # the header's name for all of them
+        parts = [f"v{n}" for n in range(dim)] if _NAME.fullmatch(cell) else [cell]
+    return Row(row.line, row.cells[:column] + parts + row.cells[column + 1 :])
+
+
+def _items(cell: str) -> list[str]:
+    return cell.items if isinstance(cell, Items) else cell.strip("[]()").replace(",", " ").split()
 
 
 def _refuse_decimal_commas(intake: Intake, table: Table, rows: list[Row], layout: Layout) -> None:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from wvtui.engine.io.numbers import number
+from wvtui.engine.io.cell_values import number
 from wvtui.engine.io.tables.table import Row
 from wvtui.engine.vectors.key_files import KEY_HEADING
 from wvtui.engine.workspace.errors import WvtuiError
@@ -47,28 +47,49 @@ def find_layout(
     values = _dimensions([column for column in used if column not in texts], names)
     if not values:
         return None
-    aside = [column for column in used if column not in values]
     if not header and texts and texts[0] < values[-1]:  # an index stands before the keys
         values = [column for column in values if column > texts[0]]
-    if not aside and len(values) > 1 and are_keys(columns[values[0]], columns[values[1]], bare):
-        aside = [values.pop(0)]
-    key = _key_column(name, texts, aside, names, bare)
+    if len(used) == len(values) > 1 and _are_keys(columns[values[0]], columns[values[1]], bare):
+        del values[0]
+    for edge in (0, -1):
+        while len(values) > 2 and not _NUMBERED.fullmatch(names[values[edge]]):
+            if not _is_tally(columns[values[edge]], columns[values[len(values) // 2]]):
+                break
+            del values[edge]
+    aside = [column for column in used if column not in values]
+    keys = [c for c in aside if c < values[0] or names[c]]
+    key = _key_column(name, texts, keys if header else keys[-1:], names, bare)
     unused = [
-        names[c] for c in aside if c != key and names[c] and not names[c].startswith("Unnamed")
+        names[column] or f"number {column + 1}"
+        for column in aside
+        if column != key and (names[column] or not header) and "Unnamed" not in names[column]
     ]
     notes = [f"Left out the column(s) {', '.join(unused[:10])} of {name}."] if unused else []
-    if header and key is not None and key not in texts and not names[key]:
+    if (
+        header
+        and not has_header
+        and key is not None
+        and not KEY_HEADING.fullmatch(fold(names[key]) or "x")
+    ):
+        notes.append(f"Took line {header.line} of {name} for the header.")
+    if header and key is not None and not names[key] and columns[key][0] in ("0", "1"):
         notes.append(f"The keys of {name} are its row numbers. --words FILE gives them names.")
     return Layout(first, header, width, key, values, notes)
 
 
-def are_keys(first: tuple[str, ...], second: tuple[str, ...], bare: bool = False) -> bool:
+def _are_keys(first: tuple[str, ...], second: tuple[str, ...], bare: bool = False) -> bool:
     """Whether a first column of numbers names the rows, as a graph's nodes do."""
     if not all(map(str.isdecimal, first)) or 10 * len(set(first)) < 9 * len(first):
         return False
     counts = [int(cell[:20]) - int(first[0][:20]) for cell in first] == list(range(len(first)))
-    is_index = counts and len(first) > 2 and not all(map(str.isdecimal, second))
-    return is_index or not bare
+    has_fractions = not all(cell.lstrip("-").isdecimal() for cell in second)
+    return (counts and len(first) > 2 and has_fractions) if bare else counts or has_fractions
+
+
+def _is_tally(cells: tuple[str, ...], inner: tuple[str, ...]) -> bool:
+    """Whole numbers beside columns of fractions are an index, ids or counts."""
+    are_whole = all(map(str.isdecimal, cells)) and len(set(cells)) > 2
+    return are_whole and 2 * sum(cell.lstrip("-").isdecimal() for cell in inner) < len(inner)
 
 
 def _key_column(
@@ -78,6 +99,7 @@ def _key_column(
         return None
     candidates = texts or [column for column in aside if names[column]] or aside
     named = [c for c in candidates if names[c] and KEY_HEADING.fullmatch(fold(names[c]))]
+    named.sort(key=lambda column: not fold(names[column]).startswith(("wor", "token", "term")))
     if len(candidates) > 1 and not named and names[candidates[0]]:
         raise WvtuiError(
             f"Several columns of {name} could hold the keys: "

@@ -5,11 +5,11 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
-from typing import BinaryIO
 
 import numpy as np
 
 from wvtui.engine.io.decoding import guess_notice
+from wvtui.engine.io.sources import BEGINNING_BYTES
 from wvtui.engine.vectors.formats.decimals import decimal_rows
 from wvtui.engine.vectors.formats.lines import (
     BadLine,
@@ -21,6 +21,7 @@ from wvtui.engine.vectors.formats.lines import (
 )
 from wvtui.engine.vectors.intake import BLOCK_BYTES, Intake, Rows
 from wvtui.engine.vectors.outlet import Outlet
+from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.resources import permitted_cpus
 from wvtui.engine.workspace.words import from_bytes, to_bytes
 
@@ -32,8 +33,9 @@ _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 def recognises(beginning: bytes) -> bool:
     text = next(_plain(iter([beginning]), beginning))
     header = header_of(text)
-    lines = sample(text[header[2] if header else 0 :])
-    return bool(header or usual_numbers(lines)) and not is_table(lines, has_count=bool(header))
+    rows = text[header[2] if header else 0 :]
+    is_numeric = header or usual_numbers(sample(rows))
+    return bool(is_numeric) and not is_table(rows, has_count=bool(header))
 
 
 def read(intake: Intake) -> Iterator[Rows]:
@@ -122,15 +124,21 @@ def _parse_ordinary_lines(text: np.ndarray, *by_line: np.ndarray) -> None:
 def write_word2vec(outlet: Outlet) -> None:
     with outlet.file() as file:
         file.write(b"%d %d\n" % outlet.model.vectors.shape)
-        _write_lines(outlet, file)
+        file.writelines(_blocks(outlet))
 
 
 def write_glove(outlet: Outlet) -> None:
+    first = next(blocks := _blocks(outlet))
+    if header_of(first) or not recognises(first[:BEGINNING_BYTES]):
+        raise WvtuiError(
+            f"Without a header, the keys of {outlet.model.name} would be read back as something "
+            "else, such as numbers. Use --format word2vec-text."
+        )
     with outlet.file() as file:
-        _write_lines(outlet, file)
+        file.writelines(chain([first], blocks))
 
 
-def _write_lines(outlet: Outlet, file: BinaryIO) -> None:
+def _blocks(outlet: Outlet) -> Iterator[bytes]:
     for words, vectors in outlet.blocks():
         rows = zip(map(to_bytes, words), decimal_rows(vectors, b" "), strict=True)
-        file.write(b"".join(b"%b %b\n" % row for row in rows))
+        yield b"".join(b"%b %b\n" % row for row in rows)

@@ -1,6 +1,8 @@
-"""Numbers as people write them in a cell."""
+"""Numbers and lists as they stand in a cell of a table."""
 
 import math
+
+BETWEEN_ITEMS = " | "
 
 
 def number(cell: str) -> float | None:
