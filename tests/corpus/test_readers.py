@@ -238,6 +238,22 @@ def test_a_real_treebank_has_about_the_tokens_of_its_sentences(read):
     assert stream_of(path).tokens == pytest.approx(read(sentences).tokens, rel=0.05)
 
 
+def test_a_file_with_numbered_paragraphs_is_one_document_among_others(tmp_path):
+    (folder := tmp_path / "rulings").mkdir()
+    (folder / "a.txt").write_text("the court finds\n" + each("{n}. {}\n"))
+    (folder / "b.txt").write_text("the appeal fails\n")
+    stream = stream_of(folder)
+    assert Documents(stream).ids() == ["a.txt", "b.txt"]
+    assert units(stream)[0] == ["the", "court", "finds"]
+
+
+def test_several_files_of_numbered_sentences_lose_their_numbers(tmp_path):
+    (folder := tmp_path / "news").mkdir()
+    for name in ("a.txt", "b.txt"):
+        (folder / name).write_text(each("{n}\t{}\n"))
+    assert units(stream_of(folder)) == 2 * LINES
+
+
 @pytest.mark.slow
 def test_real_numbered_sentences_read_like_their_second_column(read):
     path = real_data("in-the-wild/eng_news_2016_10K-sentences.txt.gz")

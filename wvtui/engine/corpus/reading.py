@@ -43,7 +43,7 @@ def read_documents(
     """A document's text must be gone through before the next document is asked for."""
     entries = _entries(files, options, findings)
     metadata = Metadata(options, [e.name for e in entries]) if options.metadata else None
-    reader = _Reader(options, findings, progress)
+    reader = _Reader(options, findings, progress, is_alone=len(entries) == 1)
     for entry, content, text in _small_texts(entries, options, findings):
         documents = reader.documents(entry, content, text)
         if options.unit == "file":
@@ -136,9 +136,11 @@ def _decoded_together(
 
 
 class _Reader:
-    def __init__(self, options: TextOptions, findings: Findings, progress: Progress) -> None:
+    def __init__(
+        self, options: TextOptions, findings: Findings, progress: Progress, *, is_alone: bool
+    ) -> None:
         self._options, self._findings, self._progress = options, findings, progress
-        self._files = 0
+        self._files, self._is_alone = 0, is_alone
 
     def documents(
         self, entry: _Entry, content: bytes | None, text: Text | None
@@ -169,7 +171,7 @@ class _Reader:
             yield self._of_text(decoded(opened, self._options.encoding))
 
     def _of_text(self, text: Text) -> Iterator[Document]:
-        name = readers.reader_for(text, self._options)
+        name = readers.reader_for(text, self._options, is_alone=self._is_alone)
         if name == "text" and self._findings.checks_wrapping:
             self._findings.wrapped.append(is_hard_wrapped(text.beginning))
         try:

@@ -23,9 +23,11 @@ READERS: dict[str, Any] = {
 """The first that recognises a file reads it, so the least particular comes last."""
 
 
-def reader_for(text: Text, options: TextOptions) -> str:
+def reader_for(text: Text, options: TextOptions, *, is_alone: bool = True) -> str:
     if options.text_field and options.reader in (None, "baskets"):
         return "table"
     if options.reader:
         return options.reader
-    return next(name for name, reader in READERS.items() if reader.recognises(text))
+    name = next(name for name, reader in READERS.items() if reader.recognises(text))
+    # Among other files, one with numbered paragraphs is a document like them, title and all.
+    return "text" if name == "numbered" and not is_alone and numbered.is_prose(text) else name

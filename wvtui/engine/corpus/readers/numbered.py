@@ -34,6 +34,12 @@ def recognises(text: Text) -> bool:
     return steps == {1} and len(found) > 2 and int(found[0][1]) <= 1
 
 
+def is_prose(text: Text) -> bool:
+    """Whether the numbers are set off as a writer does it, and not as a table's column is."""
+    first = next(filter(None, map(_NUMBER.match, text.first_lines(100))))
+    return first[2][0] not in "\t,;|"
+
+
 def read(text: Text, options: TextOptions, findings: Findings) -> Iterator[Document]:
     lines = filter(str.strip, text.lines())
     for _ in range(_titles(text.first_lines(100))):
