@@ -91,7 +91,7 @@ def test_a_model_goes_on_tokenising_as_it_was_trained(tmp_path, write):
     fitting.save(own_folder("m"), {})
     listed.unlink()
     model = open_model("m")
-    assert model_tokenizer(model.about)("Bu IŞIK") == ["ışık"]
+    assert model_tokenizer(model.about, model.folder)("Bu IŞIK") == ["ışık"]
     assert [find_word(model, typed).word for typed in ("Işık", "İzmir")] == ["ışık", "izmir"]
     later = settings_after(model, {})
     assert units(stream_of(write("Bu IRMAK"), **later.tokenising.values())) == [["ırmak"]]

@@ -111,11 +111,11 @@ def test_keys_are_counted_in_portions_of_bounded_size(tmp_path, monkeypatch):
 def test_a_model_tokenises_text_as_its_corpus_was(read):
     stream = read(NEWS, phrases=True, keep_case=True)
     about = {"settings": stream.options.values() | {"dim": 5}, "corpus": {"stream": stream.key}}
-    assert model_tokenizer(about)("In New York, now") == ["In", "New_York", "now"]
-    assert model_tokenizer({})("In New York, now") == ["in", "new", "york", "now"]
+    assert model_tokenizer(about, None)("In New York, now") == ["In", "New_York", "now"]
+    assert model_tokenizer({}, None)("In New York, now") == ["in", "new", "york", "now"]
     shutil.rmtree(stream.folder)
-    with pytest.raises(WvtuiError, match="phrases are kept with its corpus"):
-        model_tokenizer(about)
+    with pytest.raises(WvtuiError, match="phrases lie with its corpus"):
+        model_tokenizer(about, None)
 
 
 @pytest.mark.slow

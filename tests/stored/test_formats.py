@@ -110,7 +110,11 @@ def test_a_damaged_file_only_ever_ends_in_a_message(expected, workspace):
 def test_a_model_of_format_1_keeps_its_tokeniser(workspace):
     shutil.copytree(Path(__file__).with_name("format-1"), workspace)
     model = open_model("doc2vec")
-    assert model_tokenizer(model.about)("L'eau C++ 😂 New York") == ["l'eau", "c", "new_york"]
+    assert model_tokenizer(model.about, model.folder)("L'eau C++ 😂 New York") == [
+        "l'eau",
+        "c",
+        "new_york",
+    ]
     assert settings_after(model, {"tokenizer": "words"}).tokenizer == "simple"
     assert recipe_of(model)["tokenizer"] == "simple"
     recipe = find_run("glove").recipe()

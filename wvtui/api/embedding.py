@@ -12,6 +12,7 @@ def embedding(
     model: Model, *, pad: bool, unk: bool, freeze: bool
 ) -> tuple[torch.nn.Embedding, dict[str, int]]:
     """A model's own <pad> or <unk> gives way to the one asked for, so each word has one row."""
+    model.check.words(slice(len(model)))
     special = [PAD] * pad + [UNK] * unk
     words = model.words.between(0, len(model))
     replaced = sorted(row for row in map(model.words.row, special) if row is not None)

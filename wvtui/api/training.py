@@ -36,7 +36,7 @@ def train(
 
     The settings are the options of `wvtui train`, as in `dim=50, min_count=2`. The model stays in
     the workspace under `name`. An interrupt stops the run at a checkpoint. `base` is a model to
-    carry on, as with `--from`.
+    fine-tune, as with `--from`. Token lists go through its tokeniser, if it has one.
     """
     known = [option.name for option in Settings.declared()]
     if unknown := [key for key in settings if key not in known]:
@@ -55,6 +55,8 @@ def train(
         else:
             text = Generated(map(_line, entries))
             as_given = {key: value for key, value in _AS_GIVEN.items() if key not in settings}
+            if model and model.about.get("settings"):  # its rows stand for its own tokens
+                as_given.pop("tokenizer", None)
             run = creating.create_run(name, [text], replace(chosen, **as_given), model)
         control.launch(run)
         _await(run, progress)

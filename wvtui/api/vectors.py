@@ -17,6 +17,7 @@ from wvtui.engine.workspace.errors import UsageError, WvtuiError
 from wvtui.engine.workspace.options import Option
 from wvtui.engine.workspace.progress import Progress, silent
 from wvtui.engine.workspace.records import Record
+from wvtui.engine.workspace.words import ARRAYS
 
 if TYPE_CHECKING:
     from torch import nn
@@ -58,8 +59,12 @@ class WordVectors:
     def __init__(self, model: Model) -> None:
         self._model = model
         self.name, self.dim = model.name, model.dim
-        self.matrix: np.ndarray = model.vectors
+
+    @property
+    def matrix(self) -> np.ndarray:
         """All vectors as stored, a row for each word; mapped from disk, and read-only."""
+        self._model.check.words(slice(len(self)))
+        return self._model.vectors
 
     def __repr__(self) -> str:
         return f"<WordVectors {self.name}: {len(self):,} × {self.dim}>"
@@ -69,6 +74,8 @@ class WordVectors:
 
     def __iter__(self) -> Iterator[str]:
         """The words, in the order of the rows."""
+        for name in ARRAYS:
+            self._model.check.table(name)
         for start in range(0, len(self), 10_000):
             yield from self._model.words.between(start, start + 10_000)
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import home
+from wvtui.engine.workspace.home import home, make_folder
 from wvtui.engine.workspace.records import Record, read_record, write_record
 
 _FILE = "workbench.json"
@@ -21,5 +21,5 @@ def remember(**choices: str) -> None:
     known = recall()
     if known | choices != known:
         with suppress(OSError):
-            home().mkdir(parents=True, exist_ok=True)
-            write_record(home() / _FILE, known | choices, durable=False)
+            make_folder(home())
+            write_record(home() / _FILE, known | choices, durable=False, mode=0o600)

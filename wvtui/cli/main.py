@@ -13,6 +13,7 @@ import typer
 
 from wvtui.cli.printing import complain
 from wvtui.engine.workspace.errors import UsageError, WvtuiError, explained
+from wvtui.engine.workspace.home import protect_cached_text
 
 COMMANDS = {
     "open": ("Workbench", "workbench:open_workbench"),
@@ -64,6 +65,7 @@ def main() -> None:
     first = next((word for word in sys.argv[1:] if word != "--ascii"), "open")
     try:
         with explained():
+            protect_cached_text()
             build_app([first] if first in COMMANDS and not _is_completing() else COMMANDS)(
                 prog_name="wvtui"
             )

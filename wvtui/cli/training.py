@@ -43,7 +43,7 @@ def train(
     from_model: Annotated[
         str | None,
         typer.Option(
-            "--from", metavar="MODEL", help="Carry a copy of that model on, and add the new words."
+            "--from", metavar="MODEL", help="Fine-tune a copy of that model, and add the new words."
         ),
     ] = None,
     resume: Annotated[
@@ -58,14 +58,18 @@ def train(
     here = _trains_here(detach, foreground)
     if like and from_model:
         raise UsageError("--from takes that model's settings too, so leave out --like.")
-    base = opened(from_model) if from_model else None
+    earlier = creating.begun_from(name, from_model) if resume and from_model else None
+    base = opened(from_model) if from_model and not earlier else None
+    fingerprint = base.fingerprint if base else None
     inherited = recipe_of(opened(like)) if like else {}
+    if earlier and earlier.base:
+        inherited, fingerprint = earlier.asked.values(), earlier.base["fingerprint"]
     settings = (
         settings_after(base, given(values)) if base else Settings.among(inherited | given(values))
     )
     settings.refuse_unused(given(values))
     with torchrun_ranks():
-        if resume and (run := creating.same_run(name, corpus, settings, base)):
+        if resume and (run := creating.same_run(name, corpus, settings, fingerprint)):
             _continue(run, here, detach, {name: values[name] for name in MACHINE_SETTINGS})
         else:
             run = creating.create_run(name, corpus, settings, base)

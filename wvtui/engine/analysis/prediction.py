@@ -40,7 +40,8 @@ def predict(model: Model, word: str, k: int = 10) -> Prediction:
     found = find_word(model, word)
     vector = table(model, "word")[found.row] if has_table(model, "word") else found.vector
     chances = context_chances(model, vector)
-    words = [Likely(model.words[row], float(chances[row])) for row in best_rows(chances, k)]
+    model.check.words(rows := best_rows(chances, k))
+    words = [Likely(model.words[row], float(chances[row])) for row in rows]
     return Prediction(found.word, words, list(filter(None, [found.note, model.caveat])))
 
 
@@ -66,6 +67,7 @@ def _chances(model: Model, vector: np.ndarray) -> np.ndarray:
         scores += table(model, "biases")[:, 1]
     elif model.counts is not None and model.about["settings"].get("objective") != "softmax":
         # Negative sampling learns how much likelier a word is than it would be as noise.
+        model.check.table("counts")
         scores += np.log(noise_chances(model.counts))
     chances: np.ndarray = np.exp(scores - scores.max())
     return chances / float(chances.sum())

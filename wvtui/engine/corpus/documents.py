@@ -68,7 +68,7 @@ class Documents:
             return list(map(str, range(1, self.count + 1)))
         return read_column(self._folder / IDS)
 
-    def ids_of_lines(self, lines: Sequence[int]) -> list[str]:
+    def ids_of_lines(self, lines: Sequence[int] | slice) -> list[str]:
         if not self.have_own_ids:
             return list(map(str, self.line_numbers[lines].tolist()))
         data = map_array(self._folder / IDS)

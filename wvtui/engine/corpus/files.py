@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple, Self
 from wvtui.engine.workspace.catalogue import downloaded
 from wvtui.engine.workspace.digests import digest, file_digest
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import PACKAGE_DATA, own_cache
+from wvtui.engine.workspace.home import PACKAGE_DATA, make_folder, own_cache
 from wvtui.engine.workspace.progress import Progress, silent
 from wvtui.engine.workspace.writing import scratch_beside
 
@@ -133,7 +133,7 @@ def save_pipes(corpus: Sequence[str | Path], folder: Path) -> list[Path]:
         if not is_pipe(entry):
             paths.append(_locate(str(entry)))
             continue
-        folder.mkdir(parents=True, exist_ok=True)
+        make_folder(folder)
         paths.append(folder / f"{_PIPED}{number + 1}")
         with ExitStack() as stack, paths[-1].open("wb") as copy:
             if isinstance(entry, Generated):

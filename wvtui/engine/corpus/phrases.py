@@ -58,6 +58,13 @@ class PhraseTable:
         return joined
 
 
+@dataclass(frozen=True)
+class GivenPhrases:
+    key: str
+    """That of the stream in which they were learnt."""
+    tables: list[PhraseTable]
+
+
 def places_to_join(scores: np.ndarray) -> np.ndarray:
     """Where phrases begin, given each pair's score. The last pair is only there to compare with.
 

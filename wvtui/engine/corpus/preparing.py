@@ -10,7 +10,7 @@ from pathlib import Path
 
 from wvtui.engine.corpus.files import CorpusFile, as_files, content_digest, files_in
 from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.phrases import phrase_tables
+from wvtui.engine.corpus.phrases import GivenPhrases
 from wvtui.engine.corpus.phrasing import write_phrased_stream
 from wvtui.engine.corpus.stream import Stream, cached_stream
 from wvtui.engine.corpus.tokenizer import VERSION
@@ -28,13 +28,12 @@ def prepare_stream(
     corpus: Sequence[str | Path],
     options: TextOptions,
     progress: Progress = silent,
-    phrases_of: Stream | None = None,
+    phrases: GivenPhrases | None = None,
 ) -> Stream:
     """The cached stream of this text, which is made first if need be.
 
     The text is read whole. Choosing documents, joining phrases and dropping rare words then each
-    make a stream from the one before. With `phrases_of`, it joins the phrases of that stream, and
-    learns none of its own.
+    make a stream from the one before. With `phrases`, it joins those, and learns none of its own.
     """
     plain = TextOptions.among(options.values() | dict.fromkeys(_LATER_STEPS))
     notices: list[str] = []
@@ -57,7 +56,7 @@ def prepare_stream(
             _require_unchanged(files, states)
 
         def join(folder: Path, before: Stream) -> None:
-            given = phrase_tables(phrases_of) if phrases_of else []
+            given = phrases.tables if phrases else []
             write_phrased_stream(folder, before, options, given, progress)
 
         key = digest(content, VERSION, plain.values(), _surroundings(files, plain))
@@ -65,7 +64,7 @@ def prepare_stream(
         if where := options.where:
             step = step.then(where, partial(write_filtered, where=where, progress=progress))
         if options.phrases:
-            step = step.then([options.phrase_threshold, phrases_of and phrases_of.key], join)
+            step = step.then([options.phrase_threshold, phrases and phrases.key], join)
         if words := options.max_words:
             step = step.then(words, partial(write_frequent, words=words, progress=progress))
         return step.stream()

@@ -9,11 +9,13 @@ import numpy as np
 
 from wvtui.engine.corpus.options import TextOptions, stored_options
 from wvtui.engine.workspace.arrays import map_array
+from wvtui.engine.workspace.checksums import Checksums, has_checksums, write_checksums
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import find_cache, own_cache, workspaces
+from wvtui.engine.workspace.permissions import is_readable
 from wvtui.engine.workspace.records import Record, read_record
 from wvtui.engine.workspace.words import WordTable
-from wvtui.engine.workspace.writing import building
+from wvtui.engine.workspace.writing import building, remove_folder
 
 BREAK = 2**32 - 1
 """Stands in the stream behind each line, paragraph or file. Windows never cross it."""
@@ -90,7 +92,8 @@ def model_stream(about: Record) -> Stream | None:
         return stream
     # Reading the text of a format 1 model again gives the same stream under another key.
     wanted = (corpus.get("content"), corpus.get("tokens"), model_options(about).tokenising)
-    for folder in (f for w in workspaces() for f in (w / "cache" / CACHE).glob("[!.]*/")):
+    caches = filter(is_readable, (workspace / "cache" / CACHE for workspace in workspaces()))
+    for folder in (folder for cache in caches for folder in cache.glob("[!.]*/")):
         with suppress(WvtuiError, OSError):
             other = open_stream(folder)
             is_same = (other.about["content"], other.tokens, other.options.tokenising) == wanted
@@ -101,11 +104,25 @@ def model_stream(about: Record) -> Stream | None:
 
 def cached_stream(key: str, write: Callable[[Path], None]) -> Stream:
     """The stream of this key, whose folder `write` fills first if no workspace has it."""
-    if stream := find_stream(key):
-        return stream
+    if found := find_cache(CACHE, key):
+        try:
+            return checked_stream(found)
+        except (WvtuiError, FileNotFoundError):
+            if found != own_cache(CACHE, key):
+                raise
     with building(own_cache(CACHE, key), any_copy_serves=True) as folder:
         write(folder)
+        write_checksums(folder)
+        if found:  # damaged, and only now dispensable
+            remove_folder(found)
     return open_stream(own_cache(CACHE, key))
+
+
+def checked_stream(folder: Path) -> Stream:
+    """For whoever is about to go through all of it. A stream of format 1 has no checksums."""
+    if has_checksums(folder):
+        Checksums(folder).check_all()
+    return open_stream(folder)
 
 
 def open_stream(folder: Path) -> Stream:

@@ -1,10 +1,12 @@
 """Typed text, through the same tokeniser and phrases as a corpus."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
+from wvtui.engine.corpus.kept import model_phrases
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.phrases import PhraseTable, phrase_tables
-from wvtui.engine.corpus.stream import Stream, model_options, model_stream
+from wvtui.engine.corpus.stream import Stream, model_options
 from wvtui.engine.corpus.tokenizer import Tokenizer, tokenizer
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.limits import MAX_QUERY_CHARACTERS, MAX_TOKEN_CHARACTERS
@@ -16,22 +18,9 @@ def stream_tokenizer(stream: Stream) -> Tokenizer:
     return _tokenizer(stream.options, phrase_tables(stream))
 
 
-def model_tokenizer(about: Record) -> Tokenizer:
+def model_tokenizer(about: Record, snapshot: Path | None) -> Tokenizer:
     """The same, from a model's description. An imported model has the default tokeniser."""
-    options = model_options(about)
-    tables = phrase_tables(with_phrases(model_stream(about))) if options.phrases else []
-    return _tokenizer(options, tables)
-
-
-def with_phrases(stream: Stream | None) -> Stream:
-    """The stream that holds a model's phrases, if it was found."""
-    if stream:
-        return stream
-    raise WvtuiError(
-        "This model's phrases are kept with its corpus, which is not in this workspace. "
-        "Add the workspace that trained it to WVTUI_PATH, or run `wvtui stats` on the corpus "
-        "with the model's text options."
-    )
+    return _tokenizer(model_options(about), model_phrases(about, snapshot))
 
 
 def refuse_long(text: str) -> None:

@@ -13,7 +13,7 @@ from wvtui.engine.vectors.companions import companion_of
 from wvtui.engine.workspace.catalogue import downloaded, is_address
 from wvtui.engine.workspace.digests import digest, file_stamp
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import find_cache, own_cache
+from wvtui.engine.workspace.home import find_cache, own_cache, refuse_unshared
 from wvtui.engine.workspace.progress import Progress
 from wvtui.engine.workspace.records import FORMAT
 from wvtui.engine.workspace.writing import building
@@ -26,7 +26,7 @@ def converted(
 ) -> tuple[Path, str]:
     """The folder of the file's model, and what to call it."""
     source = require_source(reference)
-    place, state = digest(str(source.path.resolve()), source.member), _state(source)
+    place, state = place_digest(source), _state(source)
     name = Path(reference).resolve().name if os.path.isdir(reference) else source.name  # noqa: PTH112
     keys = [f"{place}-{state}-{words or 'all'}-{digest(encoding)[:8]}" for words in (None, limit)]
     if folder := next(filter(None, (find_cache(CACHE, key) for key in keys)), None):
@@ -70,10 +70,16 @@ def require_source(reference: str) -> Source:
         )
     if os.path.exists(reference):  # noqa: PTH110
         raise WvtuiError(f"{reference} is a pipe or a device. Save the vectors to a file first.")
+    refuse_unshared(reference)
     raise WvtuiError(
         f"There is no model or file '{reference}'. `wvtui list` shows your models, "
         "`wvtui download` those to be had, and wiki-mini is always there."
     )
+
+
+def place_digest(source: Source) -> str:
+    """What the names of all conversions of this file begin with."""
+    return digest(str(source.path.resolve()), source.member)
 
 
 def _state(source: Source) -> str:

@@ -9,19 +9,24 @@ from pathlib import Path
 from wvtui.engine.corpus.files import as_files, content_digest, files_in, locate, save_pipes
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.stream import find_stream, model_options
+from wvtui.engine.io.sources import Source
+from wvtui.engine.runs.converting import place_digest
 from wvtui.engine.runs.material import base_record
+from wvtui.engine.runs.opening import stored_folder
 from wvtui.engine.runs.processes import Process
 from wvtui.engine.runs.run import (
     NameInUse,
     Recipe,
     Run,
     find_run,
+    is_run,
     require_free_name,
 )
 from wvtui.engine.runs.status import State, Status, write_status
 from wvtui.engine.training.distributed.seats import current_seat
 from wvtui.engine.training.gpu.wishes import wish_of
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
+from wvtui.engine.vectors.choosing import source_at
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import current_snapshot, open_store
 from wvtui.engine.workspace.errors import WvtuiError
@@ -65,10 +70,30 @@ def _drafting(run: Run) -> Iterator[Run]:
         raise NameInUse(run.name) from error
 
 
+def begun_from(name: str, reference: str) -> Recipe | None:
+    """The recipe of the run of this name, if it began with that model, which is no longer stored.
+
+    Such a run needs neither a removed model nor a second conversion of a file.
+    """
+    if stored_folder(reference) or not is_run(own_folder(name)):
+        return None
+    recipe = Run(own_folder(name)).recipe()
+    if not recipe.base:
+        return None
+    if source := source_at(reference):
+        is_same = Path(recipe.base["snapshot"]).parents[1].name.startswith(place_digest(source))
+    else:
+        is_same = recipe.base["name"] in (Path(reference).name, Source(Path(reference)).name)
+    return recipe if is_same else None
+
+
 def same_run(
-    name: str, corpus: Sequence[str | Path], settings: Settings, base: Model | None = None
+    name: str, corpus: Sequence[str | Path], settings: Settings, base: str | None = None
 ) -> Run | None:
-    """The run that this very command line made earlier, or None if the name is free."""
+    """The run that this very command line made earlier, or None if the name is free.
+
+    `base` is the fingerprint of the model to fine-tune.
+    """
     if not own_folder(name).exists():
         return None
     run = find_run(name)
@@ -85,7 +110,7 @@ def same_run(
         changed.remove("--tokenizer")  # in format 1, `words` meant `simple`
     if not _has_same_text(run, recipe, corpus, content):
         changed.append("corpus")
-    if (base and base.fingerprint) != (recipe.base and recipe.base["fingerprint"]):
+    if base != (recipe.base and recipe.base["fingerprint"]):
         changed.append("--from")
     if changed:
         raise WvtuiError(

@@ -12,7 +12,7 @@ from wvtui.engine.search.index import CACHE, RECORD, Index, find_index
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.digests import digest, file_stamp
 from wvtui.engine.workspace.errors import WvtuiError, explained
-from wvtui.engine.workspace.home import home, own_cache
+from wvtui.engine.workspace.home import home, make_folder, own_cache
 from wvtui.engine.workspace.progress import Progress, silent
 from wvtui.engine.workspace.records import read_record
 from wvtui.engine.workspace.writing import remove_folder
@@ -75,7 +75,7 @@ def check_annoy(progress: Progress = silent) -> None:
     if recall < 0.99:
         raise AnnoyUnusable(f"in a test it found only {recall:.0%} of the true neighbours.")
     with suppress(OSError):  # a read-only workspace only costs the shortcut
-        passed.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(passed.parent)
         passed.touch()
 
 
@@ -120,7 +120,7 @@ def _building_alone(folder: Path, progress: Progress) -> Iterator[None]:
         for scratch in folder.parent.glob(f".{folder.name}.*.partial"):
             shutil.rmtree(scratch, ignore_errors=True)
 
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(folder.parent)
     lock = FileLock(folder.with_name(f".{folder.name}.lock"))
     while not lock.is_locked:
         try:

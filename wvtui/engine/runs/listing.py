@@ -14,7 +14,7 @@ from wvtui.engine.workspace.errors import WvtuiError, explained
 from wvtui.engine.workspace.home import named_folders
 from wvtui.engine.workspace.records import Record
 
-_INTERNAL = ("checkpoint", "run", "has_counts", "fingerprint")
+_INTERNAL = ("checkpoint", "run", "has_counts", "has_checksums", "fingerprint")
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ def open_model(
     if limit is not None and limit < 1:
         raise UsageError(f"--limit must be at least 1, not {limit}.")
     with explained():
-        if folder := _stored_folder(reference):
+        if folder := stored_folder(reference):
             return open_store(folder, side=vectors, limit=limit)
 
         from wvtui.engine.runs.converting import converted  # a lookup by name needs none of it
@@ -36,7 +36,7 @@ def open_model(
         return open_store(folder, name, side=vectors, limit=limit)
 
 
-def _stored_folder(reference: str) -> Path | None:
+def stored_folder(reference: str) -> Path | None:
     if folder := find_folder(reference):
         return folder
     if reference == BUNDLED_MODEL:

@@ -9,7 +9,13 @@ from wvtui.engine.runs.events import Log, latest_events, read_events
 from wvtui.engine.runs.status import Status, read_status
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import find_folder, home, named_folders, own_folder
+from wvtui.engine.workspace.home import (
+    find_folder,
+    home,
+    named_folders,
+    own_folder,
+    refuse_unshared,
+)
 from wvtui.engine.workspace.records import Record, expecting_fields, read_record, write_record
 
 
@@ -126,6 +132,7 @@ def find_run(name: str) -> Run:
     if folder is None and (runs := members_of(name)):
         raise WvtuiError(f"{name} is a sweep. Name one of its runs, such as {runs[0].name}.")
     if folder is None:
+        refuse_unshared(name)
         raise WvtuiError(f"There is no run named '{name}'. `wvtui list` shows them all.")
     if not is_run(folder):
         raise WvtuiError(f"{name} was not trained here, so it has no run. Try `wvtui info {name}`.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wvtui.engine.corpus.documents import Documents
+from wvtui.engine.corpus.kept import document_ids
 from wvtui.engine.corpus.stream import Stream, model_stream
 from wvtui.engine.corpus.typed import model_tokenizer, refuse_long
 from wvtui.engine.search.exact import best_rows
@@ -21,8 +21,7 @@ _SHOWN_TOKENS = 300
 
 @dataclass(frozen=True)
 class Document:
-    id: str | None
-    """None where the corpus is not at hand."""
+    id: str
     number: int
     """Its row or line in the user's file, from 1."""
     similarity: float
@@ -44,7 +43,7 @@ def has_documents(model: Model) -> bool:
 def nearest_documents(model: Model, text: str, k: int = 10) -> DocumentAnswer:
     model = _with_documents(model)
     refuse_long(text)
-    tokens = model_tokenizer(model.about)(text)
+    tokens = model_tokenizer(model.about, model.folder)(text)
     rows = [row for row in map(model.words.row, tokens) if row is not None]
     known = f"{len(rows)} of {len(tokens)} words known"
     vector = infer_vector(model, rows) if rows else np.zeros(model.dim)
@@ -88,7 +87,8 @@ def _answer(
         )
     stream, rows = model_stream(model.about), [r for r in best_rows(cosines, k + 1) if r != own]
     numbers = _numbers(model)[rows].tolist()
-    ids = Documents(stream).ids_of_lines(rows) if stream else [None] * len(rows)
+    own_ids = _ids(model.folder, model.fingerprint)
+    ids = [own_ids[row] for row in rows] if own_ids else list(map(str, numbers))
     documents = [
         Document(own_id, number, float(np.clip(cosines[row], -1, 1)), _text(model, stream, row))
         for own_id, number, row in zip(ids, numbers, rows, strict=True)
@@ -103,6 +103,11 @@ def _norms(snapshot: Path, fingerprint: str) -> np.ndarray:
     """The fingerprint tells a model from a later one of the same name."""
     vectors = map_array(snapshot / "documents.npy")
     return np.concatenate([row_norms(vectors[rows]) for rows in row_blocks(vectors)])
+
+
+@lru_cache(maxsize=1)
+def _ids(snapshot: Path, fingerprint: str) -> list[str] | None:
+    return document_ids(snapshot)
 
 
 def _text(model: Model, stream: Stream | None, row: int) -> str:

@@ -55,6 +55,9 @@ def cosines(model: Model, directions: np.ndarray) -> np.ndarray:
     dots = np.empty((len(model), *directions.shape[1:]), np.float32)
     for rows in row_blocks(model.vectors):
         np.matmul(model.vectors[rows].astype(np.float32, copy=False), directions, out=dots[rows])
+    model.check.table("norms")
+    if dots.ndim == 1 and not dots.all():  # rows that were wiped would silently never be answers
+        model.check.words(np.flatnonzero(dots == 0))
     with np.errstate(invalid="ignore", divide="ignore"):
         np.divide(dots.T, model.norms, out=dots.T)
     return dots

@@ -15,6 +15,8 @@ _LARGEST_STEP = 0.1
 def infer_vector(model: Model, rows: list[int]) -> np.ndarray:
     """From the rows of the text's known words. The same words always give the same vector."""
     assert model.counts is not None
+    model.check.table("counts")
+    model.check.words(rows)
     settings, generator = model.about["settings"], np.random.default_rng(0)
     chances = keep_chances(model.counts, settings["sample"])[rows]
     passes = int(np.clip(_EXAMPLES / chances.sum(), settings["epochs"], _EXAMPLES))

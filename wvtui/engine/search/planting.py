@@ -43,6 +43,7 @@ _NODES_PER_FULL_LEAF = 3
 
 def build_job(address: Record, trees: int | None, progress: Progress) -> None:
     model, began = open_address(address), time.monotonic()
+    model.check.everything(progress)
     trees = trees or int(np.clip(3e10 / (len(model) * (model.dim + 100)), 16, 64))
     with building(own_cache(CACHE, model.fingerprint), any_copy_serves=True) as folder:
         forests = _plant(model, trees, folder, progress)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.corpus.kept import keep_with_model
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.training.continuing import Heritage
 from wvtui.engine.training.planning import Plan
@@ -89,6 +90,7 @@ class Fitting:
     def save(self, folder: Path, about: Record) -> None:
         """Write a snapshot. If a weight is not finite, the last good one stays current."""
         tables = self._trainer.tables()
+        keep_with_model(self._stream, folder, with_ids="documents" in tables)
         with new_snapshot(folder) as snapshot:
             for name, table in tables.items():
                 blocks = map(self._finite, (table[rows] for rows in row_blocks(table)))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wvtui.engine.vectors.model import Model, Side, row_blocks, row_norms
+from wvtui.engine.vectors.model import Checks, Model, Side, row_blocks, row_norms
 from wvtui.engine.vectors.sharing import rarities
 from wvtui.engine.vectors.sides import sides_of, with_side
 from wvtui.engine.workspace.arrays import ArrayWriter, map_array
@@ -95,7 +95,9 @@ def rotated(
     if whole and model.side == Side.WORD and Side.CONTEXT in sides_of(model):
         turned(with_side(model, Side.CONTEXT).vectors, Side.CONTEXT)
     norms = row_norms(vectors)
-    return replace(model, vectors=vectors, norms=norms, subwords=subwords, folder=scratch)
+    return replace(
+        model, vectors=vectors, norms=norms, subwords=subwords, folder=scratch, check=Checks()
+    )
 
 
 def _blocks(rows: int, *models: Model) -> list[slice]:

@@ -26,6 +26,7 @@ def write(
 ) -> Record:
     """Returns the files written, and what the user should know about them."""
     model, path, notes = open_address(address), Path(file), []
+    model.check.everything(progress)
     with ExitStack() as pending:
         if align_to:
             target = open_address(align_to)

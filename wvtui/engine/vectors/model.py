@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from wvtui.engine.vectors.subwords import Subwords
+from wvtui.engine.workspace.progress import Progress, silent
 from wvtui.engine.workspace.records import Record
 from wvtui.engine.workspace.words import WordTable
 
@@ -21,6 +22,27 @@ class Side(StrEnum):
     WORD = "word"
     CONTEXT = "context"
     MEAN = "mean"
+
+
+RowIndex = np.ndarray | list[int] | slice
+
+
+class Checks:
+    """Raises an error where stored numbers are damaged. A model in memory has none to check."""
+
+    method: str | None = None
+
+    def words(self, rows: RowIndex) -> None:
+        """These words' keys, vectors, norms and counts."""
+
+    def table(self, name: str, array: np.ndarray | None = None) -> None:
+        """A whole array, which is mapped here unless it is given."""
+
+    def table_rows(self, name: str, rows: np.ndarray) -> None:
+        """Some rows of an array that the model has mapped."""
+
+    def everything(self, progress: Progress = silent) -> None:
+        """All files of the snapshot."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +65,8 @@ class Model:
     """The side that was picked, unless it is the stored default."""
     limit: int | None = None
     """Set where these are only the first words of the snapshot."""
+    check: Checks = field(default_factory=Checks)
+    """`vector` and `unit_vectors` call it. Whoever reads the arrays directly has to."""
 
     def __len__(self) -> int:
         return len(self.words)
@@ -116,10 +140,12 @@ class Model:
         return rows.mean(axis=0) if rows.any() else None
 
     def vector(self, row: int) -> np.ndarray:
+        self.check.words([row])
         return self.vectors[row].astype(np.float32)
 
-    def unit_vectors(self, rows: np.ndarray | list[int] | slice) -> np.ndarray:
+    def unit_vectors(self, rows: RowIndex) -> np.ndarray:
         """These rows at unit length. A zero row stays zero."""
+        self.check.words(rows)
         norms = self.norms[rows]
         unit: np.ndarray = self.vectors[rows] / np.where(norms > 0, norms, 1)[:, None]
         return unit

@@ -33,10 +33,12 @@ def sides_of(model: Model) -> list[Side]:
 
 def _table(model: Model, side: Side) -> np.ndarray:
     if side == model.side:
+        model.check.table("vectors")
         return model.vectors
     assert model.folder
     try:
-        return map_array(model.folder / f"{side}.npy")[: len(model)]
+        model.check.table(side, table := map_array(model.folder / f"{side}.npy"))
+        return table[: len(model)]
     except FileNotFoundError:
         (model.folder / "model.json").stat()  # raises if the whole snapshot has gone
         raise WvtuiError(

@@ -1,19 +1,25 @@
 """A model on disk: numbered snapshots that never change, behind one `current` pointer."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from wvtui.engine.vectors.model import Model, row_norms
+from wvtui.engine.vectors.integrity import ChecksumChecks, NormChecks
+from wvtui.engine.vectors.model import Checks, Model, row_norms
 from wvtui.engine.vectors.sides import with_side
 from wvtui.engine.vectors.subwords import Ngrams, Subwords
 from wvtui.engine.workspace.arrays import ArrayWriter, map_array, save_array
+from wvtui.engine.workspace.checksums import has_checksums, write_checksums
 from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.permissions import is_open, make_readable
 from wvtui.engine.workspace.records import Record, expecting_fields, read_record, write_record
 from wvtui.engine.workspace.words import WordTable
 from wvtui.engine.workspace.writing import building, replacing
@@ -68,9 +74,22 @@ def _open_snapshot(snapshot: Path, name: str) -> Model:
         raise WvtuiError(f"{name} is damaged: it has {len(words)} words, {len(vectors)} vectors.")
     with expecting_fields(snapshot / "model.json"):
         ngrams = Ngrams(**about["subwords"]) if "subwords" in about else None
-        about["fingerprint"] = str(about["fingerprint"])
+        if not re.fullmatch(r"\w+", about["fingerprint"]):  # it names a folder in the cache
+            raise ValueError
     subwords = open_subwords(snapshot, ngrams) if ngrams else None
-    return Model(name, words, vectors, norms, counts, about, snapshot, subwords)
+    arrays = {"vectors": vectors, "norms": norms, "counts": counts, **words.arrays()}
+    arrays |= {"subwords": subwords.table, "subword-buckets": subwords.stored} if subwords else {}
+    kind = ChecksumChecks if about.get("has_checksums") or has_checksums(snapshot) else NormChecks
+    check = kind(snapshot, {name: array for name, array in arrays.items() if array is not None})
+    if subwords:
+        subwords = replace(subwords, check=partial(_check_subwords, check, subwords))
+    return Model(name, words, vectors, norms, counts, about, snapshot, subwords, check=check)
+
+
+def _check_subwords(check: Checks, subwords: Subwords, rows: np.ndarray) -> None:
+    if subwords.stored is not None:
+        check.table("subword-buckets")
+    check.table_rows("subwords", rows)
 
 
 def open_subwords(snapshot: Path, ngrams: Ngrams) -> Subwords:
@@ -89,8 +108,13 @@ def new_snapshot(folder: Path) -> Iterator[Path]:
     prune_snapshots(folder)
     with building(folder / "snapshots" / f"{number:06}") as scratch:
         yield scratch
+        write_checksums(scratch)
+    if is_shared := is_open(folder):
+        make_readable(folder / "snapshots")
     with replacing(folder / "current") as pointer:
         pointer.write(f"{number}\n".encode())
+    if is_shared:
+        make_readable(folder / "current")
 
 
 def write_vectors(
@@ -112,7 +136,7 @@ def describe(snapshot: Path, words: WordTable, counts: np.ndarray | None, about:
     if counts is not None:
         save_array(snapshot / "counts.npy", counts)
     own = {"fingerprint": os.urandom(16).hex(), "has_counts": counts is not None}
-    write_record(snapshot / "model.json", about | own, durable=False)
+    write_record(snapshot / "model.json", about | own | {"has_checksums": True}, durable=False)
 
 
 def prune_snapshots(folder: Path) -> None:

@@ -1,6 +1,6 @@
 """Character n-grams as fastText hashes them (Bojanowski et al. 2017)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,13 +61,17 @@ class Subwords:
     table: np.ndarray
     stored: np.ndarray | None = None
     """Each row's bucket, ascending, where the table leaves buckets out. Those count as zeros."""
+    check: Callable[[np.ndarray], None] = lambda rows: None
+    """Raises an error if these rows of the table are damaged."""
 
     def rows(self, buckets: np.ndarray) -> np.ndarray:
         if self.stored is None:
+            self.check(buckets)
             return self.table[buckets].astype(np.float32, copy=False)
         rows = np.zeros((len(buckets), self.table.shape[1]), np.float32)
         places = np.searchsorted(self.stored, buckets)
         present = np.searchsorted(self.stored, buckets, side="right") > places
+        self.check(places[present])
         rows[present] = self.table[places[present]]
         return rows
 

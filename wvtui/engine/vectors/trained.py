@@ -9,6 +9,8 @@ from wvtui.engine.workspace.arrays import map_array
 
 def as_trained(model: Model) -> Model:
     """The same snapshot with all its words, and from its usual side."""
+    if model.other_side is None and model.limit is None:
+        return model  # with what it has checked so far
     return open_address(model.address | {"side": None, "limit": None})
 
 
@@ -18,4 +20,5 @@ def has_table(model: Model, name: str) -> bool:
 
 def table(model: Model, name: str) -> np.ndarray:
     assert model.folder
-    return map_array(model.folder / f"{name}.npy")
+    model.check.table(name, array := map_array(model.folder / f"{name}.npy"))
+    return array

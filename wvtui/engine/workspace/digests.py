@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from wvtui.engine.workspace.home import find_cache, own_cache
+from wvtui.engine.workspace.home import find_cache, make_folder, own_cache
 from wvtui.engine.workspace.progress import Progress, silent
 from wvtui.engine.workspace.writing import replacing
 
@@ -42,7 +42,7 @@ def file_digest(path: Path, progress: Progress = silent) -> str:
             progress("checking", min(1.0, file.tell() / size))
     with suppress(OSError):  # a read-only workspace only costs the shortcut
         memo = own_cache("digests", stamp)
-        memo.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(memo.parent)
         with replacing(memo) as written:
             written.write(content.hexdigest().encode())
     return content.hexdigest()

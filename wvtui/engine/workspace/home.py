@@ -2,12 +2,14 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.limits import MAX_NAME_CHARACTERS
+from wvtui.engine.workspace.permissions import PRIVATE, is_open, is_readable, take_away
 
 PACKAGE_DATA = Path(__file__).parents[2] / "data"
 
@@ -24,6 +26,25 @@ def workspaces() -> list[Path]:
     """Every workspace to read from: the user's own, then those of WVTUI_PATH."""
     shared = filter(None, os.environ.get("WVTUI_PATH", "").split(os.pathsep))
     return list(dict.fromkeys([home(), *(Path(path).expanduser().absolute() for path in shared)]))
+
+
+def make_folder(folder: Path) -> None:
+    """Make it, and any that are missing above it. In the workspace, each is its owner's alone."""
+    protect_cached_text()
+    for path in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
+        path.mkdir(PRIVATE if path.is_relative_to(home()) else 0o777, exist_ok=True)
+
+
+def protect_cached_text() -> None:
+    """Close the cache of a workspace from before it was private. Models stay as they are."""
+    cache = home() / "cache"
+    with suppress(OSError):  # there is none, or it is not this user's
+        if not is_open(cache):
+            return
+        for folder in (*cache.iterdir(), *(home() / "models").glob("*/inputs")):
+            # Those who can read a model still find its index, which has its random fingerprint.
+            take_away(folder, 0o066 if folder.name == "indexes" else 0o077)
+        take_away(cache, 0o066)
 
 
 def is_name(text: str) -> bool:
@@ -45,17 +66,36 @@ def find_folder(name: str) -> Path | None:
     if not is_name(name):
         return None
     candidates = (workspace / "models" / name for workspace in workspaces())
-    return next(filter(os.path.isdir, candidates), None)
+    return next(filter(_is_usable, candidates), None)
+
+
+def refuse_unshared(name: str) -> None:
+    """Say so if a name that was not found may be private to a workspace of WVTUI_PATH."""
+    for workspace in workspaces()[1:] if is_name(name) else ():
+        try:
+            (workspace / "models" / name / "current").stat()
+        except PermissionError as error:
+            raise WvtuiError(
+                f"'{name}' is not in your workspace, and {workspace} does not share it with you. "
+                f"If it is there, its owner can run `wvtui share {name}`."
+            ) from error
+        except OSError:
+            continue
 
 
 def named_folders() -> dict[str, Path]:
     """The folder of every model and run that a name reaches."""
     found: dict[str, Path] = {}
     for workspace in workspaces():
-        for folder in sorted((workspace / "models").glob("*/")):
-            if is_name(folder.name):
+        models = workspace / "models"
+        for folder in sorted(models.iterdir()) if _is_usable(models) else ():
+            if is_name(folder.name) and _is_usable(folder):
                 found.setdefault(folder.name, folder)
     return found
+
+
+def _is_usable(folder: Path) -> bool:
+    return is_readable(folder) and os.path.isdir(folder)  # noqa: PTH112 (Path's version may raise)
 
 
 def own_cache(kind: str, key: str) -> Path:
@@ -66,4 +106,4 @@ def own_cache(kind: str, key: str) -> Path:
 def find_cache(kind: str, key: str) -> Path | None:
     """The cache entry in the first workspace that has it."""
     candidates = (workspace / "cache" / kind / key for workspace in workspaces())
-    return next(filter(os.path.exists, candidates), None)
+    return next(filter(is_readable, candidates), None)

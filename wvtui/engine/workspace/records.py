@@ -33,8 +33,8 @@ def record_bytes(record: Record) -> bytes:
     return json.dumps({"format": FORMAT, **record}, indent=1, allow_nan=False).encode() + b"\n"
 
 
-def write_record(path: Path, record: Record, *, durable: bool = True) -> None:
-    with replacing(path, durable=durable) as file:
+def write_record(path: Path, record: Record, *, durable: bool = True, mode: int = 0o666) -> None:
+    with replacing(path, durable=durable, mode=mode) as file:
         file.write(record_bytes(record))
 
 

@@ -15,7 +15,7 @@ from wvtui.engine.workspace.arrays import map_array, save_array
 TURKIC = ("tr", "az")
 """The languages whose I is the capital of ı, and İ that of i."""
 
-_FILES = ("words.npy", "word-offsets.npy", "word-order.npy")
+ARRAYS = ("words", "word-offsets", "word-order")
 
 
 def fold(word: str) -> str:
@@ -61,11 +61,14 @@ class WordTable:
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        return cls(*(map_array(folder / name) for name in _FILES))
+        return cls(*(map_array(folder / f"{name}.npy") for name in ARRAYS))
 
     def save(self, folder: Path) -> None:
-        for name, array in zip(_FILES, (self._data, self._offsets, self._order), strict=True):
-            save_array(folder / name, array)
+        for name, array in self.arrays().items():
+            save_array(folder / f"{name}.npy", array)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return dict(zip(ARRAYS, (self._data, self._offsets, self._order), strict=True))
 
     def head(self, count: int) -> "WordTable":
         """The table of the first `count` rows."""

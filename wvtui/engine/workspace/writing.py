@@ -1,19 +1,20 @@
-"""Writes that a reader sees whole or not at all.
-
-Nothing here uses `tempfile`, whose private modes would shut a group out of a shared workspace.
-"""
+"""Writes that a reader sees whole or not at all."""
 
 import errno
 import os
 import re
 import shutil
+import stat
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
+
+from wvtui.engine.workspace.home import make_folder
+from wvtui.engine.workspace.permissions import GROUP_BITS, is_open, make_readable
 
 _PATIENCE_SECONDS = 7 * 24 * 3600
 
@@ -55,14 +56,19 @@ def flush_to_disk(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` when the block ends without an error."""
+def replacing(path: Path, *, durable: bool = True, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` when the block ends without an error.
+
+    It gets the old file's group and mode. A new file has `mode`, less the umask.
+    """
     scratch = scratch_beside(path)
     try:
+        scratch.touch(0o600 if path.exists() else mode, exist_ok=False)
         with scratch.open("wb") as file:
             yield file
         if durable:
             flush_to_disk(scratch)
+        _copy_access(path, scratch)
         scratch.replace(path)
         if durable:
             flush_to_disk(path.parent)
@@ -70,17 +76,34 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
         scratch.unlink(missing_ok=True)
 
 
+def _copy_access(old: Path, new: Path) -> None:
+    with suppress(FileNotFoundError, PermissionError):  # some file systems have no modes
+        status = old.stat()
+        mode = stat.S_IMODE(status.st_mode)
+        try:
+            if status.st_gid != new.stat().st_gid:
+                os.chown(new, -1, status.st_gid)
+        except OSError:
+            mode &= ~GROUP_BITS  # they were meant for another group
+        new.chmod(mode)
+
+
 @contextmanager
-def building(folder: Path, *, any_copy_serves: bool = False) -> Iterator[Path]:
+def building(
+    folder: Path, *, any_copy_serves: bool = False, like_parent: bool = False
+) -> Iterator[Path]:
     """An empty folder that becomes `folder` when the block ends without an error.
 
     If another process got there first, that is a FileExistsError, unless `any_copy_serves`,
-    as it does for a cache entry whose name stands for its content.
+    as it does for a cache entry whose name stands for its content. In the workspace it is private,
+    unless it is `like_parent`, as a part of a shared model has to be.
     """
     scratch = scratch_beside(folder)
-    scratch.mkdir(parents=True)
+    make_folder(scratch)
     try:
         yield scratch
+        if like_parent and is_open(folder.parent):
+            make_readable(scratch)
         for path in (*scratch.rglob("*"), scratch):
             flush_to_disk(path)
         try:
