@@ -32,9 +32,7 @@ def models(draw):
     return dict(zip(words, matrix, strict=True))
 
 
-@pytest.mark.parametrize(
-    "format", ["word2vec-text", "word2vec-binary", "glove", "fasttext", "torch", "projector"]
-)
+@pytest.mark.parametrize("format", sorted(WRITERS.keys() - {"csv"}))
 @settings(max_examples=30)
 @given(vectors=models())
 def test_every_format_reads_back_bit_for_bit(format, vectors):
@@ -42,6 +40,41 @@ def test_every_format_reads_back_bit_for_bit(format, vectors):
     again = imported(exported(model, format)[0])
     assert words_of(again) == list(vectors)
     assert again.vectors.tobytes() == model.vectors.tobytes()
+
+
+def test_a_table_keeps_every_key_as_text_and_reads_back_equal():
+    import pandas as pd
+
+    words = [
+        "=1+1",
+        "'=a",
+        "-",
+        "@you",
+        "+3",
+        "007",
+        "NA",
+        'a "b", c',
+        "a\tb",
+        "wört",
+        "word",
+        "'s",
+    ]
+    matrix = np.random.default_rng(0).standard_normal((len(words), 3)).astype(np.float32)
+    path, notes = exported(store_model(dict(zip(words, matrix, strict=True))), "csv", "out.csv")
+    again, frame = imported(path), pd.read_csv(path, keep_default_na=False)
+    assert words_of(again) == words and again.vectors.tobytes() == matrix.tobytes()
+    assert list(frame["word"]) == [f"'{word}" for word in words[:5]] + words[5:]
+    assert frame.iloc[:, 1:].to_numpy(np.float32).tobytes() == matrix.tobytes()
+    assert "5 key(s)" in notes[0]
+
+
+def test_numpy_and_safetensors_read_our_matrices():
+    from safetensors.numpy import load_file
+
+    model = store_model({"new york": [1, 0.5], "stray\udcff": [2, 3]})
+    npy, tensors = (exported(model, kind, f"m.{kind}")[0] for kind in ("npy", "safetensors"))
+    assert np.load(npy).tolist() == load_file(tensors)["embeddings"].tolist() == [[1, 0.5], [2, 3]]
+    assert words_of(imported(npy)) == words_of(imported(tensors)) == words_of(model)
 
 
 @settings(max_examples=30)

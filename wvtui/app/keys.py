@@ -11,7 +11,7 @@ def key(keys: str, action: str, name: str, help: str, *, show: bool = True) -> B
 
 
 EVERYWHERE = [
-    key("m,ctrl+o", "models", "model", "Open another model, a vector file or a download"),
+    key("m,ctrl+o", "models", "model", "Open, export, rename, fine-tune or share a model"),
     key("question_mark", "help", "help", "List the keys"),
     key("T", "change_theme", "theme", "Choose the colours", show=False),
     Binding(
@@ -24,6 +24,17 @@ EVERYWHERE = [
     ),
     key("q,ctrl+c", "quit", "quit", "Leave the workbench; runs go on"),
 ]
+OF_A_MODEL = [
+    key("e", "manage('export')", "export", "Write the model to a file, whole or for other tools"),
+    key("r", "manage('rename')", "rename", "Give the model another name"),
+    key("t", "manage('fine_tune')", "fine-tune", "Train a copy of the model on new text"),
+    key("s", "manage('share')", "share", "Open the model to other users, or close it again"),
+    key("v", "manage('verify')", "verify", "Check the model's stored numbers for damage"),
+    key("x", "manage('delete')", "delete", "Delete the model, after asking"),
+    key("c", "manage('clean')", "clean", "Free the caches that no model or run needs"),
+    key("i", "manage('import_file')", "import", "Keep an exported model or a vector file by name"),
+]
+"""In the list of models, they act on the one under the cursor. In the palette, on the open one."""
 OF_EVERY_PANE = [
     key(
         "y", "copy", "copy table", "Copy the table to your own clipboard, over SSH too", show=False

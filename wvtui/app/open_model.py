@@ -73,6 +73,10 @@ class OpenModel:
         if self.reference == name:
             self.open(BUNDLED_MODEL)
 
+    def renamed(self, name: str, new_name: str) -> None:
+        if self.reference == name:
+            self.open(new_name)
+
     def want_index(self, *, again: bool = False) -> None:
         """Open or build the index, once for each model. Until then, search is exact."""
         model = self.current
@@ -88,7 +92,8 @@ class OpenModel:
         self._indexing.start(partial(ensure_index, model), ready, label=f"Indexing {model.name}")
 
     def _take(self, model: Model) -> None:
-        if self.current and model.fingerprint == self.current.fingerprint:
+        now = self.current
+        if now and (model.fingerprint, model.folder) == (now.fingerprint, now.folder):
             return
         self._following.cancel()
         self._indexing.cancel()

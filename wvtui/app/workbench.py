@@ -132,6 +132,11 @@ class Workbench(App[None]):
 
         self.push_screen(ModelSwitcher())
 
+    def action_manage(self, what: str, reference: str | None = None) -> None:
+        from wvtui.app.dialogs import model_actions
+
+        getattr(model_actions, what)(self, reference or self.models.reference or BUNDLED_MODEL)
+
     def action_help(self) -> None:
         from wvtui.app.dialogs.help import Help
 
@@ -155,6 +160,9 @@ class Workbench(App[None]):
         for key in keys.OF_EVERY_PANE:
             run = partial(self.run_action, key.action, self.pane)
             yield SystemCommand(key.description.capitalize(), key.tooltip, run)
+        for key in keys.OF_A_MODEL:
+            run = partial(self.run_action, key.action)
+            yield SystemCommand(f"Model: {key.description}", key.tooltip, run)
         for key in keys.EVERYWHERE:
             run = partial(self.run_action, key.action)
             yield SystemCommand(key.description.capitalize(), key.tooltip, run)

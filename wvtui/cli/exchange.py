@@ -9,18 +9,19 @@ import typer
 from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, confirmed, opened
 from wvtui.cli.models import print_description
 from wvtui.cli.printing import notify, print_json, progress_bar
-from wvtui.engine.runs.exchange import export_model, import_model
-from wvtui.engine.vectors.formats import WRITERS
+from wvtui.engine.runs.exchange import EXPORT_FORMATS, export_model, import_model
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.options import Option
 
-_FORMAT = Option("format", str, None, f"One of: {', '.join(WRITERS)}.", choices=tuple(WRITERS))
+_FORMAT = Option(
+    "format", str, None, f"One of: {', '.join(EXPORT_FORMATS)}.", choices=EXPORT_FORMATS
+)
 
 
 def import_file(
     file: Annotated[
         str,
-        typer.Argument(help="A vector file, plain or packed; its address; or a model2vec folder."),
+        typer.Argument(help="A vector file or a wvtui export, its address, or a model's folder."),
     ],
     name: Annotated[str, typer.Option(help="What to call the model.")],
     member: Annotated[
@@ -34,7 +35,7 @@ def import_file(
     encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
-    """Keep another tool's vectors, or a table or matrix of them, under a name."""
+    """Keep a whole exported model, another tool's vectors, or a table of them, under a name."""
 
     def attempt(member: str | None = member) -> Model:
         with progress_bar() as progress:
@@ -56,7 +57,9 @@ def export(
     file: Annotated[
         Path, typer.Argument(help="The endings .gz, .bz2, .xz, .zst and .zip pack it.")
     ],
-    format: Annotated[str, typer.Option(help=_FORMAT.help, autocompletion=lambda: list(WRITERS))],
+    format: Annotated[
+        str, typer.Option(help=_FORMAT.help, autocompletion=lambda: list(EXPORT_FORMATS))
+    ],
     align_to: Annotated[
         str | None,
         typer.Option(metavar="MODEL", help="Rotate the vectors into this model's space."),
@@ -70,7 +73,7 @@ def export(
     encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write a model in another tool's format."""
+    """Write a model as one whole wvtui file, or in another tool's format."""
     _FORMAT.parse(format)  # before a large file is converted in vain
     found = opened(model, limit, vectors, encoding)
     target = None if align_to is None else opened(align_to, encoding=encoding)

@@ -50,6 +50,9 @@ COMMANDS = {
     "import": ("Models", "exchange:import_file"),
     "export": ("Models", "exchange:export"),
     "download": ("Models", "downloading:download"),
+    "verify": ("Models", "models:verify"),
+    "share": ("Models", "models:share"),
+    "rename": ("Models", "models:rename"),
     "clean": ("Models", "models:clean"),
     "remove": ("Models", "models:remove"),
 }

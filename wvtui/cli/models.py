@@ -8,15 +8,14 @@ from typing import Annotated
 import typer
 
 from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Name, Vectors, Yes, opened
-from wvtui.cli.printing import Column, notify, print_fields, print_json, print_table
-from wvtui.engine.runs import control
+from wvtui.cli.printing import Column, notify, print_fields, print_json, print_table, progress_bar
 from wvtui.engine.runs.listing import description, disk_bytes, entries
 from wvtui.engine.runs.opening import BUNDLED_MODEL
 from wvtui.engine.runs.run import Run, is_run
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.catalogue import items
 from wvtui.engine.workspace.display import size
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.errors import UsageError, WvtuiError
 from wvtui.engine.workspace.home import find_folder, home
 
 
@@ -76,6 +75,52 @@ def print_description(model: Model, as_json: bool) -> None:
     print_fields(fields)
 
 
+def verify(model: ModelName, as_json: AsJson = False) -> None:
+    """Check that none of a model's stored numbers has been damaged."""
+    from wvtui.engine.runs import verifying
+
+    found = opened(model)
+    with progress_bar() as progress:
+        notify(verifying.verify(found, progress))
+    if as_json:
+        print_json({"name": found.name, "intact": True, "checked_by": found.check.method})
+
+
+def share(
+    name: Name,
+    text: Annotated[
+        bool, typer.Option("--text", help="Let them read the cached text of its corpus too.")
+    ] = False,
+    group: Annotated[str | None, typer.Option(help="Admit only this Unix group.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Make it private again.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Let other users of this server use a model, or watch a run, through WVTUI_PATH."""
+    from wvtui.engine.runs import access
+
+    if undo and (text or group):
+        raise UsageError(
+            "--undo closes the model and its text to all. Leave out the other options."
+        )
+    done = access.unshare(name) if undo else access.share(name, text=text, group=group)
+    notify(done.summary, *done.notices)
+    if as_json:
+        print_json(asdict(done))
+
+
+def rename(
+    name: Name,
+    new_name: Annotated[str, typer.Argument(help="What to call it from now on.")],
+    as_json: AsJson = False,
+) -> None:
+    """Give a model, or a run that is not running, another name."""
+    from wvtui.engine.runs import renaming
+
+    notify(*renaming.rename(name, new_name), f"{name} is now called {new_name}.")
+    if as_json:
+        print_json({"name": new_name, "old_name": name})
+
+
 def clean(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would go, and delete nothing.")
@@ -101,6 +146,8 @@ def clean(
 
 def remove(name: Name, yes: Yes = False, as_json: AsJson = False) -> None:
     """Delete a model, a run that is not running, or a download."""
+    from wvtui.engine.runs.cleaning import remove_models
+
     folder = find_folder(name)
     item = None if folder else items().get(name)
     download = item.own_file if item and item.own_file.exists() else None
@@ -114,9 +161,7 @@ def remove(name: Name, yes: Yes = False, as_json: AsJson = False) -> None:
             report = Run(folder).report()
     if download:
         download.unlink()
-    else:
-        control.remove(name)
+    left_behind = None if download else remove_models([name])
     if as_json:
         print_json(report | {"removed": True})
-    else:
-        notify(f"Removed {name}.")
+    notify(None if as_json else f"Removed {name}.", left_behind)

@@ -29,6 +29,7 @@ def sections() -> dict[str, list[tuple[str, str]]]:
         return [(keys.spelled(binding), binding.tooltip) for binding in bindings]
 
     found = {"everywhere": _MOVING + listed([*keys.OF_EVERY_PANE, *keys.EVERYWHERE])}
+    found["in the list of models"] = listed(keys.OF_A_MODEL)
     for tab in TABS:
         enter = pane_class(tab).ENTER
         found[tab] = [("enter", enter)] * bool(enter) + listed(keys.of_tab(tab))
@@ -47,6 +48,6 @@ class Help(Dialog[None]):
 
     def _lines(self) -> Iterator[Content]:
         for name, rows in sorted(sections().items(), key=lambda item: item[0] != self._tab):
-            yield Content.styled(name.title(), "bold")
+            yield Content.styled(name.capitalize(), "bold")
             yield from (Content.assemble((f"{key:>10}  ", KEY), does) for key, does in rows)
             yield Content()

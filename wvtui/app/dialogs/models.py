@@ -1,4 +1,4 @@
-"""The model switcher."""
+"""The list of models: to open one, or to do something with it."""
 
 from collections.abc import Iterable
 from typing import ClassVar
@@ -10,6 +10,7 @@ from wvtui.app.background import Task
 from wvtui.app.dialogs.catalogue import pick_download
 from wvtui.app.dialogs.dialog import Dialog
 from wvtui.app.dialogs.questions import FilePicker, ask
+from wvtui.app.keys import OF_A_MODEL
 from wvtui.app.text import advice, percent
 from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.table import Table
@@ -21,11 +22,16 @@ _COLUMNS = (Column("words", ","), Column("dim", "d"), Column("name"), Column("ab
 
 
 class ModelSwitcher(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("f", "file"), Binding("d", "download")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("f", "file"),
+        Binding("d", "download"),
+        *OF_A_MODEL,
+    ]
 
     def __init__(self) -> None:
-        keys = "`enter` open   `f` vector file   `d` download   `esc` back"
-        super().__init__("Models", keys)
+        *own, clean, bring = (f"`{key.key}` {key.description}" for key in OF_A_MODEL)
+        others = ["`f` vector file", bring, "`d` download", clean, "`esc` back"]
+        super().__init__("Models", "  ".join(["`enter` open", *own]) + "\n" + "  ".join(others))
         self._table = Table()
 
     def body(self) -> Iterable[Widget]:
@@ -45,6 +51,11 @@ class ModelSwitcher(Dialog[None]):
     def on_data_table_row_selected(self) -> None:
         self.app.models.open(self._table.subject)
         self.answer(None)
+
+    def action_manage(self, what: str) -> None:
+        if name := self._table.subject:
+            self.answer(None)
+            self.app.action_manage(what, name)
 
     def action_file(self) -> None:
         self.answer(None)

@@ -47,7 +47,7 @@ class FormDialog(Dialog[Answer]):
 
     @on(DescendantFocus)
     @on(Form.Changed)
-    def _explain_field(self) -> None:
+    def explain_field(self) -> None:
         if self.focused and isinstance(field := self.focused.parent, Field):
             self._help.show(literal(field.help, MUTED))
 

@@ -1,13 +1,14 @@
 """Freeing the user's caches, as far as no model or run needs them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from wvtui.engine.corpus import stream
 from wvtui.engine.corpus.ngrams import counts
-from wvtui.engine.runs import converting
+from wvtui.engine.runs import control, converting
+from wvtui.engine.runs.access import own_text, users_of
 from wvtui.engine.runs.indexing import indexed_snapshot
 from wvtui.engine.runs.listing import disk_bytes
 from wvtui.engine.runs.run import Run, is_run
@@ -15,8 +16,10 @@ from wvtui.engine.runs.status import State
 from wvtui.engine.search import index
 from wvtui.engine.training.pairs import cache as pairs
 from wvtui.engine.vectors.store import current_snapshot, open_store
+from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError, explained
-from wvtui.engine.workspace.home import home, named_folders
+from wvtui.engine.workspace.home import find_folder, home, named_folders
+from wvtui.engine.workspace.permissions import is_open, take_away
 from wvtui.engine.workspace.records import read_record
 from wvtui.engine.workspace.writing import is_abandoned, remove_folder
 
@@ -49,7 +52,7 @@ class Cleaned:
 @dataclass
 class _Needs:
     texts: set[str] = field(default_factory=set)
-    """The streams of models, which hold their phrases, documents and example lines."""
+    """The streams of models: their documents, example lines and, in format 1, phrases."""
     training: set[str] = field(default_factory=set)
     """The streams of unfinished runs, which also need whatever is made from them."""
     bases: set[Path] = field(default_factory=set)
@@ -72,6 +75,25 @@ def clean_workspace(*, dry_run: bool = False) -> Cleaned:
                 kinds[name].freed += taken
     notices = [f"All corpora were kept. {doubt}" for doubt in needs.doubts[:1]]
     return Cleaned([kind for kind in kinds.values() if kind.freed or kind.kept], notices)
+
+
+def remove_models(names: Sequence[str]) -> str | None:
+    """Delete models or runs. Returns what to say of cached text that stays behind."""
+    texts = {text for name in names if (folder := find_folder(name)) and (text := own_text(folder))}
+    for name in names:
+        control.remove(name)
+    users = {text: users_of(text) for text in texts}
+    for text, folders in users.items():
+        if not any(map(is_open, folders)):  # it was shared only for their sake
+            take_away(text)
+    if not texts:
+        return None
+    stays = f"A copy of its text stays in the cache ({size(sum(map(disk_bytes, texts)))})"
+    if others := sorted({folder.name for folders in users.values() for folder in folders}):
+        return (
+            f"{stays}, for {', '.join(others[:5])}. Once they are removed, `wvtui clean` frees it."
+        )
+    return f"{stays}. `wvtui clean` frees it."
 
 
 def _entries() -> Iterator[tuple[str, Path]]:

@@ -90,7 +90,7 @@ def remove(name: str) -> None:
     if folder.is_symlink() or not is_run(folder):
         remove_folder(folder)
         return
-    with _locked(Run(folder)):
+    with locked(Run(folder)):
         remove_folder(folder)
 
 
@@ -106,7 +106,7 @@ def remove_if_refused(run: Run) -> None:
 def claimed(run: Run, **machine_settings: object) -> Iterator[None]:
     """Be the run's only writer while the block lasts."""
     require_own(run)
-    with _locked(run):
+    with locked(run):
         status = run.status()
         if status.state != State.QUEUED:  # else the requests are meant for this very start
             for request in Request:
@@ -121,7 +121,7 @@ def claimed(run: Run, **machine_settings: object) -> Iterator[None]:
 
 
 @contextmanager
-def _locked(run: Run) -> Iterator[None]:
+def locked(run: Run) -> Iterator[None]:
     """The heartbeat backs the lock up, since some cluster file systems lock per host only."""
     _refuse_if_busy(run)
     lock, deadline = FileLock(run.folder / "lock"), time.monotonic() + _LOCK_SECONDS

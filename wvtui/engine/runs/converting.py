@@ -42,6 +42,12 @@ def converted(
 
 def convert(source: Source, folder: Path, progress: Progress, **options: int | str | None) -> None:
     """`options` are those of `importing.convert`."""
+    from wvtui.engine.runs import model_archive  # a file that is converted already needs none of it
+
+    if members := model_archive.model_members(source):
+        with building(folder) as draft:
+            model_archive.restore(source, members, draft, progress)
+        return
     source = choose_source(source)  # here, so that the caller can offer the choice
     # The caller owns the draft, so that even a job that is killed leaves no gigabytes behind.
     with building(folder) as draft:

@@ -26,6 +26,11 @@ def append_event(folder: Path, log: Log, event: Record) -> None:
         file.write(json.dumps(event, allow_nan=False) + "\n")
 
 
+def create_logs(folder: Path) -> None:
+    for log in Log:
+        _path(folder, log).open("a").close()
+
+
 def log_sizes(folder: Path) -> dict[str, int]:
     return {log: _size(_path(folder, log)) for log in Log}
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from wvtui.engine.io.sources import Source
+from wvtui.engine.runs import model_archive
 from wvtui.engine.runs.converting import convert, require_source
 from wvtui.engine.runs.fetching import fetch
 from wvtui.engine.runs.jobs import run_job
+from wvtui.engine.runs.opening import stored_folder
 from wvtui.engine.runs.run import require_free_name
-from wvtui.engine.vectors.choosing import SeveralFiles
+from wvtui.engine.vectors.choosing import SeveralFiles, source_at
 from wvtui.engine.vectors.formats import WRITERS
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.outlet import require_free
@@ -20,6 +21,9 @@ from wvtui.engine.workspace.digests import digest
 from wvtui.engine.workspace.errors import UsageError, WvtuiError, explained
 from wvtui.engine.workspace.home import own_cache, own_folder
 from wvtui.engine.workspace.progress import Progress, silent
+from wvtui.engine.workspace.writing import building
+
+EXPORT_FORMATS = (model_archive.FORMAT_NAME, *WRITERS)
 
 
 @dataclass(frozen=True)
@@ -38,16 +42,29 @@ def import_model(
     encoding: str | None = None,
     progress: Progress = silent,
 ) -> Model:
-    """`file` is a path or an http(s) address, and `member` picks a file from an archive."""
+    """`file` is a path, an http(s) address or a model. `member` picks a file from an archive."""
     folder = own_folder(name)
-    keep = partial(convert, progress=progress, limit=limit, words=words, encoding=encoding)
+
+    def refuse_parts() -> None:
+        if limit or words:
+            raise UsageError(f"{file} is a whole wvtui model, so leave out --limit and --words.")
+
+    def keep(source: Source) -> None:
+        if (limit or words) and model_archive.model_members(source):
+            refuse_parts()
+        convert(source, folder, progress, limit=limit, words=words, encoding=encoding)
+
     with explained():
         require_free_name(name)
         if is_address(file):
-            _import_address(file, member, partial(keep, folder=folder), progress)
+            _import_address(file, member, keep, progress)
+        elif not source_at(file) and (stored := stored_folder(file)):
+            refuse_parts()
+            with building(folder) as draft:
+                model_archive.copy_model(open_store(stored), draft, progress)
         else:
             source = require_source(file)
-            keep(replace(source, member=member or source.member), folder)
+            keep(replace(source, member=member or source.member))
         return open_store(folder)
 
 
@@ -78,13 +95,22 @@ def export_model(
     progress: Progress = silent,
 ) -> Exported:
     """With `align_to`, the vectors are rotated into that model's space, and take its dimension."""
-    if format not in WRITERS:
-        raise UsageError(f"--format takes one of {', '.join(WRITERS)}; not '{format}'.")
+    if format not in EXPORT_FORMATS:
+        raise UsageError(f"--format takes one of {', '.join(EXPORT_FORMATS)}; not '{format}'.")
+    is_whole = format == model_archive.FORMAT_NAME
+    if is_whole and (model.limit or model.other_side or align_to):
+        raise UsageError(
+            "--format wvtui writes the whole model as it is. "
+            "Leave out --limit, --vectors and --align-to, or choose another format."
+        )
     caveats = [one.caveat for one in (model, align_to) if one and one.caveat]
     if caveats and not partial:
         raise WvtuiError(f"{caveats[0]} Let it finish, or export it as it is with --partial.")
     with explained():
         require_free(path := Path(path).absolute(), replace=replace)
+        if is_whole:
+            notes = model_archive.write_archive(model, path, progress, replace=replace)
+            return Exported([str(path)], notes + caveats)
         done = run_job(
             "wvtui.engine.vectors.exporting:write",
             progress,

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from wvtui.engine.runs.access import share_like
 from wvtui.engine.runs.jobs import JobCrashed, run_job
 from wvtui.engine.search.index import CACHE, RECORD, Index, find_index
 from wvtui.engine.vectors.model import Model
@@ -106,6 +107,8 @@ def _built(
         if folder.exists():
             remove_folder(folder)
         run_job(f"{_JOBS}:build_job", progress, address=model.address, trees=trees)
+        assert model.folder
+        share_like(folder, model.folder.parents[1])
     if index := find_index(model):
         return index
     raise WvtuiError(f"The index of {model.name} was removed as it was built. Try again.")

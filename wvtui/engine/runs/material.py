@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from wvtui.engine.corpus.kept import model_phrases
+from wvtui.engine.corpus.kept import checked_folder, model_phrases
 from wvtui.engine.corpus.phrases import GivenPhrases, phrase_tables
 from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.corpus.renumbering import renumbered
@@ -55,7 +55,7 @@ def _base_model(record: Record) -> Model:
 
 def _base_phrases(key: str, start: Model) -> GivenPhrases:
     """A checkpoint has its base's phrases. In format 1, they are only in the base's stream."""
-    stream = find_stream(key)
+    stream = None if checked_folder(start.folder) else find_stream(key)
     tables = phrase_tables(stream) if stream else model_phrases(start.about, start.folder)
     return GivenPhrases(key, tables)
 

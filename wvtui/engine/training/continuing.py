@@ -17,7 +17,7 @@ from wvtui.engine.workspace.errors import UsageError, WvtuiError
 from wvtui.engine.workspace.words import WordTable
 
 _TOKENISING = ("tokenizer", "keep_case", "language", "lemmas")
-_BINDING = ("dim", *_TOKENISING, "phrases", "min_n", "max_n", "buckets")
+BINDING = ("dim", *_TOKENISING, "phrases", "min_n", "max_n", "buckets")
 """Under other values, the model's rows would stand for something else."""
 
 _BY_CORPUS = ("epochs", "sample", "lr")
@@ -25,25 +25,31 @@ _RATE_SHARE = 0.2
 """At the full rate, words that the new text lacks are left behind by those that it has."""
 
 
-def settings_after(base: Model, given: Mapping[str, Any]) -> Settings:
-    """The model's own settings, as far as it has any, under those that were given."""
+def base_settings(base: Model) -> dict[str, Any]:
+    """What a run takes over from the model that it fine-tunes."""
     if base.caveat:
         raise WvtuiError(f"{base.caveat} Let it finish first: `wvtui resume {base.name}`.")
     own = recipe_of(base) if base.about.get("settings") else {}
     own = {name: value for name, value in own.items() if name not in _BY_CORPUS}
     if own:  # as the text was really read, with the language that was detected
         read = model_options(base.about)
-        if given.get("tokenizer") == base.about["settings"].get(
-            "tokenizer"
-        ):  # in format 1, `words` meant `simple`
-            given = {name: value for name, value in given.items() if name != "tokenizer"}
         own |= {name: getattr(read, name) for name in _TOKENISING}
     own["dim"] = base.dim
     if base.subwords:
         own |= {"algorithm": "fasttext", **base.about["subwords"]}
+    return own
+
+
+def settings_after(base: Model, given: Mapping[str, Any]) -> Settings:
+    """The model's own settings, as far as it has any, under those that were given."""
+    own = base_settings(base)
+    if given.get("tokenizer") == (base.about.get("settings") or {}).get("tokenizer"):
+        given = {
+            k: v for k, v in given.items() if k != "tokenizer"
+        }  # format 1's `words` is `simple`
     for option in Settings.declared():
         held, asked = own.get(option.name), given.get(option.name)
-        if option.name in _BINDING and None not in (held, asked) and held != asked:
+        if option.name in BINDING and None not in (held, asked) and held != asked:
             raise UsageError(
                 f"{base.name} was made with {option.flag} {held}, which --from cannot change."
             )

@@ -24,6 +24,8 @@ KEY_HEADING = re.compile(r"(word|wort|token|term|key|label|name|node|item|vocab|
 
 _COUNTED = re.compile(r"(\S+)[ \t]\d+")
 _JSON = re.compile(rb'\s*(\{\s*"[^"\n]*"\s*:|\[\s*"[^\n]*",)')
+_HALF_PAIR = re.compile("[\ud800-\udc7f\udd00-\udfff]")
+"""Lone surrogates, but for those that stand for stray bytes."""
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -129,5 +131,4 @@ def _listed(source: Source, keys: object) -> list[str]:
             f"{source} holds no list of keys, and no mapping of keys to the rows from 0 on. "
             "Save the keys as text, one a line."
         )
-    spelled = (k if isinstance(k, bytes) else str(k).encode(errors="replace") for k in keys)
-    return list(map(from_bytes, spelled))
+    return [from_bytes(k) if isinstance(k, bytes) else _HALF_PAIR.sub("?", str(k)) for k in keys]

@@ -28,7 +28,7 @@ def stop(app: "Workbench", run: Run) -> None:
 
 
 def delete(app: "Workbench", run: Run) -> None:
-    _delete(app, [run], f"Delete {run.name} and its vectors for good?")
+    app.action_manage("delete", run.name)
 
 
 def resume_sweep(app: "Workbench", name: str) -> None:
@@ -41,26 +41,11 @@ def stop_sweep(app: "Workbench", name: str, runs: Sequence[Run]) -> None:
 
 
 def delete_sweep(app: "Workbench", name: str, runs: Sequence[Run]) -> None:
-    _delete(app, runs, f"Delete all {len(runs)} runs of the sweep {name} for good?")
+    from wvtui.app.dialogs.model_actions import delete_all
+
+    question = f"Delete all {len(runs)} runs of the sweep {name} for good?"
+    delete_all(app, [run.name for run in runs], question)
 
 
-def _delete(app: "Workbench", runs: Sequence[Run], question: str) -> None:
-    def remove() -> None:
-        for run in runs:
-            control.remove(run.name)
-
-    def forget() -> None:
-        for run in runs:
-            app.models.forget(run.name)
-
-    confirm(app, "Delete", question, lambda: _do(app, remove, forget))
-
-
-def _do(
-    app: "Workbench", work: Callable[[], object], then: Callable[[], object] = lambda: None
-) -> None:
-    def done(_: object) -> None:
-        app.run_list.poll(everything=True)
-        then()
-
-    Task(app).start(lambda _: work(), done)
+def _do(app: "Workbench", work: Callable[[], object]) -> None:
+    Task(app).start(lambda _: work(), lambda _: app.run_list.poll(everything=True))

@@ -20,14 +20,18 @@ from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.form import Field
 from wvtui.engine.corpus.files import samples
 from wvtui.engine.corpus.options import FILE_SETTINGS, TextOptions
+from wvtui.engine.corpus.renumbering import renumbered
+from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.corpus.table_preview import TablePreview
 from wvtui.engine.runs import control, creating
 from wvtui.engine.runs.queueing import enqueue
 from wvtui.engine.runs.run import members_of
 from wvtui.engine.runs.sweeps import create_sweep, planned
+from wvtui.engine.training.continuing import BINDING, Heritage, base_settings, settings_after
 from wvtui.engine.training.grid import MAX_RUNS, Axes, Point, grid, parse_axes
 from wvtui.engine.training.planning import Plan
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
+from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import find_folder
@@ -60,12 +64,18 @@ class NewRun(FormDialog[str]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+o", "browse")]
 
+    _base: Model | None = None
+
     def __init__(
-        self, paths: Sequence[str], values: Mapping[str, Any], read: Corpus | None
+        self,
+        paths: Sequence[str],
+        values: Mapping[str, Any],
+        read: Corpus | None,
+        heading: str = "New run",
     ) -> None:
         aside = {*MACHINE_SETTINGS, *(option.name for option in TextOptions.declared())}
         columns = [[o for o in Settings.declared() if (o.name in aside) == side] for side in (0, 1)]
-        super().__init__("New run", "train", columns, values)
+        super().__init__(heading, "train", columns, values)
         self._corpus, self._name_field = Field(_CORPUS, join_paths(paths)), Field(_NAME, "")
         self._vary, self._repeats = Field(_VARY, ""), Field(_REPEATS, "")
         self._read = read
@@ -107,12 +117,12 @@ class NewRun(FormDialog[str]):
         self._settling.pause()
         self._estimating.cancel()
         paths, read = self._paths(), self._read_with(points[0].settings)
-        name = self._name_field.value or _free_name(paths, points)
+        name = self._name_field.value or self._free_name(points)
 
         def start_run(_: object) -> str:
             if read:  # what cannot work is refused here, and leaves no run behind
-                planned(read.stream, points[0])
-            control.launch(creating.create_run(name, paths, points[0].settings))
+                self._plan(read, points[0])
+            control.launch(creating.create_run(name, paths, points[0].settings, self._base))
             return name
 
         def start_sweep(progress: Progress) -> str:
@@ -125,6 +135,16 @@ class NewRun(FormDialog[str]):
         self._starting.start(
             start_sweep if len(points) > 1 else start_run, self.answer, self.refuse
         )
+
+    def _values(self) -> dict[str, Any]:
+        return self.form.values()
+
+    def _plan(self, read: Corpus, point: Point) -> Plan:
+        return planned(read.stream, point)
+
+    def _free_name(self, points: Sequence[Point]) -> str:
+        method = points[0].settings.algorithm if len(points) == 1 else "sweep"
+        return _free_name(next(iter(self._paths()), ""), method)
 
     def _paths(self) -> list[str]:
         return split_paths(self._corpus.value)
@@ -160,11 +180,11 @@ class NewRun(FormDialog[str]):
         try:
             axes = parse_axes(filter(None, _BETWEEN_AXES.split(self._vary.value)))
             self._show_fields(axes)
-            self._points = grid(self.form.values(), axes, _REPEATS.parse(self._repeats.value or 1))
+            self._points = grid(self._values(), axes, _REPEATS.parse(self._repeats.value or 1))
         except WvtuiError as error:
             self.refuse(error)
             return []
-        self._name_field.offer(_free_name(self._paths(), self._points))
+        self._name_field.offer(self._free_name(self._points))
         self._settling.reset()
         return self._points
 
@@ -185,7 +205,7 @@ class NewRun(FormDialog[str]):
         elif read := self._read_with(settings):
             alike = [point for point in points if self._read_with(point.settings)]
             self._estimating.start(
-                lambda _: [planned(read.stream, point) for point in alike], self._show, self.refuse
+                lambda _: [self._plan(read, point) for point in alike], self._show, self.refuse
             )
         else:
             self.verdict.show(advice("Reading the corpus for an estimate. `enter` need not wait."))
@@ -216,10 +236,46 @@ class NewRun(FormDialog[str]):
         self.verdict.show(joined(figures))
 
 
-def _free_name(paths: Sequence[str], points: Sequence[Point]) -> str:
-    text = re.sub(r"[^\w-]+", "-", Path(paths[0]).name.split(".")[0] if paths else "")
-    stem = f"{text[:40]}-{points[0].settings.algorithm if len(points) == 1 else 'sweep'}".lstrip(
-        "-"
-    )
+class FineTuning(NewRun):
+    """The same form for a run that starts from a model's vectors, and with its settings."""
+
+    def __init__(self, base: Model, read: Corpus | None) -> None:
+        self._base = self._model = base
+        self._joined: dict[tuple[str, int], Stream] = {}
+        """The text in both vocabularies, which takes seconds for a large model."""
+        own = {name: getattr(read.options, name) for name in FILE_SETTINGS} if read else {}
+        values = base_settings(base) | own
+        if values.get("algorithm") == "svd":  # it cannot go on, but its vectors can
+            values = {name: values[name] for name in values if name in BINDING} | own
+        super().__init__(read.paths if read else [], values, read, f"Fine-tune {base.name}")
+
+    def leading_fields(self) -> Iterable[Field]:
+        return (self._corpus, self._name_field)
+
+    def _show_fields(self, axes: Axes) -> None:
+        super()._show_fields(axes)
+        for name in base_settings(self._model).keys() & BINDING:
+            self.form.fields[name].display = False
+        self.form.fields["keep_case"].display = False  # the model's words decide
+
+    def _values(self) -> dict[str, Any]:
+        typed = {
+            name: value for name, value in self.form.values().items() if value not in ("", None)
+        }
+        return settings_after(self._model, typed).values()
+
+    def _plan(self, read: Corpus, point: Point) -> Plan:
+        if (key := (read.stream.key, point.settings.min_count)) not in self._joined:
+            words = Heritage.of(self._model, read.stream, point.settings.min_count).words
+            self._joined[key] = renumbered(read.stream, words)
+        return planned(self._joined[key], point)
+
+    def _free_name(self, points: Sequence[Point]) -> str:
+        return _free_name(self._model.name, "tuned")
+
+
+def _free_name(source: str, kind: str) -> str:
+    text = re.sub(r"[^\w-]+", "-", Path(source).name.split(".")[0])
+    stem = f"{text[:40]}-{kind}".lstrip("-")
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(name for name in names if not find_folder(name) and not members_of(name))

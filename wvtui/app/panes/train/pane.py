@@ -26,6 +26,7 @@ from wvtui.engine.corpus.files import samples
 from wvtui.engine.runs.events import Log, latest_events
 from wvtui.engine.runs.logout import logout_warning
 from wvtui.engine.runs.status import State
+from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.records import Record
 
 _READINGS = 120
@@ -112,6 +113,11 @@ class TrainPane(SweepActions):
         else:
             paths, values = [], {}
         ask(self.app, NewRun(paths, values, read), self._started)
+
+    def action_fine_tune(self, base: Model) -> None:
+        from wvtui.app.panes.train.form import FineTuning
+
+        ask(self.app, FineTuning(base, self.app.corpus), self._started)
 
     def _started(self, name: str) -> None:
         self.action_select(name)

@@ -29,6 +29,9 @@ WRITERS = {
     "fasttext": "fasttext_writing:write",
     "torch": "torch:write",
     "projector": "projector:write",
+    "csv": "table_writing:write",
+    "npy": "npy:write",
+    "safetensors": "safetensors:write",
 }
 
 

@@ -1,12 +1,15 @@
 """What the formats without keys have in common."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from wvtui.engine.vectors.companions import companion_of
+from wvtui.engine.vectors.companions import OWN_ENDING, companion_of
 from wvtui.engine.vectors.intake import Intake, Rows
 from wvtui.engine.vectors.key_files import read_keys
+from wvtui.engine.vectors.model import row_blocks
+from wvtui.engine.vectors.outlet import Outlet
 from wvtui.engine.workspace.errors import WvtuiError
 
 _HEADER_HINT = " If its first numbers are the keys, put word2vec's line `WORDS DIM` above them."
@@ -40,3 +43,15 @@ def keyed(intake: Intake, blocks: Iterable[np.ndarray], count: Callable[[], int]
         yield Rows(keys[start : (start := start + len(block))], block.astype(np.float32))
     if start != len(keys):
         raise mismatch()
+
+
+def write_with_keys(outlet: Outlet, header: bytes) -> None:
+    """The matrix as raw float32 behind a header, and beside it a JSON list of its keys."""
+    model = outlet.model
+    with outlet.file() as file:
+        file.write(header)
+        for rows in row_blocks(model.vectors):
+            outlet.progress("writing", rows.start / len(model))
+            file.write(model.vectors[rows].astype("<f4").tobytes())
+    with outlet.file(outlet.name + OWN_ENDING) as file:
+        file.write(json.dumps(model.words.between(0, len(model)), indent=0).encode())

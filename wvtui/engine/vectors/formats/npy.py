@@ -1,11 +1,15 @@
 """numpy's .npy: a bare matrix."""
 
 from collections.abc import Iterator
+from io import BytesIO
+
+import numpy as np
 
 from wvtui.engine.io.sources import seekable_file
-from wvtui.engine.vectors.formats.bare import keyed
+from wvtui.engine.vectors.formats.bare import keyed, write_with_keys
 from wvtui.engine.vectors.intake import Intake, Rows
 from wvtui.engine.vectors.model import row_blocks
+from wvtui.engine.vectors.outlet import Outlet
 from wvtui.engine.workspace.arrays import NPY_MARK, map_array
 from wvtui.engine.workspace.errors import WvtuiError
 
@@ -26,3 +30,9 @@ def read(intake: Intake) -> Iterator[Rows]:
         intake.expect(*matrix.shape)
         blocks = (matrix[rows] for rows in intake.reported(row_blocks(matrix), len(matrix)))
         yield from keyed(intake, blocks, lambda: len(matrix))
+
+
+def write(outlet: Outlet) -> None:
+    layout = {"descr": "<f4", "fortran_order": False, "shape": outlet.model.vectors.shape}
+    np.lib.format.write_array_header_1_0(header := BytesIO(), layout)
+    write_with_keys(outlet, header.getvalue())

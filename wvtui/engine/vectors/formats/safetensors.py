@@ -1,5 +1,6 @@
 """A matrix in a safetensors file, such as a model2vec folder has."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from wvtui.engine.io.sources import seekable_file
-from wvtui.engine.vectors.formats.bare import keyed
+from wvtui.engine.vectors.formats.bare import keyed, write_with_keys
 from wvtui.engine.vectors.intake import BLOCK_BYTES, Intake, Rows
+from wvtui.engine.vectors.outlet import Outlet
 from wvtui.engine.workspace.errors import WvtuiError
 
 _HEADER = re.compile(rb'.{4}\0{4}\{\s*"', re.DOTALL)
@@ -67,3 +69,12 @@ def _rows(intake: Intake, file: Any, name: str) -> Iterator[Rows]:
 
 def _floats(values: Any) -> np.ndarray:
     return np.asarray(values if isinstance(values, np.ndarray) else values.float(), np.float32)
+
+
+def write(outlet: Outlet) -> None:
+    """The library's own writer would hold the whole matrix in memory."""
+    vectors = outlet.model.vectors
+    tensor = {"dtype": "F32", "shape": vectors.shape, "data_offsets": [0, 4 * vectors.size]}
+    header = json.dumps({"embeddings": tensor}).encode()
+    header += b" " * (-len(header) % 8)
+    write_with_keys(outlet, len(header).to_bytes(8, "little") + header)

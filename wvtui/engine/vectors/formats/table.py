@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -19,6 +20,7 @@ from wvtui.engine.io.tables.table import BLANKS, Hints, Items, Row, Table, title
 from wvtui.engine.vectors.formats.bare import keyed
 from wvtui.engine.vectors.formats.lines import header_of
 from wvtui.engine.vectors.formats.table_layout import Layout, find_layout
+from wvtui.engine.vectors.formats.table_writing import header_for, unescaped
 from wvtui.engine.vectors.intake import BLOCK_BYTES, Intake, Rows
 from wvtui.engine.workspace.errors import WvtuiError
 
@@ -72,6 +74,8 @@ def read(intake: Intake) -> Iterator[Rows]:
         titles = [row for row in sample[bool(promise) : layout.first] if row != layout.header]
         intake.notices += title_notes(name, titles) + layout.notes
         blocks = _blocks(intake, _body(table, layout), layout)
+        if layout.header and layout.header.cells == header_for(len(layout.values)):
+            blocks = (replace(rows, words=list(map(unescaped, rows.words))) for rows in blocks)
         if layout.key is None:
             yield from keyed(intake, (block.vectors for block in blocks), lambda: _count(intake))
         else:

@@ -1,0 +1,77 @@
+"""Exporting, importing, renaming, fine-tuning, sharing and cleaning, from the app alone."""
+
+from pathlib import Path
+
+from tests.app.driving import workbench
+from tests.runs.running import run_here
+from tests.support import store_model
+from tests.training.problems import zipf_text
+from wvtui.engine.runs.listing import entries
+from wvtui.engine.runs.opening import open_model
+from wvtui.engine.runs.run import find_run
+from wvtui.engine.workspace.permissions import is_open
+
+
+async def with_the_model(user, key, *patterns):
+    await user.press("ctrl+o")
+    await user.sees("Models", "wiki-mini +bundled")
+    await user.press(key)
+    await user.sees(*patterns)
+
+
+async def test_a_model_is_renamed_exported_deleted_and_imported(workspace):
+    store_model({"cat": [1, 0], "dog": [1, 1]})
+    async with workbench("tiny") as user:
+        await with_the_model(user, "r", "A new name for tiny")
+        await user.press("end", "ctrl+u")
+        await user.enters("pets")
+        await user.waits_for(lambda: user.app.models.current.name == "pets")
+
+        await with_the_model(user, "e", "Export pets", r"pets\.wvtui", "the whole model")
+        await user.press("enter")
+        await user.waits_for(Path("pets.wvtui").exists)
+        await with_the_model(user, "e", "Export pets")
+        await user.press("right")
+        await user.sees(r"pets\.txt", "which gensim")
+        await user.press("left", "enter")
+        await user.sees(r"pets\.wvtui exists")
+        await user.press("n")
+
+        await with_the_model(user, "s", "Let every user")
+        await user.press("y")
+        await user.waits_for(lambda: is_open(workspace / "models/pets"))
+        await with_the_model(user, "v", "pets is intact")
+        await with_the_model(user, "x", "Delete pets")
+        await user.press("y")
+        await user.waits_for(lambda: user.app.models.current.name == "wiki-mini")
+
+        await with_the_model(user, "i", "Import a model", r"pets\.wvtui")
+        await user.enters("pets.wvtui")
+        await user.sees("A name for pets.wvtui")
+        await user.press("enter")
+        await user.waits_for(lambda: user.app.models.current.name == "pets")
+    assert [(entry.name, entry.words) for entry in entries()] == [("pets", 2)]
+
+
+async def test_a_model_is_fine_tuned_and_the_caches_are_cleaned(workspace):
+    Path("first.txt").write_text(zipf_text(5000, words=50))
+    Path("later.txt").write_text("w1 w2 newcomer w3\n" * 99)
+    run_here("base", "first.txt", window=3)
+    async with workbench("base") as user:
+        await with_the_model(user, "t", "Fine-tune base", "window +3")
+        assert "dim " not in user.screen
+        await user.type("later.txt")
+        await user.sees("396 tokens", "words × 8")
+        await user.press("enter")
+        await user.waits_for(lambda: [e.state for e in entries()] == ["finished"] * 2)
+        assert find_run("base-tuned").recipe().base["name"] == "base"
+        assert open_model("base-tuned").words.row("newcomer") is not None
+
+        await with_the_model(user, "x", "Delete base and")
+        await user.press("y")
+        await user.sees("A copy of its text")
+        await user.waits_for(lambda: user.app.models.current.name == "wiki-mini")
+        await with_the_model(user, "c", "Free .* of corpora")
+        await user.press("y")
+        await user.sees("Freed")
+    assert len(list((workspace / "cache/corpora").iterdir())) == 1

@@ -1,0 +1,19 @@
+"""Checking all that a model has stored."""
+
+from wvtui.engine.corpus.kept import checked_folder
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.workspace.errors import explained
+from wvtui.engine.workspace.progress import Progress, silent
+
+
+def verify(model: Model, progress: Progress = silent) -> str:
+    """Raises an error that names a damaged file. Returns a sentence on how sure the result is."""
+    with explained():
+        model.check.everything(progress)
+        checked_folder(model.folder)
+    if model.check.method == "checksums":
+        return f"{model.name} is intact: all its arrays match their checksums."
+    return (
+        f"No damage was found in {model.name}. It has storage format 1, without checksums, so its "
+        "vectors were compared with their norms, which a changed sign or last digit escapes."
+    )
