@@ -4,10 +4,16 @@ import argparse
 import os
 import statistics
 import sys
+import time
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.measuring import SCRATCH, keep_bytecode, measure, peer_folder
 from benchmarks.reporting import PEERS, WVTUI, Report
+from wvtui.engine.runs.opening import open_model
+from wvtui.engine.search.exact import nearest
+from wvtui.engine.search.query import parse_query
+from wvtui.engine.vectors.model import Checks
 from wvtui.engine.workspace.home import PACKAGE_DATA
 
 _GENSIM = [sys.executable, PEERS / "gensim_search.py"]
@@ -28,6 +34,8 @@ def main() -> None:
 
     report = Report()
     _lookups(report, given.glove, saved)
+    for reference in (str(given.glove), "wiki-mini"):
+        _checking(report, reference)
     if not given.lookups_only:
         _analogies(report, given.glove, saved)
     report.finish()
@@ -42,6 +50,21 @@ def _lookups(report: Report, glove: Path, saved: Path) -> None:
     report.speed(
         "`nearest` in a new process", *map(statistics.median, zip(*rounds, strict=True)), 3.5
     )
+
+
+def _checking(report: Report, reference: str) -> None:
+    """What checksums add to a search in an open model, for words that it has not yet checked."""
+    checked = open_model(reference)
+    seconds = {checked: [], replace(checked, check=Checks()): []}
+    for number, word in enumerate(checked.words.between(100, 20_100)[::100]):
+        for model in list(seconds)[:: 1 if number % 2 else -1]:
+            began = time.perf_counter()
+            nearest(model, parse_query(model, word))
+            seconds[model].append(time.perf_counter() - began)
+    with_checks, without = map(statistics.median, seconds.values())
+    times = (f"{1000 * value:.2f} ms" for value in (with_checks, without))
+    report.note(f"a search in {checked.name}, with and without checks", *times)
+    report.at_most("their ratio", with_checks / without, 1.1)
 
 
 def _analogies(report: Report, glove: Path, saved: Path) -> None:

@@ -24,17 +24,14 @@ from wvtui.engine.workspace.writing import replacing
 
 STRANGER = 54321
 AS_STRANGER = f"""
-import contextlib, io, json, os, sys
-import wvtui.engine.runs.converting  # for a name that only the stranger cannot find
+import contextlib, io, os, sys
 from wvtui.cli.main import main
 
-def run():
-    with contextlib.suppress(SystemExit):
-        main()
-
-# Once as root, for the imports: the stranger may not be able to reach this Python.
-with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-    run()
+# First as root, for the imports: the stranger may not be able to reach this Python.
+for sys.argv in (["wvtui", "info", "absent"], list(sys.argv)):
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        with contextlib.suppress(SystemExit):
+            main()
 os.setgroups([]), os.setgid({STRANGER}), os.setuid({STRANGER})
 main()
 """

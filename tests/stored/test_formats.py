@@ -82,7 +82,7 @@ def damages(content, is_text):
     chance = random.Random(0)
     yield from (None, b"", bytes(len(content)), content[: len(content) // 2], b"[]", b"{}")
     for _ in range(60 if is_text else 15):
-        place = chance.randrange(len(content) if is_text else 80)  # arrays have no checksum
+        place = chance.randrange(len(content) if is_text else 80)  # a header, which numpy parses
         yield content[:place] + bytes([chance.choice(b'x1"{,(-\xff')]) + content[place + 1 :]
 
 

@@ -17,7 +17,6 @@ from wvtui.engine.workspace.errors import UsageError, WvtuiError
 from wvtui.engine.workspace.options import Option
 from wvtui.engine.workspace.progress import Progress, silent
 from wvtui.engine.workspace.records import Record
-from wvtui.engine.workspace.words import ARRAYS
 
 if TYPE_CHECKING:
     from torch import nn
@@ -74,8 +73,7 @@ class WordVectors:
 
     def __iter__(self) -> Iterator[str]:
         """The words, in the order of the rows."""
-        for name in ARRAYS:
-            self._model.check.table(name)
+        self._model.check.vocabulary()
         for start in range(0, len(self), 10_000):
             yield from self._model.words.between(start, start + 10_000)
 

@@ -69,6 +69,7 @@ def matching_notes(model: Model, known: dict[str, list[int]]) -> list[str]:
 
 def usable_rows(model: Model, words: Iterable[str], limit: int) -> dict[str, list[int]]:
     """Like `spellings`, for words with a direction. As in gensim, subwords do not count."""
+    model.check.vocabulary()
     found = spellings(model.words, words, limit, turkic=is_turkic(model))
     usable = {word: [row for row in rows if model.norms[row] > 0] for word, rows in found.items()}
     return {word: rows for word, rows in usable.items() if rows}

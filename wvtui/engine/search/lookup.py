@@ -9,7 +9,6 @@ from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.tagged_keys import tagged_rows
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.words import (
-    ARRAYS,
     TURKIC,
     WordTable,
     fold,
@@ -76,8 +75,7 @@ def find_word(model: Model, typed: str) -> Found:
     row = find_row(model, typed)
     if row is not None:
         return Found(typed, model.words[row], row, model.vector(row))
-    for name in ARRAYS:  # a damaged word table would hide the word
-        model.check.table(name)
+    model.check.vocabulary()  # damage there would hide the word
     # The n-grams of a model that was trained in lower case know no capitals.
     settings = model.about.get("settings") or {}
     lowered = settings.get("tokenizer") in ("words", "simple") and not settings.get("keep_case")

@@ -47,7 +47,7 @@ class ChecksumChecks(Checks):
 
     def table_rows(self, name: str, rows: np.ndarray) -> None:
         if len(rows) > 10_000:
-            self.table(name)
+            self.table(name)  # which is quicker, and is remembered
         self._file(name).rows(rows.tolist())
 
     def everything(self, progress: Progress = silent) -> None:

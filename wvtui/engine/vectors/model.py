@@ -11,7 +11,7 @@ import numpy as np
 from wvtui.engine.vectors.subwords import Subwords
 from wvtui.engine.workspace.progress import Progress, silent
 from wvtui.engine.workspace.records import Record
-from wvtui.engine.workspace.words import WordTable
+from wvtui.engine.workspace.words import ARRAYS, WordTable
 
 _BLOCK_VALUES = 1 << 19
 
@@ -43,6 +43,11 @@ class Checks:
 
     def everything(self, progress: Progress = silent) -> None:
         """All files of the snapshot."""
+
+    def vocabulary(self) -> None:
+        """All keys, and the norms, which tell the words that have a vector."""
+        for name in (*ARRAYS, "norms"):
+            self.table(name)
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,9 @@ def shared_rows(models: Sequence[Model], progress: Progress = silent) -> np.ndar
     spell = str if all(map(keeps_capitals, models)) else fold
     tables = []
     for number, model in enumerate(models):
+        model.check.vocabulary()
+        if model.counts is not None:
+            model.check.table("counts")
         # Hashes take 8 bytes a word, where a dict of three million words takes 400 MB.
         hashes = np.empty(len(model), np.int64)
         for start in range(0, len(model), _BLOCK_WORDS):
