@@ -14,7 +14,7 @@ from wvtui.engine.workspace.permissions import is_open
 
 async def with_the_model(user, key, *patterns):
     await user.press("ctrl+o")
-    await user.sees("Models", "wiki-mini +bundled")
+    await user.sees("Models", "wiki-mini +bundled", "t fine-tune", "c clean")
     await user.press(key)
     await user.sees(*patterns)
 

@@ -192,7 +192,7 @@ def clean(app: "Workbench", _: str) -> None:
     def offer(found: Cleaned) -> None:
         kinds = [f"{size(kind.freed)} of {kind.kind}" for kind in found.kinds if kind.freed]
         if kinds:
-            question = f"Free {', '.join(kinds)}? No model or run needs them."
+            question = f"Free {', '.join(kinds)}? These are copies that no model or run needs."
             confirm(app, "Clean the caches", " ".join([question, *found.notices]), free)
         else:
             app.notify(" ".join(["The caches hold nothing that can go.", *found.notices]))

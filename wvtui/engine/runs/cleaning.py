@@ -91,7 +91,7 @@ def remove_models(names: Sequence[str]) -> str | None:
     stays = f"A copy of its text stays in the cache ({size(sum(map(disk_bytes, texts)))})"
     if others := sorted({folder.name for folders in users.values() for folder in folders}):
         return (
-            f"{stays}, for {', '.join(others[:5])}. Once they are removed, `wvtui clean` frees it."
+            f"{stays}, for {', '.join(others[:5])}. Once no model uses it, `wvtui clean` frees it."
         )
     return f"{stays}. `wvtui clean` frees it."
 

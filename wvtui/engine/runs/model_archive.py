@@ -3,6 +3,7 @@
 import re
 import shutil
 import tarfile
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -134,7 +135,7 @@ def _tar(contents: Mapping[str, Content], progress: Progress) -> Iterable[bytes]
     """In blocks, since `TarFile.addfile` reports no progress and cannot be cancelled."""
     for name, content in contents.items():
         entry = tarfile.TarInfo(name)
-        entry.size = content[1]
+        entry.size, entry.mtime = content[1], int(time.time())
         yield entry.tobuf(tarfile.GNU_FORMAT)
         yield from _blocks(content, "writing", progress)
         yield bytes(-entry.size % tarfile.BLOCKSIZE)

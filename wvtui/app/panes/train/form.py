@@ -256,7 +256,8 @@ class FineTuning(NewRun):
         super()._show_fields(axes)
         for name in base_settings(self._model).keys() & BINDING:
             self.form.fields[name].display = False
-        self.form.fields["keep_case"].display = False  # the model's words decide
+        for name in ("keep_case", "phrase_threshold"):  # the model's words and phrases decide
+            self.form.fields[name].display = False
 
     def _values(self) -> dict[str, Any]:
         typed = {
