@@ -1,11 +1,13 @@
 """Sweeps in the Train pane."""
 
+import threading
 from pathlib import Path
 
 import pytest
 
 from tests.app.driving import workbench
 from tests.training.problems import zipf_text
+from wvtui.app.panes.train import form
 from wvtui.app.panes.train.overlay import Overlay
 from wvtui.engine.runs.run import Request, all_runs
 
@@ -39,6 +41,21 @@ async def test_a_sweep_is_queued_from_the_form_overlaid_ranked_and_deleted():
         await user.goes_to(2, "sweep: 2 of 2")
         await user.press("X", "y")
         await user.sees("No runs yet")
+
+
+async def test_enter_counts_even_while_a_refused_start_is_still_on_its_way(monkeypatch):
+    mended, create = threading.Event(), form.create_sweep
+    monkeypatch.setattr(form, "create_sweep", lambda *given: mended.wait(90) and create(*given))
+    Path("z.txt").write_text(zipf_text(2000, words=50))
+    async with workbench(corpus=["z.txt"]) as user:
+        await user.sees("Zipf")
+        await user.press("t")
+        await user.sees("New run")
+        await user.press("down", "down")
+        await user.type("min-count=2, 99999")
+        await user.press("enter", *["backspace"] * 4, "enter")
+        mended.set()
+        await user.sees("sweep: . of 2 finished")
 
 
 def test_smoothing_calms_a_curve_and_keeps_its_trend_and_ends():

@@ -84,6 +84,7 @@ class NewRun(FormDialog[str]):
         self._own = (list(paths), {name: values.get(name) for name in FILE_SETTINGS})
         self._has_own = True
         self._points: list[Point] = []
+        self._is_submitted_again = False
         self._estimating, self._starting = Task(self), Task(self)
 
     def leading_fields(self) -> Iterable[Field]:
@@ -108,6 +109,7 @@ class NewRun(FormDialog[str]):
         ask(self.app, FilePicker("Corpus", folders=True, offers=offers), box.put)
 
     def action_submit(self) -> None:
+        self._is_submitted_again = self._starting.is_busy
         if self._starting.is_busy or not (points := self._check()):
             return
         if self._table and self._table[0] == self._paths() and not points[0].settings.text_field:
@@ -130,11 +132,15 @@ class NewRun(FormDialog[str]):
             enqueue(name)
             return runs[0].name
 
+        def failed(error: WvtuiError) -> None:
+            if self._is_submitted_again:  # perhaps mended, while this attempt was on its way
+                self.action_submit()
+            else:
+                self.refuse(error)
+
         if len(points) > 1:
             self.verdict.show(advice(f"Reading the corpus, and checking all {len(points)} runs…"))
-        self._starting.start(
-            start_sweep if len(points) > 1 else start_run, self.answer, self.refuse
-        )
+        self._starting.start(start_sweep if len(points) > 1 else start_run, self.answer, failed)
 
     def _values(self) -> dict[str, Any]:
         return self.form.values()
