@@ -3,6 +3,7 @@
 import random
 import shutil
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,12 +17,14 @@ from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.runs import runner
 from wvtui.engine.runs.exchange import export_model
 from wvtui.engine.runs.indexing import build_index
+from wvtui.engine.runs.model_corpus import own_corpus
 from wvtui.engine.runs.opening import open_model
 from wvtui.engine.runs.status import State
 from wvtui.engine.runs.verifying import verify
 from wvtui.engine.search.documents import nearest_documents
-from wvtui.engine.search.exact import nearest
+from wvtui.engine.search.exact import cosines, nearest
 from wvtui.engine.search.query import parse_query
+from wvtui.engine.workspace.checksums import is_intact
 from wvtui.engine.workspace.errors import WvtuiError
 
 
@@ -203,3 +206,42 @@ def test_a_damaged_stream_is_read_again_from_the_text(corpus):
     runner.execute(run)
     assert run.status().state == State.FINISHED
     assert (np.load(stream.folder / "ids.npy") == ids).all()
+
+
+def test_example_lines_do_not_come_from_a_damaged_stream(corpus):
+    run_here("run", corpus, algorithm="doc2vec")
+    model = open_model("run")
+    np.load(own_corpus(model).folder / "ids.npy", "r+")[:] ^= 1
+    for use in (own_corpus, lambda model: nearest_documents(model, model.words[0])):
+        with damage(r"ids\.npy is damaged.*Delete"):
+            use(model)
+
+
+def test_damaged_ngrams_are_counted_anew(corpus, workspace):
+    right = wvtui_json("ngram", corpus, "w1 w2 w3")
+    np.load(next(workspace.glob("cache/ngrams/*/occurrences-3.npy")), "r+")[1:] *= 3
+    assert wvtui_json("ngram", corpus, "w1 w2 w3") == right
+
+
+def test_a_damaged_index_gives_no_wrong_answers_and_is_built_anew(snapshot):
+    model = open_model("tiny")
+    folder, query = build_index(model).folder, parse_query(model, "word7")
+    for path in folder.glob("*.ann"):
+        path.write_bytes(bytes(size := path.stat().st_size // 64) + path.read_bytes()[size:])
+    index = build_index(model, spot_check=True)
+    assert is_intact(folder) and not index.nearest(query).exact
+
+    far = int(np.argmin(cosines(model, query.direction)[:1000]))
+    path, vector = folder / "frequent.ann", model.unit_vectors([far]).tobytes()
+    path.write_bytes(path.read_bytes().replace(vector, query.direction.tobytes()))
+    answer = replace(index, report=replace(index.report, search_k=10**6)).nearest(query)
+    assert answer.exact and answer.neighbours == nearest(model, query).neighbours
+    assert not is_intact(folder)
+
+
+def test_a_run_does_not_resume_with_a_changed_setting(corpus):
+    run = run_here("run", corpus, stop_at=0.3, lr=0.05)
+    path = run.folder / "run.json"
+    path.write_text(path.read_text().replace("0.05", "0.45"))
+    runner.execute(run)
+    assert "run.json is damaged: it has lr 0.45" in run.status().error

@@ -89,7 +89,7 @@ def test_sharing_opens_one_model_and_its_text_only_when_asked(corpus, workspace,
     assert set(open_to_others(workspace)) == wanted
 
     assert access.share("shared", text=True).text
-    assert set(open_to_others(workspace)) - wanted == {
+    assert set(open_to_others(workspace)) - wanted - {folder / "shared-text"} == {
         path for path in access.own_text(folder).rglob("*") if path.is_file()
     }
     access.unshare("shared")
@@ -102,14 +102,38 @@ def test_what_a_shared_run_writes_later_is_shared_too(corpus, workspace, umask):
     runner.execute(run)
     index = build_index(open_model("run")).folder
     wanted = {p for top in (run.folder, index) for p in top.rglob("*") if p.is_file()}
-    assert wanted - set(open_to_others(workspace)) <= {run.folder / "log.txt", run.folder / "lock"}
+    assert wanted - set(open_to_others(workspace)) == {run.folder / "log.txt"}
     assert text_among(open_to_others(workspace)) == []
+    reachable = {p for file in open_to_others(workspace) for p in (file, *file.parents[:3])}
+    assert not [p for p in reachable if p.is_relative_to(workspace) and p.stat().st_mode & 0o022]
+
+
+def test_the_text_is_open_only_as_far_as_a_model_that_was_shared_with_it(corpus, workspace):
+    run_here("first", corpus)
+    run_here("second", corpus)
+    access.share("second")
+    access.share("first", text=True)
+    assert "shared with first" in access.unshare("second").notices[0]
+    assert text_among(open_to_others(workspace))
+    access.share("first", group=grp.getgrgid(os.getegid()).gr_name)
+    assert open_to_others(workspace) == [] and text_among(open_to_others(workspace, 0o050))
+    access.share("second")
+    (open_model("first").folder / "model.json").write_text("damaged")
+    assert not access.unshare("first").text
+    assert text_among(open_to_others(workspace, 0o055)) == []
+
+
+def test_an_index_does_not_open_a_workspace_that_its_owner_has_closed(workspace):
+    legacy(workspace)
+    workspace.chmod(0o700)
+    build_index(open_model("imported"))
+    assert open_to_others(workspace, 0o055) == []
 
 
 def test_sharing_exposes_nothing_that_a_closed_workspace_has_hidden(workspace):
     legacy(workspace)
     workspace.chmod(0o700)
-    access.share("imported")
+    assert "expected.json in" in access.share("imported").notices[0]
     assert {path.relative_to(workspace).parts[1] for path in open_to_others(workspace, 0o055)} == {
         "imported"
     }
@@ -150,8 +174,9 @@ def test_remove_tells_of_the_text_that_stays_and_closes_it(corpus, workspace):
     run_here("first", corpus)
     run_here("second", corpus)
     access.share("first", text=True)
+    access.share("second")
     assert "stays in the cache" in (told := remove_models(["first"])) and "for second" in told
-    assert open_to_others(workspace) == []
+    assert text_among(open_to_others(workspace)) == []
     assert "`wvtui clean` frees it" in wvtui("remove", "second").stderr
     clean_workspace()
     assert not list((workspace / "cache/corpora").iterdir())
@@ -208,5 +233,6 @@ def test_a_second_user_reads_nothing_private_and_uses_what_is_shared(corpus, mon
             return json.loads(stranger("documents", "talks", word, "--json"))["documents"][0]
 
         assert found()["text"] == ""
+        assert "`wvtui share talks --text`" in stranger("why", "talks", word)
         wvtui("share", "talks", "--text")
         assert found()["text"] != ""

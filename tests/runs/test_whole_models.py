@@ -19,6 +19,7 @@ from wvtui.engine.runs.opening import open_model
 from wvtui.engine.runs.renaming import rename
 from wvtui.engine.runs.run import find_run
 from wvtui.engine.runs.status import State
+from wvtui.engine.runs.verifying import verify
 from wvtui.engine.search.documents import nearest_documents
 from wvtui.engine.search.index import find_index
 from wvtui.engine.training.continuing import settings_after
@@ -132,6 +133,36 @@ def test_a_damaged_file_is_not_imported(tmp_path, harm):
         import_model(str(path), "copy")
     assert ".partial" not in str(refusal.value)
     assert [entry.name for entry in entries()] == ["tiny"]
+
+
+def test_no_member_of_the_file_is_lost_or_changed_unnoticed(table, tmp_path):
+    trained(table, "doc2vec")
+    export_model(open_model("run"), path := tmp_path / "m.wvtui", "wvtui")
+    content = path.read_bytes()
+    with tarfile.open(path) as archive:
+        members = archive.getmembers()
+    for member in members:
+        last = member.offset_data + member.size - 2
+        changed = content[:last] + bytes([content[last] ^ 1]) + content[last + 1 :]
+        for number, damaged in enumerate((content[: member.offset], changed)):
+            (copy := tmp_path / f"{member.offset}-{number}").write_bytes(damaged)
+            with pytest.raises(WvtuiError):
+                import_model(str(copy), "copy")
+
+
+def test_a_folder_without_its_phrases_and_ids_is_not_whole(table):
+    shutil.rmtree(trained(table, "doc2vec").folder / "corpus")
+    for use in (verify, lambda model: nearest_documents(model, "new york")):
+        with pytest.raises(WvtuiError, match="corpus is missing"):
+            use(open_model("run"))
+
+
+def test_a_folder_of_format_1_brings_its_phrases_from_its_workspace(tmp_path):
+    old = shutil.copytree(ROOT / "tests/stored/format-1", tmp_path / "old")
+    import_model(str(old / "models/doc2vec"), "copy")
+    shutil.rmtree(old / "cache")
+    assert all_about("copy")["tokens"] == ["in", "new_york"]
+    assert "cannot tokenise" in wvtui("import", old / "models/doc2vec", "--name", "late").stderr
 
 
 def test_only_a_models_own_files_are_taken_from_an_archive(workspace, tmp_path):

@@ -9,6 +9,7 @@ import typer
 from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, confirmed, opened
 from wvtui.cli.models import print_description
 from wvtui.cli.printing import notify, print_json, progress_bar
+from wvtui.engine.corpus.kept import lost_phrases
 from wvtui.engine.runs.exchange import EXPORT_FORMATS, export_model, import_model
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.options import Option
@@ -49,7 +50,10 @@ def import_file(
                 progress=progress,
             )
 
-    print_description(confirmed(attempt), as_json)
+    imported = confirmed(attempt)
+    assert imported.folder
+    notify(lost_phrases(imported.about, imported.folder))
+    print_description(imported, as_json)
 
 
 def export(

@@ -148,7 +148,7 @@ def _searcher(model: Model, approximate: bool, method: Method) -> Callable[..., 
 
         try:
             with progress_bar() as progress:
-                index = build_index(model, progress)
+                index = build_index(model, progress, spot_check=True)
             if index.report.is_accurate:
                 return index.nearest
             notify(f"The index finds only {index.report.recall:.0%} of the true neighbours.")

@@ -23,7 +23,6 @@ from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import find_folder
 from wvtui.engine.workspace.options import Option
-from wvtui.engine.workspace.permissions import is_open
 from wvtui.engine.workspace.progress import Progress
 
 if TYPE_CHECKING:
@@ -158,7 +157,7 @@ def share(app: "Workbench", name: str) -> None:
     def done(result: access.Access) -> None:
         app.notify(" ".join([result.summary, *result.notices]))
 
-    if (folder := find_folder(name)) and is_open(folder):
+    if (folder := find_folder(name)) and access.is_shared(folder):
         question, change = f"{name} is shared. Make it private again?", access.unshare
     else:
         question = f"Let every user of this server use {name}? Its text stays private."

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from wvtui.engine.corpus.options import TextOptions, stored_options
 from wvtui.engine.workspace.arrays import map_array
-from wvtui.engine.workspace.checksums import Checksums, has_checksums, write_checksums
+from wvtui.engine.workspace.checksums import Checksums, check_folder, has_checksums, write_checksums
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import find_cache, own_cache, workspaces
 from wvtui.engine.workspace.permissions import is_readable
@@ -65,6 +66,18 @@ class Stream:
         """Its lines end in the middle of sentences, so paragraphs would be the better unit."""
         return bool(self.about["hard_wrapped"])
 
+    def tokens_between(self, start: int, stop: int) -> list[str]:
+        """A few tokens, checked without reading the rest of the text."""
+        if sums := self._checksums:
+            sums.file("ids.npy", self.ids).span(start, stop)
+            for name, array in self.words.arrays().items():
+                sums.file(f"{name}.npy", array).whole()
+        return [self.words[number] for number in self.ids[start:stop].tolist()]
+
+    @cached_property
+    def _checksums(self) -> Checksums | None:
+        return Checksums(self.folder) if has_checksums(self.folder) else None
+
     def words_kept(self, min_count: int) -> int:
         if self.text_key != self.key:
             return len(self.counts)
@@ -119,9 +132,8 @@ def cached_stream(key: str, write: Callable[[Path], None]) -> Stream:
 
 
 def checked_stream(folder: Path) -> Stream:
-    """For whoever is about to go through all of it. A stream of format 1 has no checksums."""
-    if has_checksums(folder):
-        Checksums(folder).check_all()
+    """For whoever is about to go through all of it."""
+    check_folder(folder)
     return open_stream(folder)
 
 

@@ -9,20 +9,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wvtui.engine.corpus import stream
-from wvtui.engine.corpus.kept import keep_with_model
+from wvtui.engine.corpus.kept import add_to_format_1
 from wvtui.engine.runs.control import require_own
 from wvtui.engine.runs.events import create_logs
 from wvtui.engine.runs.run import Run, is_run, sweep_named
 from wvtui.engine.search import index
 from wvtui.engine.vectors.store import current_snapshot, open_store
-from wvtui.engine.vectors.trained import has_table
 from wvtui.engine.workspace import permissions
 from wvtui.engine.workspace.catalogue import items
 from wvtui.engine.workspace.errors import UsageError, WvtuiError, explained
-from wvtui.engine.workspace.home import find_folder, home, named_folders, own_cache
+from wvtui.engine.workspace.home import find_folder, home, is_name, named_folders, own_cache
 
 _NEVER_SHARED = ("inputs", "log.txt")
 """Piped text, and tracebacks that may quote it."""
+_TEXT_MARK = "shared-text"
+"""In a model's folder, the key of the stream that was shared with it."""
+_OWN_NAMES = ("models", "cache", "downloads", "catalogue.tsv", "workbench.json")
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,9 @@ class Access:
     @property
     def summary(self) -> str:
         if not self.shared:
-            return f"{self.name} and its text are private."
+            return f"{self.name} is private" + ("." if self.text else ", and so is its text.")
         who = f"The group {self.group}" if self.group else "Every user here"
-        text = "They can read its text too." if self.text else "Its text stays private."
+        text = "Its text is shared too." if self.text else "Its text stays private."
         return f"{who} can use {self.name}, with WVTUI_PATH={shlex.quote(self.workspace)}. {text}"
 
 
@@ -49,30 +51,53 @@ def share(name: str, *, text: bool = False, group: str | None = None) -> Access:
     group_id = None if group is None else _group_id(group)
     with explained():
         places = _places(name)
-        texts = list(dict.fromkeys(filter(None, map(own_text, places))))
+        texts = {place: found for place in places if (found := own_text(place))}
         if text and not texts:
             raise WvtuiError(f"{name} has no cached text in this workspace. Leave out --text.")
+        notices = _foreign_file_notices()
         for place in places:
             _complete(place)
-        for path in (*places, *_indexes(places), *(texts if text else ())):
+        for place in texts if text else ():
+            (place / _TEXT_MARK).write_text(texts[place].name)
+        for path in (*places, *_indexes(places)):
             _open(path, group_id)
-        notices = _barrier_notices(places[0], group_id)
-        return Access(name, True, any(map(_is_reachable, texts)), group, str(home()), notices)
+        readers = [settle_text(one) for one in set(texts.values())]
+        notices += _text_notices(places, readers) + _barrier_notices(places[0], group_id)
+        return Access(name, True, any(readers), group, str(home()), notices)
 
 
 def unshare(name: str) -> Access:
     with explained():
         places = _places(name)
-        for path in (*places, *_indexes(places), *filter(None, map(own_text, places))):
+        texts = set(filter(None, map(own_text, places)))
+        for path in (*places, *_indexes(places)):
             permissions.take_away(path)
-    return Access(name, False, False, None, str(home()))
+        for place in filter(Path.is_dir, places):
+            (place / _TEXT_MARK).unlink(missing_ok=True)
+        readers = list(map(settle_text, texts))
+    return Access(name, False, any(readers), None, str(home()), _text_notices(places, readers))
+
+
+def settle_text(text: Path) -> list[Path]:
+    """Open a stream just as far as the models are that were shared with it. Returns those."""
+    marks = ((f, f / _TEXT_MARK) for f in named_folders().values() if Run(f).is_own)
+    folders = [f for f, mark in marks if mark.exists() and mark.read_text() == text.name]
+    if groups := [_group_of(folder) for folder in folders if permissions.is_open(folder)]:
+        _open(text, None if None in groups else groups[0])
+        return folders
+    permissions.take_away(text)
+    return []
 
 
 def share_like(path: Path, model_folder: Path) -> None:
     """Give a cache entry the readers that its model has, if that is the user's and shared."""
-    if model_folder.parent == home() / "models" and permissions.is_open(model_folder):
-        is_for_all = permissions.mode_of(model_folder) & permissions.OTHER_BITS
-        _open(path, None if is_for_all else model_folder.stat().st_gid)
+    if Run(model_folder).is_own and is_shared(model_folder):
+        _open(path, _group_of(model_folder))
+
+
+def is_shared(model_folder: Path) -> bool:
+    above = model_folder.parents[:2]
+    return permissions.is_open(model_folder) and all(map(permissions.is_passable, above))
 
 
 def share_if_public(download: Path) -> None:
@@ -83,16 +108,17 @@ def share_if_public(download: Path) -> None:
 
 def own_text(folder: Path) -> Path | None:
     """The stream that a model or a run learns from, if it lies in the user's own cache."""
-    with suppress(WvtuiError, OSError):  # a download, or damaged
-        found = stream.model_stream(open_store(folder).about) if current_snapshot(folder) else None
-        key = found.key if found else Run(folder).recipe().stream
-        if key and own_cache(stream.CACHE, key).exists():
-            return own_cache(stream.CACHE, key)
+
+    def by_model() -> str | None:
+        found = stream.model_stream(open_store(folder).about)
+        return found.key if found else None
+
+    # Several records name it, and a damaged one must not leave the text open.
+    for source in ((folder / _TEXT_MARK).read_text, by_model, lambda: Run(folder).recipe().stream):
+        with suppress(WvtuiError, OSError):
+            if (key := source()) and is_name(key) and own_cache(stream.CACHE, key).exists():
+                return own_cache(stream.CACHE, key)
     return None
-
-
-def users_of(text: Path) -> list[Path]:
-    return [folder for folder in named_folders().values() if own_text(folder) == text]
 
 
 def _places(name: str) -> list[Path]:
@@ -109,9 +135,10 @@ def _complete(folder: Path) -> None:
     """Others cannot reach the cache, or files that a private umask would make later."""
     if is_run(folder):
         create_logs(folder)
-        (folder / "log.txt").touch()
-    if current_snapshot(folder) and (text := stream.model_stream((m := open_store(folder)).about)):
-        keep_with_model(text, folder, with_ids=has_table(m, "documents"))
+        for name in ("log.txt", "lock"):
+            (folder / name).touch()
+    if current_snapshot(folder) and (model := open_store(folder)).folder:
+        add_to_format_1(model.about, model.folder, folder)
 
 
 def _indexes(folders: list[Path]) -> Iterator[Path]:
@@ -122,7 +149,7 @@ def _indexes(folders: list[Path]) -> Iterator[Path]:
 
 def _open(path: Path, group: int | None) -> None:
     for folder in reversed([folder for folder in path.parents if folder.is_relative_to(home())]):
-        is_owners_choice = folder == home() and permissions.mode_of(folder) & 0o011
+        is_owners_choice = folder == home() and permissions.is_passable(folder)
         if not is_owners_choice:
             permissions.allow_passing(folder, listing=folder == home() / "models")
     if (catalogue := home() / "catalogue.tsv").exists() and path.parent.name == "downloads":
@@ -130,8 +157,23 @@ def _open(path: Path, group: int | None) -> None:
     permissions.admit(path, group, except_for=_NEVER_SHARED)
 
 
-def _is_reachable(text: Path) -> bool:
-    return permissions.is_open(text) and bool(permissions.mode_of(text.parent) & 0o011)
+def _group_of(shared: Path) -> int | None:
+    """None if it is open to everyone."""
+    return None if permissions.mode_of(shared) & permissions.OTHER_BITS else shared.stat().st_gid
+
+
+def _text_notices(places: list[Path], readers: list[list[Path]]) -> list[str]:
+    others = sorted(
+        {folder.name for folders in readers for folder in folders if folder not in places}
+    )
+    return [f"The same text is shared with {', '.join(others)}."] if others else []
+
+
+def _foreign_file_notices() -> list[str]:
+    names = sorted(path.name for path in home().iterdir() if path.name not in _OWN_NAMES)
+    if not names or permissions.is_passable(home()):
+        return []
+    return [f"So that they stay hidden, {', '.join(names[:5])} in {home()} were made private."]
 
 
 def _group_id(name: str) -> int:

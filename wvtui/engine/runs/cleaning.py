@@ -8,7 +8,7 @@ from pathlib import Path
 from wvtui.engine.corpus import stream
 from wvtui.engine.corpus.ngrams import counts
 from wvtui.engine.runs import control, converting
-from wvtui.engine.runs.access import own_text, users_of
+from wvtui.engine.runs.access import own_text, settle_text
 from wvtui.engine.runs.indexing import indexed_snapshot
 from wvtui.engine.runs.listing import disk_bytes
 from wvtui.engine.runs.run import Run, is_run
@@ -19,7 +19,6 @@ from wvtui.engine.vectors.store import current_snapshot, open_store
 from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError, explained
 from wvtui.engine.workspace.home import find_folder, home, named_folders
-from wvtui.engine.workspace.permissions import is_open, take_away
 from wvtui.engine.workspace.records import read_record
 from wvtui.engine.workspace.writing import is_abandoned, remove_folder
 
@@ -82,18 +81,16 @@ def remove_models(names: Sequence[str]) -> str | None:
     texts = {text for name in names if (folder := find_folder(name)) and (text := own_text(folder))}
     for name in names:
         control.remove(name)
-    users = {text: users_of(text) for text in texts}
-    for text, folders in users.items():
-        if not any(map(is_open, folders)):  # it was shared only for their sake
-            take_away(text)
     if not texts:
         return None
+    readers = [folder.name for text in texts for folder in settle_text(text)]
+    users = [name for name, folder in named_folders().items() if own_text(folder) in texts]
     stays = f"A copy of its text stays in the cache ({size(sum(map(disk_bytes, texts)))})"
-    if others := sorted({folder.name for folders in users.values() for folder in folders}):
-        return (
-            f"{stays}, for {', '.join(others[:5])}. Once no model uses it, `wvtui clean` frees it."
-        )
-    return f"{stays}. `wvtui clean` frees it."
+    if not users:
+        return f"{stays}. `wvtui clean` frees it."
+    stays += f", for {', '.join(users[:5])}."
+    shared = f" It is still shared with {', '.join(readers)}." if readers else ""
+    return f"{stays} Once no model uses it, `wvtui clean` frees it.{shared}"
 
 
 def _entries() -> Iterator[tuple[str, Path]]:

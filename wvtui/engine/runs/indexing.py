@@ -11,6 +11,7 @@ from wvtui.engine.runs.access import share_like
 from wvtui.engine.runs.jobs import JobCrashed, run_job
 from wvtui.engine.search.index import CACHE, RECORD, Index, find_index
 from wvtui.engine.vectors.model import Model
+from wvtui.engine.workspace.checksums import is_intact
 from wvtui.engine.workspace.digests import digest, file_stamp
 from wvtui.engine.workspace.errors import WvtuiError, explained
 from wvtui.engine.workspace.home import home, make_folder, own_cache
@@ -43,15 +44,25 @@ def ensure_index(model: Model, progress: Progress = silent) -> Index | None:
 
 
 def build_index(
-    model: Model, progress: Progress = silent, *, trees: int | None = None, rebuild: bool = False
+    model: Model,
+    progress: Progress = silent,
+    *,
+    trees: int | None = None,
+    rebuild: bool = False,
+    spot_check: bool = False,
 ) -> Index:
-    """The model's index. One that exists serves, unless `rebuild` or other `trees` are asked."""
+    """The model's index. One that exists serves, unless `rebuild` or other `trees` are asked.
+
+    A damaged one is built anew. A single lookup has time only for a `spot_check`.
+    """
     if model.caveat:
         raise WvtuiError(f"{model.caveat} It is searched exactly until it has finished.")
 
     def existing() -> Index | None:
         index = None if rebuild else find_index(model)
-        return index if index and trees in (None, index.report.trees) else None
+        if not index or trees not in (None, index.report.trees):
+            return None
+        return index if is_intact(index.folder, spot_check=spot_check) else None
 
     check_annoy(progress)
     with explained():

@@ -15,6 +15,7 @@ from wvtui.engine.corpus.stream import (
 )
 from wvtui.engine.runs.run import Recipe
 from wvtui.engine.training.continuing import Heritage
+from wvtui.engine.training.settings import MACHINE_SETTINGS
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import open_address
 from wvtui.engine.workspace.checksums import DamagedData
@@ -36,6 +37,8 @@ def material_for(
     start = checkpoint or (_base_model(recipe.base) if recipe.base else None)
     if start:
         start.check.everything(progress)
+    if checkpoint:
+        _require_same_settings(recipe, checkpoint)
     text = _text(recipe, checkpoint, start, progress)
     if not (start and recipe.base):
         return text, None
@@ -44,6 +47,18 @@ def material_for(
     progress("joining the vocabularies", None)
     heritage = Heritage.of(start, text, recipe.asked.min_count)
     return renumbered(text, heritage.words, progress), heritage
+
+
+def _require_same_settings(recipe: Recipe, checkpoint: Model) -> None:
+    """The recipe has no checksum, but the checkpoint's copy of its settings has."""
+    assert checkpoint.folder
+    stored, values = checkpoint.about["settings"], recipe.settings.values()
+    for name in sorted(stored.keys() - MACHINE_SETTINGS):
+        if stored[name] != values.get(name):
+            raise WvtuiError(
+                f"{checkpoint.folder.parents[1] / 'run.json'} is damaged: it has {name} "
+                f"{values.get(name)}, and the checkpoint {stored[name]}. Put that value back."
+            )
 
 
 def _base_model(record: Record) -> Model:

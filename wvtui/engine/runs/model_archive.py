@@ -1,9 +1,11 @@
 """A whole model in one file: its folder as a tar or zip archive, without the text."""
 
+import json
 import re
 import shutil
 import tarfile
 import time
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -13,17 +15,16 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from wvtui.engine.corpus import kept
-from wvtui.engine.corpus.stream import model_stream
 from wvtui.engine.io.archives import open_member
 from wvtui.engine.io.sources import Source, naming_damage, sources_in
 from wvtui.engine.runs.events import Log, rewind_logs
 from wvtui.engine.runs.processes import NOBODY
 from wvtui.engine.runs.run import Run, is_run
 from wvtui.engine.runs.status import State, write_status
+from wvtui.engine.runs.verifying import verify
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.outlet import Outlet, require_free
 from wvtui.engine.vectors.store import open_store
-from wvtui.engine.vectors.trained import has_table
 from wvtui.engine.workspace.checksums import checksum_files, has_checksums
 from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError
@@ -32,9 +33,11 @@ from wvtui.engine.workspace.progress import Progress
 FORMAT_NAME = "wvtui"
 
 _RUN_FILES = ("run.json", "status.json", *(f"{log}.jsonl" for log in Log))
+_SUMS = "run-checksums.json"
 _ARRAY_OR_RECORD = r"[\w-]+\.(?:npy|json)"
 _MODEL_FILE = re.compile(
-    rf"current|{'|'.join(map(re.escape, _RUN_FILES))}|snapshots/\d{{6,12}}/{_ARRAY_OR_RECORD}"
+    rf"current|{'|'.join(map(re.escape, (_SUMS, *_RUN_FILES)))}"
+    rf"|snapshots/\d{{6,12}}/{_ARRAY_OR_RECORD}"
     rf"|{kept.FOLDER}/(?:phrases-\d/)?{_ARRAY_OR_RECORD}"
 )
 """Nothing else is taken from an archive, so no member's name can lead out of the folder."""
@@ -48,7 +51,7 @@ def write_archive(model: Model, path: Path, progress: Progress, *, replace: bool
     """Returns what the user should know."""
     with ExitStack() as pending:
         outlet = Outlet(model, path, replace, progress, pending)
-        with _contents(model, progress, outlet.notes) as contents:
+        with _contents(model, progress) as contents:
             if path.suffix.lower() == ".zip":
                 for name, content in contents.items():
                     with outlet.file(name) as member:
@@ -57,12 +60,21 @@ def write_archive(model: Model, path: Path, progress: Progress, *, replace: bool
                 with outlet.file() as file:
                     file.writelines(_tar(contents, progress))
         require_free(path, replace=replace)  # it may have appeared meanwhile
-    return outlet.notes
+    assert model.folder
+    return list(filter(None, [kept.lost_phrases(model.about, model.folder), _piped_note(model)]))
+
+
+def _piped_note(model: Model) -> str | None:
+    assert model.folder
+    run = Run(model.folder.parents[1])
+    if model.caveat and is_run(run.folder) and run.recipe().piped:
+        return "Its text was piped, so elsewhere it resumes only once `wvtui stats` has read that."
+    return None
 
 
 def copy_model(model: Model, draft: Path, progress: Progress) -> None:
     """Fill a new folder with a model, from wherever it lies."""
-    with _contents(model, progress, []) as contents:
+    with _contents(model, progress) as contents:
         _require_room(model.name, sum(length for _, length in contents.values()), draft)
         for name, content in contents.items():
             _save(draft / name, content, progress)
@@ -91,33 +103,38 @@ def restore(source: Source, members: Mapping[str, str], draft: Path, progress: P
 
 
 @contextmanager
-def _contents(model: Model, progress: Progress, notes: list[str]) -> Iterator[dict[str, Content]]:
-    """All are opened at once, since a run that goes on deletes its earlier snapshots."""
+def _contents(model: Model, progress: Progress) -> Iterator[dict[str, Content]]:
+    """All are opened at once, since a run that goes on deletes its earlier snapshots.
+
+    The snapshot comes last, and its checksums first in it. A reader takes a tar that is cut off
+    or has a bad header for one that ends there, and a missing array is what gets noticed.
+    """
     assert model.folder
     snapshot, folder = model.folder, model.folder.parents[1]
     with ExitStack() as stack:
-        corpus = kept.checked_folder(snapshot)
-        if not corpus and (text := model_stream(model.about)):  # in format 1
-            scratch = Path(stack.enter_context(TemporaryDirectory()))
-            kept.keep_with_model(text, scratch, with_ids=has_table(model, "documents"))
-            corpus = scratch / kept.FOLDER
-        elif not corpus and (model.about.get("settings") or {}).get("phrases"):
-            notes.append(f"The phrases of {model.name} are lost, so it cannot tokenise new text.")
-        paths = {name: folder / name for name in _RUN_FILES}
-        paths |= {f"snapshots/{snapshot.name}/{path.name}": path for path in snapshot.iterdir()}
-        if corpus:
-            paths |= {f"{kept.FOLDER}/{p.relative_to(corpus)}": p for p in corpus.rglob("*")}
-        contents = {"current": _in_memory(f"{int(snapshot.name)}\n".encode())}
+        if not (corpus := folder / kept.FOLDER).exists():
+            corpus = Path(stack.enter_context(TemporaryDirectory())) / kept.FOLDER
+            kept.add_to_format_1(model.about, snapshot, corpus.parent)
+        # A trainer may still be writing these.
+        small = {n: (folder / n).read_bytes() for n in _RUN_FILES if (folder / n).exists()}
+        small = {"current": f"{int(snapshot.name)}\n".encode(), _SUMS: _sums_of(small), **small}
+        contents = {name: _in_memory(data) for name, data in small.items()}
+        inside = f"snapshots/{snapshot.name}"
+        paths = {f"{kept.FOLDER}/{p.relative_to(corpus)}": p for p in sorted(corpus.rglob("*"))}
+        paths |= {f"{inside}/{path.name}": path for path in sorted(snapshot.iterdir())}
+        if not has_checksums(snapshot):  # format 1 gets them, so that damage on the way is noticed
+            added = checksum_files(snapshot).items()
+            contents |= {f"{inside}/{name}": _in_memory(data) for name, data in added}
         for name, path in paths.items():
-            if name in _RUN_FILES and path.exists():  # a trainer may still be writing these
-                contents[name] = _in_memory(path.read_bytes())
-            elif _MODEL_FILE.fullmatch(name) and path.exists():
+            if _MODEL_FILE.fullmatch(name):
                 contents[name] = stack.enter_context(path.open("rb")), path.stat().st_size
-        model.check.everything(progress)
-        if not has_checksums(snapshot):  # so that damage on the way is noticed
-            for name, data in checksum_files(snapshot).items():
-                contents[f"snapshots/{snapshot.name}/{name}"] = _in_memory(data)
+        verify(model, progress)
         yield contents
+
+
+def _sums_of(run_files: Mapping[str, bytes]) -> bytes:
+    """For the way only: in a workspace, these files keep changing."""
+    return json.dumps({name: zlib.crc32(data) for name, data in run_files.items()}).encode()
 
 
 def _in_memory(data: bytes) -> Content:
@@ -160,8 +177,12 @@ def _settle(draft: Path, origin: object, progress: Progress) -> None:
     """Check the copy, and detach it from the process and the sweep that it came from."""
     try:
         model = open_store(draft, str(origin))
-        model.check.everything(progress)
-        kept.checked_folder(model.folder)
+        verify(model, progress)
+        if (sums := draft / _SUMS).exists():  # the user's own archive has none
+            found = {n: (draft / n).read_bytes() for n in _RUN_FILES if (draft / n).exists()}
+            if sums.read_bytes() != _sums_of(found):
+                raise WvtuiError("Its run's records or curves are damaged. Copy it again.")
+            sums.unlink()
         if is_run(draft):
             _detach(Run(draft), model)
     except (WvtuiError, FileNotFoundError) as error:

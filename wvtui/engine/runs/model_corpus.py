@@ -5,10 +5,12 @@ from pathlib import Path
 
 from wvtui.engine.corpus.files import as_files, content_digest, files_in
 from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.stream import Stream, model_options, model_stream
+from wvtui.engine.corpus.stream import Stream, checked_stream, model_options, model_stream
 from wvtui.engine.runs.opening import open_corpus
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import workspaces
+from wvtui.engine.workspace.permissions import is_readable
 from wvtui.engine.workspace.progress import Progress, silent
 from wvtui.engine.workspace.records import Record
 
@@ -27,9 +29,15 @@ def own_corpus(model: Model, progress: Progress = silent) -> Stream:
     if "stream" not in corpus:
         raise NoCorpus(f"{model.name} was not trained here, and came without its corpus.")
     if stream := model_stream(model.about):
-        return stream
-    lost = f"The cached corpus of {model.name} is gone"
+        return checked_stream(stream.folder)
     paths = [Path(path) for path in corpus.get("paths", [])]
+    is_shared = model.folder and model.folder.parents[3] in workspaces()[1:]
+    if is_shared and not all(map(is_readable, paths)):
+        raise NoCorpus(
+            f"The text of {model.name} is not shared. "
+            f"Its owner can run `wvtui share {model.name} --text`."
+        )
+    lost = f"The cached corpus of {model.name} is gone"
     if not paths or not all(path.exists() for path in paths):
         absent = next((path for path in paths if not path.exists()), "its text")
         raise NoCorpus(f"{lost}, and so is {absent}.")

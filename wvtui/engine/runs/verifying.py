@@ -1,16 +1,21 @@
 """Checking all that a model has stored."""
 
-from wvtui.engine.corpus.kept import checked_folder
+from wvtui.engine.corpus import kept
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.workspace.errors import explained
+from wvtui.engine.workspace.home import home
 from wvtui.engine.workspace.progress import Progress, silent
 
 
 def verify(model: Model, progress: Progress = silent) -> str:
     """Raises an error that names a damaged file. Returns a sentence on how sure the result is."""
+    assert model.folder
     with explained():
         model.check.everything(progress)
-        checked_folder(model.folder)
+        kept.require_present(model.about, model.folder)
+        kept.checked_folder(model.folder)
+    if model.folder.is_relative_to(home() / "cache") and "source" in model.about:
+        return f"The converted copy of {model.name} is intact. The file itself has no checksums."
     if model.check.method == "checksums":
         return f"{model.name} is intact: all its arrays match their checksums."
     return (

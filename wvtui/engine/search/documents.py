@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wvtui.engine.corpus.kept import document_ids
+from wvtui.engine.corpus import kept
 from wvtui.engine.corpus.stream import Stream, model_stream
 from wvtui.engine.corpus.typed import model_tokenizer, refuse_long
 from wvtui.engine.search.exact import best_rows
@@ -43,6 +43,7 @@ def has_documents(model: Model) -> bool:
 def nearest_documents(model: Model, text: str, k: int = 10) -> DocumentAnswer:
     model = _with_documents(model)
     refuse_long(text)
+    model.check.vocabulary()
     tokens = model_tokenizer(model.about, model.folder)(text)
     rows = [row for row in map(model.words.row, tokens) if row is not None]
     known = f"{len(rows)} of {len(tokens)} words known"
@@ -87,6 +88,7 @@ def _answer(
         )
     stream, rows = model_stream(model.about), [r for r in best_rows(cosines, k + 1) if r != own]
     numbers = _numbers(model)[rows].tolist()
+    kept.require_present(model.about, model.folder)
     own_ids = _ids(model.folder, model.fingerprint)
     ids = [own_ids[row] for row in rows] if own_ids else list(map(str, numbers))
     documents = [
@@ -94,7 +96,10 @@ def _answer(
         for own_id, number, row in zip(ids, numbers, rows, strict=True)
     ]
     if stream is None:
-        notes = [*notes, "The texts are kept with the corpus, which is not in this workspace."]
+        notes = [
+            *notes,
+            "The texts are kept with the corpus, which is not in this workspace or not shared.",
+        ]
     return DocumentAnswer(query, documents[:k], [*notes, *filter(None, [model.caveat])])
 
 
@@ -107,13 +112,13 @@ def _norms(snapshot: Path, fingerprint: str) -> np.ndarray:
 
 @lru_cache(maxsize=1)
 def _ids(snapshot: Path, fingerprint: str) -> list[str] | None:
-    return document_ids(snapshot)
+    return kept.document_ids(snapshot)
 
 
 def _text(model: Model, stream: Stream | None, row: int) -> str:
     if stream is None:
         return ""
     ends = table(model, "document-ends")
-    ids = stream.ids[ends[row - 1] + 1 if row else 0 : ends[row]]
-    text = " ".join(stream.words[number] for number in ids[:_SHOWN_TOKENS].tolist())
-    return text + " …" * (len(ids) > _SHOWN_TOKENS)
+    start, end = int(ends[row - 1]) + 1 if row else 0, int(ends[row])
+    text = " ".join(stream.tokens_between(start, min(end, start + _SHOWN_TOKENS)))
+    return text + " …" * (end - start > _SHOWN_TOKENS)

@@ -10,6 +10,8 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from wvtui.engine.search import exact
 from wvtui.engine.search.answers import Answer, compose_answer
 from wvtui.engine.search.forests import FILES, Forests
@@ -55,18 +57,22 @@ class Index:
     report: IndexReport
 
     def nearest(self, query: Query, k: int = 10, *, keep_inputs: bool = False) -> Answer:
-        """By 3CosAdd. Where Annoy finds fewer than k, the exact scan fills the list."""
+        """By 3CosAdd. If Annoy finds too few, or in a wrong order, the exact scan answers."""
         wanted = k + len(query.rows)
         if wanted < len(self.model):
             # A longer list needs a wider search, though far from in proportion.
             search_k = int(self.report.search_k * math.sqrt(max(1, k / TUNED_K)))
             found = self._forests.nearest(query.direction, wanted, search_k)
             ranked = [row for row in found if self.model.norms[row] > 0]
-            if len(ranked) == wanted:
+            if len(ranked) == wanted and self._is_in_order(ranked, query):
                 return compose_answer(
                     self.model, query, ranked, k, exact=False, keep_inputs=keep_inputs
                 )
         return exact.nearest(self.model, query, k, keep_inputs=keep_inputs)
+
+    def _is_in_order(self, rows: list[int], query: Query) -> bool:
+        """A damaged file gives rows for nearer than their checked vectors are."""
+        return bool((np.diff(self.model.unit_vectors(rows) @ query.direction) < 1e-4).all())
 
     def load(self) -> None:
         """Map the files now, so that they serve on even if the cache is cleaned."""

@@ -8,13 +8,7 @@ import numpy as np
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.tagged_keys import tagged_rows
 from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.words import (
-    TURKIC,
-    WordTable,
-    fold,
-    lower_case,
-    turkish_lower_case,
-)
+from wvtui.engine.workspace.words import TURKIC, WordTable, fold, lower_case, turkish_lower_case
 
 _SUGGESTED_AMONG = 200_000
 

@@ -23,6 +23,7 @@ from wvtui.engine.search.index import (
 from wvtui.engine.search.recall import Trial
 from wvtui.engine.vectors.model import Model, row_blocks, row_norms
 from wvtui.engine.vectors.store import open_address
+from wvtui.engine.workspace.checksums import write_checksums
 from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import own_cache
@@ -64,6 +65,7 @@ def build_job(address: Record, trees: int | None, progress: Progress) -> None:
             bytes=forest_bytes(folder),
             seconds=round(time.monotonic() - began, 1),
         )
+        write_checksums(folder)
         source = {"snapshot": address["snapshot"]}
         write_record(folder / RECORD, identity(model) | source | asdict(report), durable=False)
         progress("saving the index", None)

@@ -44,9 +44,8 @@ def settings_after(base: Model, given: Mapping[str, Any]) -> Settings:
     """The model's own settings, as far as it has any, under those that were given."""
     own = base_settings(base)
     if given.get("tokenizer") == (base.about.get("settings") or {}).get("tokenizer"):
-        given = {
-            k: v for k, v in given.items() if k != "tokenizer"
-        }  # format 1's `words` is `simple`
+        # The same name may stand for another tokeniser: format 1's `words` is `simple`.
+        given = {name: value for name, value in given.items() if name != "tokenizer"}
     for option in Settings.declared():
         held, asked = own.get(option.name), given.get(option.name)
         if option.name in BINDING and None not in (held, asked) and held != asked:

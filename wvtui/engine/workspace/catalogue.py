@@ -1,7 +1,6 @@
 """Public corpora, vectors and benchmarks that can be downloaded by name."""
 
 import csv
-import os
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
@@ -9,6 +8,7 @@ from urllib.parse import urlsplit
 from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import PACKAGE_DATA, find_folder, home, is_name, workspaces
+from wvtui.engine.workspace.permissions import is_readable
 
 KINDS = ("corpus", "vectors", "benchmark")
 _CHECKSUM_LENGTHS = {"md5": 32, "sha256": 64}
@@ -34,7 +34,7 @@ class Item:
         """The checked file or, for vectors, the model's folder, if any workspace has it."""
         if self.kind == "vectors":
             return find_folder(self.name)
-        return next(filter(os.path.isfile, map(self._file_in, workspaces())), None)
+        return next(filter(is_readable, map(self._file_in, workspaces())), None)
 
     def _file_in(self, workspace: Path) -> Path:
         suffix = PurePosixPath(urlsplit(self.url).path).suffix
@@ -44,16 +44,17 @@ class Item:
 class NotDownloaded(WvtuiError):
     def __init__(self, item: Item) -> None:
         self.item = item
+        others = f" The owner of a copy in WVTUI_PATH can run `wvtui share {item.name}`."
         super().__init__(
             f"{item.name} is not downloaded yet. `wvtui download {item.name}` "
-            f"fetches it ({size(item.bytes)})."
+            f"fetches it ({size(item.bytes)}).{others if len(workspaces()) > 1 else ''}"
         )
 
 
 def items() -> dict[str, Item]:
     """The built-in entries, and those of each workspace's catalogue.tsv, which take precedence."""
     files = (folder / "catalogue.tsv" for folder in (PACKAGE_DATA, *reversed(workspaces())))
-    return {item.name: item for file in filter(os.path.isfile, files) for item in _read(file)}
+    return {item.name: item for file in filter(is_readable, files) for item in _read(file)}
 
 
 def downloaded(name: str, kind: str) -> Path | None:

@@ -9,20 +9,26 @@ import numpy as np
 
 from wvtui.engine.workspace.arrays import map_array
 from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import home
 from wvtui.engine.workspace.progress import Progress, silent
 from wvtui.engine.workspace.records import expecting_fields, read_record, record_bytes
+from wvtui.engine.workspace.writing import remove_folder
 
 LISTING, SUMS = "checksums.json", "checksums.npy"
 
 _BLOCK = 4096
 """A page, so that a check reads nothing from the disk that a lookup would not."""
 _BLOCKS_PER_REPORT = 8192
+_SPOTS = 256
 
 
 class DamagedData(WvtuiError):
     def __init__(self, path: Path, how: str = "it does not match its checksum") -> None:
-        self.path = path
-        super().__init__(f"{path} is damaged: {how}. Restore it from a copy, or make it anew.")
+        remedy = "Restore it from a copy, or make it anew."
+        if path.is_relative_to(cache := home() / "cache"):
+            entry = cache.joinpath(*path.relative_to(cache).parts[:2])
+            remedy = f"Delete {entry}, and it is made anew from your files."
+        super().__init__(f"{path} is damaged: {how}. {remedy}")
 
 
 def has_checksums(folder: Path) -> bool:
@@ -38,13 +44,34 @@ def checksum_files(folder: Path) -> dict[str, bytes]:
             listed[path.relative_to(folder).as_posix()] = [first, *_layout(content)]
             sums.append(_sums(_bytes(content)))
             first += len(sums[-1])
-    np.save(stored := io.BytesIO(), np.concatenate(sums))
+    np.save(stored := io.BytesIO(), np.concatenate([np.zeros(0, np.uint32), *sums]))
     return {LISTING: record_bytes({"files": listed}), SUMS: stored.getvalue()}
 
 
 def write_checksums(folder: Path) -> None:
     for name, content in checksum_files(folder).items():
         (folder / name).write_bytes(content)
+
+
+def check_folder(folder: Path) -> None:
+    """A cache entry of format 1 has no checksums, and passes."""
+    if has_checksums(folder):
+        Checksums(folder).check_all()
+
+
+def is_intact(entry: Path, *, spot_check: bool = False) -> bool:
+    """For a cache entry that can be made anew. If the user's own is damaged, it is deleted."""
+    try:
+        if spot_check and has_checksums(entry):
+            Checksums(entry).spot_check()
+        else:
+            check_folder(entry)
+    except (WvtuiError, FileNotFoundError):
+        if not entry.is_relative_to(home()):
+            raise
+        remove_folder(entry)
+        return False
+    return True
 
 
 class Checksums:
@@ -74,6 +101,11 @@ class Checksums:
     def check_all(self, progress: Progress = silent) -> None:
         for name in self._files:
             self.file(name).whole(progress)
+
+    def spot_check(self) -> None:
+        """Evenly spread places of each file, which shows any damage that is large."""
+        for name, (_, (_, (length, *_))) in self._files.items():
+            self.file(name).rows(range(0, length, length // _SPOTS + 1))
 
 
 class FileCheck:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 PRIVATE = 0o700
 GROUP_BITS, OTHER_BITS = 0o070, 0o007
-_READ, _ENTER = 0o044, 0o011
+_READ, _WRITE, _ENTER = 0o044, 0o022, 0o011
 
 
 def mode_of(path: Path) -> int:
@@ -24,19 +24,23 @@ def is_open(path: Path) -> bool:
     return bool(mode_of(path) & _READ)
 
 
+def is_passable(folder: Path) -> bool:
+    return bool(mode_of(folder) & _ENTER)
+
+
 def take_away(path: Path, bits: int = GROUP_BITS | OTHER_BITS) -> None:
     if (mode := mode_of(path)) & bits:
         path.chmod(mode & ~bits)
 
 
 def make_readable(path: Path, *, except_for: Collection[str] = ()) -> None:
-    """A file, or a folder with all in it, for whoever gets that far. Links are not followed."""
+    """A file, or a folder with all in it, for whoever gets that far, and only for reading."""
     if path.is_symlink():
         return
     try:
         if path.is_dir():
             open_contents(path, except_for=except_for)
-        path.chmod(mode_of(path) | _READ | (_ENTER if path.is_dir() else 0))
+        path.chmod(mode_of(path) & ~_WRITE | _READ | (_ENTER if path.is_dir() else 0))
     except FileNotFoundError:  # a run replaces its files as it goes
         pass
 
@@ -51,8 +55,8 @@ def open_contents(folder: Path, *, except_for: Collection[str] = ()) -> None:
 
 def admit(path: Path, group: int | None, *, except_for: Collection[str] = ()) -> None:
     """Let everyone read a file or a folder or, if a group is given, only its members."""
+    take_away(path, _WRITE if group is None else GROUP_BITS | OTHER_BITS)
     if group is not None:
-        take_away(path)
         os.chown(path, -1, group)
     if path.is_dir():
         open_contents(path, except_for=except_for)
@@ -67,7 +71,7 @@ def allow_passing(folder: Path, *, listing: bool = False) -> None:
     for path in folder.iterdir() if hidden_from else ():
         if not path.is_symlink():
             take_away(path, hidden_from)
-    folder.chmod(mode | _ENTER | (_READ if listing else 0))
+    folder.chmod(mode & ~_WRITE | _ENTER | (_READ if listing else 0))
 
 
 def first_barrier(path: Path, group: int | None) -> Path | None:

@@ -245,8 +245,10 @@ class NewRun(FormDialog[str]):
 class FineTuning(NewRun):
     """The same form for a run that starts from a model's vectors, and with its settings."""
 
+    _base: Model
+
     def __init__(self, base: Model, read: Corpus | None) -> None:
-        self._base = self._model = base
+        self._base = base
         self._joined: dict[tuple[str, int], Stream] = {}
         """The text in both vocabularies, which takes seconds for a large model."""
         own = {name: getattr(read.options, name) for name in FILE_SETTINGS} if read else {}
@@ -260,7 +262,7 @@ class FineTuning(NewRun):
 
     def _show_fields(self, axes: Axes) -> None:
         super()._show_fields(axes)
-        for name in base_settings(self._model).keys() & BINDING:
+        for name in base_settings(self._base).keys() & BINDING:
             self.form.fields[name].display = False
         for name in ("keep_case", "phrase_threshold"):  # the model's words and phrases decide
             self.form.fields[name].display = False
@@ -269,16 +271,16 @@ class FineTuning(NewRun):
         typed = {
             name: value for name, value in self.form.values().items() if value not in ("", None)
         }
-        return settings_after(self._model, typed).values()
+        return settings_after(self._base, typed).values()
 
     def _plan(self, read: Corpus, point: Point) -> Plan:
         if (key := (read.stream.key, point.settings.min_count)) not in self._joined:
-            words = Heritage.of(self._model, read.stream, point.settings.min_count).words
+            words = Heritage.of(self._base, read.stream, point.settings.min_count).words
             self._joined[key] = renumbered(read.stream, words)
         return planned(self._joined[key], point)
 
     def _free_name(self, points: Sequence[Point]) -> str:
-        return _free_name(self._model.name, "tuned")
+        return _free_name(self._base.name, "tuned")
 
 
 def _free_name(source: str, kind: str) -> str:

@@ -15,6 +15,7 @@ from wvtui.engine.corpus.ngrams.counts import (
 from wvtui.engine.corpus.ngrams.options import NgramOptions
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.workspace.arrays import map_array
+from wvtui.engine.workspace.checksums import write_checksums
 from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import own_cache
@@ -50,6 +51,7 @@ def prepare_counts(stream: Stream, options: NgramOptions, progress: Progress = s
         discounts = {path.stem: _discount(map_array(path)) for path in sorted(totals)}
         about = {"stream": stream.key, "words": words, "order": options.order}
         write_record(folder / "ngrams.json", about | {"discounts": discounts})
+        write_checksums(folder)
     return target
 
 

@@ -16,6 +16,7 @@ import numpy as np
 from wvtui.engine.corpus.ngrams.options import MAX_ORDER, NgramOptions
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.workspace.arrays import map_array
+from wvtui.engine.workspace.checksums import is_intact
 from wvtui.engine.workspace.digests import digest
 from wvtui.engine.workspace.home import find_cache
 from wvtui.engine.workspace.records import read_record
@@ -44,7 +45,8 @@ def find_counts(stream: Stream, options: NgramOptions) -> Path | None:
     """The cached counts. Those of a higher order serve too."""
     words = stream.words_kept(options.min_count)
     keys = (cache_key(stream, words, order) for order in range(options.order, MAX_ORDER + 1))
-    return next(filter(None, (find_cache(CACHE, key) for key in keys)), None)
+    folders = filter(None, (find_cache(CACHE, key) for key in keys))
+    return next(filter(is_intact, folders), None)
 
 
 def open_levels(folder: Path, options: NgramOptions) -> list[Level]:
