@@ -1,7 +1,6 @@
 """The life of a rank other than 0. It writes no file, and ends when the leader does."""
 
 import os
-import signal
 import sys
 import threading
 import traceback
@@ -9,7 +8,8 @@ from dataclasses import replace
 from typing import NoReturn
 
 from wvtui.engine.corpus.stream import find_stream
-from wvtui.engine.runs.orders import SIGNALS
+from wvtui.engine.runs.orders import handling_signals
+from wvtui.engine.runs.run import Request
 from wvtui.engine.runs.usage import Meter
 from wvtui.engine.training import word2vec
 from wvtui.engine.training.devices import word2vec_replica
@@ -19,15 +19,27 @@ from wvtui.engine.training.planning import placed, plan
 from wvtui.engine.workspace.errors import WvtuiError, explained
 from wvtui.engine.workspace.resources import permitted_cpus
 
+_POLL_SECONDS = 0.2
+
 
 def serve(seat: Seat, rendezvous: str) -> NoReturn:
     group = Group(seat, rendezvous)
-    # A scheduler signals all ranks, and the leader needs them for its last checkpoint.
-    for number in (*SIGNALS, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)
-    threading.Thread(target=_work, args=(group,), daemon=True).start()
-    group.pulse.ended.wait()
-    os._exit(1 if group.pulse.trouble else 0)  # the worker may be deep in a collective
+    pulse = group.pulse
+
+    def pass_on(request: Request) -> None:
+        """The leader needs all ranks for its last checkpoint, and may not have had the signal."""
+        if request == Request.STOP:
+            pulse.stop_wanted = True
+
+    with handling_signals(pass_on):
+        threading.Thread(target=_work, args=(group,), daemon=True).start()
+        while not pulse.ended.wait(_POLL_SECONDS):  # another thread may have caught the signal
+            pass
+        # Beside the leader, a failure would have torchrun end it before it has said why.
+        speaks_for_leader = pulse.is_unfinished and seat.rank >= seat.local_ranks
+        os._exit(
+            1 if pulse.trouble or speaks_for_leader else 0
+        )  # the worker may be in a collective
 
 
 def _work(group: Group) -> None:

@@ -7,55 +7,83 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wvtui.engine.runs.orders import signals_held
 from wvtui.engine.runs.processes import spawn
 from wvtui.engine.training.distributed import seats
+from wvtui.engine.training.distributed.agent import ending_with_agent
 from wvtui.engine.training.distributed.seats import Seat
 from wvtui.engine.workspace.errors import WvtuiError
 
 if TYPE_CHECKING:
     from wvtui.engine.training.distributed.group import Group
 
+_FOLLOWER = "wvtui.engine.runs.follower"
 _GRACE_SECONDS = 5.0
 
 
 @contextmanager
 def torchrun_ranks() -> Iterator[None]:
     """Under torchrun only rank 0 runs the block. The others serve it, and exit when it is over."""
-    if (seat := seats.torchrun_seat()).ranks == 1:
-        yield
-        return
-    if seat.rank:
-        from wvtui.engine.runs.follower import serve
+    seat = seats.torchrun_seat()
+    with ending_with_agent():
+        if seat.rank:
+            from wvtui.engine.runs.follower import serve
 
-        serve(seat, "env://")
-    with _leading(seat, "env://"):
-        yield
+            serve(seat, "env://")
+        with _leading(seat, "env://") if seat.ranks > 1 else nullcontext():
+            yield
 
 
 @contextmanager
 def local_ranks(count: int, log: Path) -> Iterator[None]:
     """Lead so many ranks on this machine. They meet through a file, and talk over the loopback."""
-    loopback = next((name for _, name in socket.if_nameindex() if name in ("lo", "lo0")), "lo")
-    os.environ.setdefault("GLOO_SOCKET_IFNAME", loopback)
     with ExitStack() as stack:
+        stack.enter_context(_on_loopback())
         rendezvous = f"file://{stack.enter_context(tempfile.TemporaryDirectory())}/ranks"
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         pipes["stderr"] = stack.enter_context(log.open("ab")).fileno()
-        followers = [
-            # Leaving the block closes a follower's input, which ends it, and waits for it.
-            stack.enter_context(
-                spawn("wvtui.engine.runs.follower", str(rank), str(count), rendezvous, **pipes)
-            )
-            for rank in range(1, count)
-        ]
+        with signals_held():  # a scheduler's SIGTERM must not kill a rank that the leader awaits
+            followers = [
+                # Leaving the block closes a follower's input, which ends it, and waits for it.
+                stack.enter_context(spawn(_FOLLOWER, str(rank), str(count), rendezvous, **pipes))
+                for rank in range(1, count)
+            ]
         if not all(follower.stdout and follower.stdout.readline() for follower in followers):
             raise WvtuiError(f"A rank ended before it could join. The details are in {log}.")
         with _leading(Seat(0, count, 0, count), rendezvous):
             yield
+
+
+@contextmanager
+def _on_loopback() -> Iterator[None]:
+    """A site's own values are meant for jobs on several machines, so they are overridden."""
+    loopback = next((name for _, name in socket.if_nameindex() if name in ("lo", "lo0")), "lo")
+    settings = {
+        "GLOO_SOCKET_IFNAME": loopback,
+        "NCCL_SOCKET_IFNAME": f"={loopback}",  # without the sign, it is a prefix
+        # No InfiniBand or plugin. NVLink, PCIe and shared memory are no network, and come first.
+        "NCCL_NET": "Socket",
+        "NCCL_COMM_ID": None,  # its address would decide the interface
+        "NCCL_RAS_ADDR": None,  # NCCL's diagnostics then listen on localhost
+    }
+    usual = {name: os.environ.get(name) for name in settings}
+    _set_environment(settings)
+    try:
+        yield
+    finally:
+        _set_environment(usual)
+
+
+def _set_environment(values: dict[str, str | None]) -> None:
+    for name, value in values.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
 
 
 def when_stuck(group: "Group", give_up: Callable[[WvtuiError], None]) -> None:
@@ -81,5 +109,8 @@ def _leading(seat: Seat, rendezvous: str) -> Iterator[None]:
     group = Group(seat, rendezvous)
     try:
         yield
+    except BaseException:
+        group.pulse.is_unfinished = True
+        raise
     finally:
         group.leave()

@@ -29,6 +29,10 @@ class Pulse:
         self.heard: list[Record] = []
         """The latest news of the other ranks."""
         self.trouble: WvtuiError | None = None
+        self.stop_wanted = False
+        """Whether any rank was told to stop. Each may set it, and the others hear of it."""
+        self.is_unfinished = False
+        """Whether the leader leaves without a finished run. It spreads in the same way."""
         self.ended = threading.Event()
         self._seat, self._group = seat, dist.new_group(backend="gloo", timeout=SILENCE)
         self._leaving, self._error = threading.Event(), ""
@@ -55,9 +59,14 @@ class Pulse:
 
     def _exchange(self) -> list[Record]:
         own = {"leaves": self._leaving.is_set(), "error": self._error, "news": self.tell()}
+        own |= {"stop": self.stop_wanted, "unfinished": self.is_unfinished}
         beats: list[Any] = [None] * self._seat.ranks
         dist.all_gather_object(beats, own, self._group)
         self.heard = [beat["news"] for rank, beat in enumerate(beats) if rank != self._seat.rank]
+        if any(beat["stop"] for beat in beats):
+            self.stop_wanted = True
+        if any(beat["unfinished"] for beat in beats):
+            self.is_unfinished = True
         if errors := [beat["error"] for beat in beats if beat["leaves"] and beat["error"]]:
             self.trouble = WvtuiError(errors[0])
         return beats

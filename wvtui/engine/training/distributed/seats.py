@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from wvtui.engine.training.distributed.agent import is_under_torchrun
 from wvtui.engine.workspace.errors import WvtuiError
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def current_seat() -> Seat:
 
 def torchrun_seat() -> Seat:
     """Other tools set RANK and WORLD_SIZE too, for programs that are none of ours."""
-    if "TORCHELASTIC_RUN_ID" not in os.environ:
+    if not is_under_torchrun():
         return ALONE
     names = ("RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE")
     return Seat(*(int(os.environ.get(name, "SIZE" in name)) for name in names))
