@@ -27,7 +27,8 @@ NEEDS_MORE = re.compile(r"download|bert\b|cuda|SLURM|/srv/|&$")
 def examples(page):
     blocks = re.findall(r"```(?:sh|bash|console)\n(.*?)```", page.read_text(), re.DOTALL)
     lines = "\n".join(blocks).replace("\\\n", " ").splitlines()
-    return [line.removeprefix("$ ") for line in lines if re.match(r"(\$ |\w+=\S+ )?wvtui ", line)]
+    calls = [line for line in lines if re.match(r"(\$ |exec |\w+=\S+ )?wvtui ", line)]
+    return [line.removeprefix("$ ") for line in calls]
 
 
 def run_examples(name):
