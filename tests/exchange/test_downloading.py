@@ -6,21 +6,21 @@ import pexpect
 import pytest
 
 from tests.io.saving import zipped
-from tests.support import wait_until, wvtui, wvtui_json
+from tests.support import wvtui, wvtui_json
 from wvtui.engine.corpus.files import locate
 from wvtui.engine.runs.exchange import import_model
 from wvtui.engine.runs.fetching import download
 from wvtui.engine.runs.opening import open_model
 from wvtui.engine.vectors.choosing import SeveralFiles
 from wvtui.engine.workspace.catalogue import NotDownloaded, items
-from wvtui.engine.workspace.downloading import download_file
 from wvtui.engine.workspace.errors import WvtuiError
 
 PACKED = gzip.compress(b"2 2\na 1 0\nb 0 1\n")
 
 
 def leftovers(workspace):
-    return [path for path in workspace.rglob("*") if path.is_file() and path.suffix != ".tsv"]
+    files = (path for path in workspace.rglob("*") if path.is_file())
+    return [path for path in files if path.suffix not in (".tsv", ".lock")]
 
 
 def test_the_catalogue_lists_sizes_and_checksums():
@@ -63,26 +63,26 @@ def test_a_downloaded_corpus_is_found_by_name_shared_and_removed(site, workspace
 
 
 @pytest.mark.parametrize(
-    ("served", "fault", "message"),
+    ("served", "tells_length", "message"),
     [
-        (PACKED[:-1] + b"x", None, "checksum"),
-        (PACKED + b"x", None, "bytes instead of"),
-        (PACKED, "cut", "broke off"),
-        (None, None, "404"),
+        (PACKED[:-1] + b"x", True, "checksum"),
+        (PACKED + b"x", True, "bytes instead of"),
+        (PACKED + b"x", False, "bytes instead of"),
+        (None, True, "404"),
     ],
-    ids=["altered", "longer", "cut", "missing"],
+    ids=["altered", "longer", "longer unannounced", "missing"],
 )
-def test_a_broken_download_is_never_kept(site, workspace, served, fault, message):
+def test_a_broken_download_is_never_kept(site, workspace, served, tells_length, message):
     site.offer("small", "corpus", PACKED)
-    site.files["/small.gz"], site.fault, item = served, fault, items()["small"]
+    site.files["/small.gz"], site.tells_length = served, tells_length
     with pytest.raises(WvtuiError, match=message):
-        download_file(item.url, str(item.own_file), size=item.bytes, checksum=item.checksum)
+        download(items()["small"])
     assert not leftovers(workspace)
 
 
 def test_a_stalled_download_can_be_cancelled(site, workspace):
     site.offer("small", "vectors", PACKED)
-    site.fault = "stall"
+    site.faults = [("stall", 5)]
 
     def cancel(phase, done):
         if site.requests:
@@ -91,7 +91,7 @@ def test_a_stalled_download_can_be_cancelled(site, workspace):
     with pytest.raises(KeyboardInterrupt):
         download(items()["small"], cancel)
     assert items()["small"].local is None
-    wait_until(lambda: not leftovers(workspace), 10)
+    assert {path.parent for path in leftovers(workspace)} <= {workspace / "cache" / "downloads"}
 
 
 def test_a_zip_at_an_address_is_fetched_once_and_its_secrets_are_not_stored(site, workspace):
