@@ -188,6 +188,30 @@ def test_without_a_connection_it_fails_at_once_and_keeps_the_part(site, get, par
     assert part.read_bytes() == CONTENT[: 2 * BLOCK]
 
 
+def test_a_server_that_never_says_a_word_is_not_tried_again(get, waits, monkeypatch):
+    monkeypatch.setattr("wvtui.engine.workspace.downloading._SILENCE_SECONDS", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(WvtuiError, match="answer"):
+        get(f"http://127.0.0.1:{mute.getsockname()[1]}")
+    assert not waits
+
+
+def test_a_connection_that_is_lost_midway_is_waited_for(site, get):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        site.headers = {"Location": f"http://127.0.0.1:{deaf.getsockname()[1]}/"}
+        site.faults = [CUT, 307, 307]
+        assert get() == CONTENT
+    assert site.starts == [0, BLOCK, BLOCK, BLOCK]
+
+
+@pytest.mark.slow
+def test_a_transfer_that_falls_silent_goes_on_over_a_new_connection(site, get, monkeypatch):
+    monkeypatch.setattr("wvtui.engine.workspace.downloading._SILENCE_SECONDS", 5)
+    site.faults = [("stall", BLOCK)]
+    assert get() == CONTENT
+    assert site.starts == [0, BLOCK]
+
+
 def test_only_the_rest_has_to_fit_on_the_disk(site, get, monkeypatch):
     interrupt(site, get, blocks=10)
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=BLOCK))

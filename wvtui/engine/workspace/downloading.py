@@ -140,7 +140,7 @@ class _Transfer:
                     retry = retry.increment("GET", error=error)
                 except MaxRetryError:
                     raise self._failure(error) from error
-                self._report("trying again to download")
+                self._report("trying again to download", self._part.size)
                 _wait(retry, getattr(error, "response", None))
 
     def _request(self) -> None:
@@ -204,22 +204,23 @@ class _Transfer:
                 file.write(chunk)
                 file.flush()
                 self._furthest = max(self._furthest, file.tell())
-                self._report("downloading")
+                self._report("downloading", file.tell())
                 if self._size is not None and file.tell() > self._size:
                     return  # it is not the catalogue's file, and may never end
             if file.tell() < total:
                 raise _Incomplete
 
-    def _report(self, phase: str) -> None:
-        size, total = self._part.size, self._part.total or self._size
+    def _report(self, phase: str, size: int) -> None:
+        total = self._part.total or self._size
         done = min(1.0, size / total) if total else None
         self._progress(f"{phase} {display.size(total or size)}", done)
 
     def _is_transient(self, error: Exception) -> bool:
         if isinstance(error, requests.HTTPError) and error.response is not None:
             return _RETRY.is_retry("GET", error.response.status_code)
-        # A first connection that cannot be made means no network, and waiting would not bring one.
-        if not self._was_answered and any(isinstance(why, MaxRetryError) for why in error.args):
+        # No connection or no word at the first contact means no network, which pauses do not mend.
+        is_unreachable = any(isinstance(why, MaxRetryError) for why in error.args)
+        if not self._was_answered and (is_unreachable or isinstance(error, requests.Timeout)):
             return False
         return isinstance(error, (*_BREAKS, _Incomplete))
 
