@@ -5,11 +5,12 @@ import signal
 import socket
 import sys
 
+import pexpect
 import psutil
 import pytest
 
 from tests.runs.running import ENDLESS, QUICK, command
-from tests.runs.signalling import assert_stopped_without_loss, launched, progress_beyond
+from tests.runs.signalling import Launcher, assert_stopped_without_loss, launched, progress_beyond
 from tests.support import wait_until
 from wvtui.engine.runs.opening import open_model
 from wvtui.engine.runs.run import find_run
@@ -27,9 +28,13 @@ def training(corpus, length=ENDLESS):
     return command("train", corpus, "--name", "m", "--resume", *length)
 
 
-def torchrun(program, *options, ranks=2):
+def torchrun_command(program, *options, ranks=2):
     meeting = ("--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", f"--nproc-per-node={ranks}")
-    return launched([*TORCHRUN, *meeting, *options, "--no-python", *program])
+    return [*TORCHRUN, *meeting, *options, "--no-python", *program]
+
+
+def torchrun(program, *options, ranks=2):
+    return launched(torchrun_command(program, *options, ranks=ranks))
 
 
 def two_machines(program):
@@ -60,6 +65,18 @@ def test_a_signal_to_torchrun_stops_the_run_at_a_checkpoint(corpus, name, option
         assert len(agent.family()) >= 3
         agent.process.send_signal(signal.Signals[name])
         assert agent.wait_until_gone() != 0
+    assert_stopped_without_loss("m", reached)
+
+
+@pytest.mark.slow
+def test_closing_torchruns_terminal_stops_the_run_at_a_checkpoint(corpus):
+    program, *arguments = torchrun_command(training(corpus))
+    with pexpect.spawn(program, arguments, timeout=120) as terminal:
+        terminal.expect("words/s")
+        agent, reached = Launcher(terminal), progress_beyond("m")
+        assert len(agent.family()) >= 3
+        terminal.ptyproc.fileobj.close()  # pexpect's own `close` would send further signals
+        agent.wait_until_gone()
     assert_stopped_without_loss("m", reached)
 
 
