@@ -74,7 +74,7 @@ def train(
         else:
             run = creating.create_run(name, corpus, settings, base)
             _start(run, here, detach)
-    _conclude(run, detach, as_json)
+        _conclude(run, detach, as_json)
 
 
 @with_options([option for option in Settings.declared() if option.name in MACHINE_SETTINGS])
@@ -94,7 +94,7 @@ def resume(
     run, here = find_run(name), _trains_here(detach, foreground)
     with torchrun_ranks():
         _continue(run, here, detach, values)
-    _conclude(run, detach, as_json)
+        _conclude(run, detach, as_json)
 
 
 def _trains_here(detach: bool, foreground: bool | None) -> bool:

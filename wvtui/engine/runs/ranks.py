@@ -27,7 +27,10 @@ _GRACE_SECONDS = 5.0
 
 @contextmanager
 def torchrun_ranks() -> Iterator[None]:
-    """Under torchrun only rank 0 runs the block. The others serve it, and exit when it is over."""
+    """Under torchrun only rank 0 runs the block. The others serve it, and exit when it is over.
+
+    If the block raises, torchrun fails on every machine.
+    """
     seat = seats.torchrun_seat()
     with ending_with_agent():
         if seat.rank:
