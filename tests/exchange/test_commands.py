@@ -53,5 +53,5 @@ def test_an_unfinished_run_is_exported_only_as_partial(tmp_path):
 
 
 def test_an_unknown_format_is_a_wrong_call(tmp_path):
-    done = wvtui("export", "tiny", tmp_path / "out", "--format", "csv", code=2)
+    done = wvtui("export", "tiny", tmp_path / "out", "--format", "xml", code=2)
     assert "word2vec-text" in done.stderr

@@ -1,5 +1,4 @@
 import gzip
-import os
 import sys
 
 import pexpect
@@ -8,12 +7,17 @@ import pytest
 from tests.io.saving import zipped
 from tests.support import wvtui, wvtui_json
 from wvtui.engine.corpus.files import locate
+from wvtui.engine.runs.access import is_shared
+from wvtui.engine.runs.cleaning import clean_workspace
 from wvtui.engine.runs.exchange import import_model
-from wvtui.engine.runs.fetching import download
+from wvtui.engine.runs.fetching import CACHE, address_locked, download
 from wvtui.engine.runs.opening import open_model
 from wvtui.engine.vectors.choosing import SeveralFiles
 from wvtui.engine.workspace.catalogue import NotDownloaded, items
+from wvtui.engine.workspace.digests import digest
 from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.workspace.home import own_cache
+from wvtui.engine.workspace.progress import silent
 
 PACKED = gzip.compress(b"2 2\na 1 0\nb 0 1\n")
 
@@ -48,18 +52,33 @@ def test_a_downloaded_corpus_is_found_by_name_shared_and_removed(site, workspace
     site.offer("story", "corpus", gzip.compress(b"once upon a time\n"))
     with pytest.raises(NotDownloaded):
         locate(["story"])
-    usual = os.umask(0o022)
-    try:
-        path = download(items()["story"])
-    finally:
-        os.umask(usual)
-    assert path.stat().st_mode & 0o777 == 0o644
+    workspace.chmod(0o700)
+    path = download(items()["story"])
+    assert path.stat().st_mode & 0o777 == 0o600
+    wvtui("share", "story")
+    assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o644, 0o711)
     with monkeypatch.context() as student:
         student.setenv("WVTUI_HOME", str(workspace / "elsewhere"))
         student.setenv("WVTUI_PATH", str(workspace))
         assert locate(["story"]) == [path]
     wvtui("remove", "story", "--yes")
     assert not path.exists()
+
+
+def test_a_download_into_a_workspace_that_its_owner_has_opened_is_shared(site, workspace):
+    site.offer("small", "vectors", PACKED)
+    workspace.chmod(0o755)
+    assert is_shared(download(items()["small"]))
+
+
+def test_clean_frees_an_unfinished_download_unless_it_is_in_use():
+    part = own_cache(CACHE, digest(address := "http://localhost/file"))
+    with address_locked(address, silent):
+        part.write_bytes(b"the beginning")
+        clean_workspace()
+        assert part.exists()
+    clean_workspace()
+    assert not part.exists()
 
 
 @pytest.mark.parametrize(

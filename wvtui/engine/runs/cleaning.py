@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wvtui.engine.corpus import stream
 from wvtui.engine.corpus.ngrams import counts
-from wvtui.engine.runs import control, converting
+from wvtui.engine.runs import control, converting, fetching
 from wvtui.engine.runs.access import own_text, settle_text
 from wvtui.engine.runs.indexing import indexed_snapshot
 from wvtui.engine.runs.listing import disk_bytes
@@ -29,6 +29,7 @@ _KINDS = {
     converting.CACHE: "converted files",
     index.CACHE: "indexes",
     "addresses": "fetched files",
+    fetching.CACHE: "unfinished downloads",
 }
 """Nothing else in the cache is touched. Its notes on checksums are a few bytes, and save hours."""
 
@@ -139,6 +140,8 @@ def _is_needed(path: Path, needs: _Needs) -> bool:
         if kind == stream.CACHE:
             is_named = path.name in needs.texts or _serves_training(path.name, needs)
             return is_named or bool(needs.doubts)
+        if kind == fetching.CACHE:
+            return fetching.is_in_use(path)
         if kind == pairs.CACHE:
             return _serves_training(read_record(path / "pairs.json")["stream"], needs)
         if kind == index.CACHE:  # a converted file's index goes with the conversion

@@ -7,7 +7,7 @@ from pathlib import Path
 from wvtui.engine.io.sources import Source
 from wvtui.engine.runs import model_archive
 from wvtui.engine.runs.converting import convert, require_source
-from wvtui.engine.runs.fetching import fetch
+from wvtui.engine.runs.fetching import address_locked, fetch
 from wvtui.engine.runs.jobs import run_job
 from wvtui.engine.runs.opening import stored_folder
 from wvtui.engine.runs.run import require_free_name
@@ -57,7 +57,8 @@ def import_model(
     with explained():
         require_free_name(name)
         if is_address(file):
-            _import_address(file, member, keep, progress)
+            with address_locked(file, progress):  # or one import could delete another's copy
+                _import_address(file, member, keep, progress)
         elif not source_at(file) and (stored := stored_folder(file)):
             refuse_parts()
             with building(folder) as draft:

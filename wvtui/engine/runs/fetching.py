@@ -7,12 +7,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from wvtui.engine.io.sources import Source
+from wvtui.engine.runs.access import share_if_public
 from wvtui.engine.runs.converting import convert
 from wvtui.engine.runs.jobs import run_job
 from wvtui.engine.workspace.catalogue import Item
 from wvtui.engine.workspace.digests import digest
 from wvtui.engine.workspace.errors import explained
 from wvtui.engine.workspace.home import make_folder, own_cache, own_folder
+from wvtui.engine.workspace.permissions import take_away
 from wvtui.engine.workspace.progress import Progress, silent
 
 CACHE = "downloads"
@@ -30,11 +32,12 @@ def download(item: Item, progress: Progress = silent) -> Path:
             return local
         if not item.own_file.exists():  # a conversion that was cancelled leaves its checked file
             fetch(item.url, item.own_file, progress, size=item.bytes, checksum=item.checksum)
-        if item.kind != "vectors":
-            return item.own_file
-        convert(Source(item.own_file, label=item.url), own_folder(item.name), progress)
-        item.own_file.unlink(missing_ok=True)
-    return own_folder(item.name)
+        take_away(place := item.own_file)
+        if item.kind == "vectors":
+            convert(Source(item.own_file, label=item.url), place := own_folder(item.name), progress)
+            item.own_file.unlink(missing_ok=True)
+        share_if_public(place)
+    return place
 
 
 def fetch(url: str, file: Path, progress: Progress, **expected: object) -> None:

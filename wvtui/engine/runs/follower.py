@@ -37,9 +37,8 @@ def serve(seat: Seat, rendezvous: str) -> NoReturn:
             pass
         # Beside the leader, a failure would have torchrun end it before it has said why.
         speaks_for_leader = pulse.is_unfinished and seat.rank >= seat.local_ranks
-        os._exit(
-            1 if pulse.trouble or speaks_for_leader else 0
-        )  # the worker may be in a collective
+        # The worker may be deep in a collective, so there is no orderly exit.
+        os._exit(1 if pulse.trouble or speaks_for_leader else 0)
 
 
 def _work(group: Group) -> None:
