@@ -73,7 +73,8 @@ def test_googles_analogies_among_all_words(glove):
 
 @pytest.mark.parametrize(
     ("file", "spearman", "used", "total"),
-    [("scws-ratings.txt.gz", 0.5319, 1997, 2003), ("wordsim353-sim.csv", 0.5732, 203, 203)],
+    # SCWS pairs 241 words with themselves, which tie. Where rounding orders them, it is ±0.0007.
+    [("scws-ratings.txt.gz", 0.5322, 1997, 2003), ("wordsim353-sim.csv", 0.5732, 203, 203)],
 )
 def test_benchmarks_as_they_are_found_in_the_wild(glove, file, spearman, used, total):
     result = evaluate(glove, real_data(f"in-the-wild/{file}"))

@@ -90,8 +90,10 @@ class Encoder:
     def _ignores_what_follows(self) -> bool:
         """Tried out, since configurations do not say so in any one way."""
         last = len(self.tokenizer) - 1
-        one, other = self._states([[*self._before, last // 2, end] for end in (last, last // 3)])
-        return np.allclose(one[-1, -2], other[-1, -2], rtol=0, atol=1e-6)
+        # One at a time: on some CPUs, rounding depends on a row's place in the batch.
+        inputs = ([*self._before, last // 2, end] for end in (last, last // 3))
+        one, other = (self._states([ids])[0, -1, -2] for ids in inputs)
+        return bool(np.abs(one - other).max() <= 1e-5 * np.abs(one).max())
 
     def _inputs(self, number: int, passage: Passage, twice: bool) -> Iterator[_Input]:
         # With a blank before it, a GPT splits the first word as it does any other.
