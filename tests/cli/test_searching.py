@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support import store_model, wvtui, wvtui_json
+from wvtui.engine.workspace.checksums import write_checksums
 
 ROYALS = {"man": [2, 0, 0], "woman": [1, 1, 0], "king": [1, 0, 1], "queen": [1, 1, 1]}
 PROGRAM = [sys.executable, "-m", "wvtui"]
@@ -41,6 +42,7 @@ def test_similarity_gives_the_cosine_the_distance_and_the_stored_product(model):
 
 def test_either_side_of_a_trained_model_can_be_asked(model):
     np.save(model.folder / "context.npy", model.vectors[::-1])
+    write_checksums(model.folder)
     assert wvtui_json("vector", "tiny", "woman", "--vectors", "mean")["vector"] == [1, 1, 0.5]
     report = wvtui_json("nearest", "tiny", "king", "-k", 1, "--vectors", "context")
     assert words(report) == ["woman"]

@@ -5,6 +5,7 @@ from tests.support import store_model, wvtui
 from tests.vectors.files import words_of
 from wvtui.engine.runs.opening import open_model
 from wvtui.engine.vectors.store import open_address, refreshed
+from wvtui.engine.workspace.checksums import write_checksums
 from wvtui.engine.workspace.errors import WvtuiError
 
 SIDES = {"word": [[3, 4], [0, 2]], "context": [[1, 0], [4, 0]], "mean": [[2, 2], [2, 1]]}
@@ -14,6 +15,7 @@ def store_trained(default="word"):
     model = store_model(dict(zip("ab", SIDES[default], strict=True)), side=default)
     for side in {"word", "context"} - {default}:
         np.save(model.folder / f"{side}.npy", np.float32(SIDES[side]))
+    write_checksums(model.folder)
 
 
 @pytest.mark.parametrize("default", ["word", "mean"])
