@@ -1,8 +1,9 @@
-"""Compiles the kernels for a card that is not there, through the very calls that launch them.
+"""Compiles and launches the kernels for a card that is not there, behind a stand-in driver.
 
-    python -m tests.gpu.compiling '[[90, {"algorithm": "cbow"}], …]'
+    python -m tests.gpu.compiling '[["H100", {"algorithm": "cbow"}], …]'
 
-It prints what each takes. It needs a process of its own, in which Triton does not interpret.
+It prints what each takes, and how many programs were launched where there was work for any number.
+It needs a process of its own, in which Triton does not interpret.
 """
 
 import json
@@ -13,45 +14,70 @@ import sys
 import tempfile
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import torch
 import triton
 from triton.backends.compiler import GPUTarget
-from triton.runtime.jit import JITFunction
+from triton.compiler import CompiledKernel
 
+from tests.gpu.card_models import CARDS
 from wvtui.engine.training.gpu.checking import module_for
 from wvtui.engine.training.gpu.engine import Engine
 from wvtui.engine.training.settings import Settings
 
 
-class Compiled(Exception):
+class Launched(Exception):
     pass
 
 
-def compile_instead(kernel, *arguments, warmup, run=JITFunction.run, **options):
-    raise Compiled(run(kernel, *arguments, warmup=True, **options))
+def resources(cubin, folder):
+    """A thread's registers, and the bytes that it spills."""
+    (path := folder / "kernel.cubin").write_bytes(cubin)
+    usage = subprocess.check_output([triton.knobs.nvidia.cuobjdump.path, "-res-usage", path])
+    return map(int, re.search(rb"REG:(\d+) STACK:(\d+)", usage).groups())
 
 
-def inspect(capability, values, folder):
-    driver = SimpleNamespace(
-        get_current_device=lambda: capability,
+def driver_for(card, folder):
+    def launch(programs, *_):
+        raise Launched(programs)
+
+    capability = 10 * card.major + card.minor
+    return SimpleNamespace(
+        get_current_device=lambda: capability,  # Triton keeps its kernels by this number
         get_current_stream=lambda device: 0,
         get_current_target=lambda: GPUTarget("cuda", capability, 32),
+        launcher_cls=lambda source, metadata: launch,
+        utils=SimpleNamespace(
+            get_device_properties=lambda _: {"max_shared_mem": card.shared_memory_per_block_optin},
+            load_binary=lambda name, cubin, *_: (1, 1, *resources(cubin, folder), 1024),
+            unload_module=lambda module: None,
+        ),
     )
-    triton.runtime.driver.set_active(driver)
+
+
+def inspect(name, values, folder):
+    triton.runtime.driver.set_active(driver_for(CARDS[name], folder))
     settings = Settings(**values)
     module = module_for(settings)
     trial = module.trial(settings, folder)
-    try:
-        module.create_backend(trial.problem, Engine(torch.device("cpu"), True)).train(trial.spans)
-    except Compiled as compiled:
-        kernel = compiled.args[0]
-    (cubin := folder / "kernel.cubin").write_bytes(kernel.asm["cubin"])
-    usage = subprocess.check_output([triton.knobs.nvidia.cuobjdump.path, "-res-usage", cubin])
-    registers, stack = map(int, re.search(rb"REG:(\d+) STACK:(\d+)", usage).groups())
+    backend = module.create_backend(trial.problem, Engine(torch.device("cpu"), True))
+    load = CompiledKernel._init_handles
+    with (
+        patch.object(Engine, "lanes_for", return_value=100_000),
+        patch.object(torch.cuda, "get_device_properties", return_value=CARDS[name]),
+        patch.object(CompiledKernel, "_init_handles", autospec=True, side_effect=load) as loading,
+    ):
+        try:
+            backend.train(trial.spans)
+        except Launched as launched:
+            programs = launched.args[0]
+    (kernel,) = {call.args[0] for call in loading.call_args_list}
+    registers, spilled = resources(kernel.asm["cubin"], folder)
     return {
+        "programs": programs,
         "registers": registers,
-        "spilled": stack,
+        "spilled": spilled,
         "shared": kernel.metadata.shared,
         "operations": sorted(
             set(re.findall(r"\b(?:atom|red|ld\.global|mma)\.[\w.:]+", kernel.asm["ptx"]))
@@ -61,6 +87,5 @@ def inspect(capability, values, folder):
 
 if __name__ == "__main__":
     assert "TRITON_INTERPRET" not in os.environ
-    JITFunction.run = compile_instead
     with tempfile.TemporaryDirectory() as scratch:
         print(json.dumps([inspect(*case, Path(scratch)) for case in json.loads(sys.argv[1])]))

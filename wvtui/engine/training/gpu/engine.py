@@ -26,8 +26,8 @@ Rare words, whose rows are seldom in two lanes at once, take their full step.
 """
 
 Kernel = Callable[..., Tensor]
-"""Learns a chunk in so many lanes, each with an equal stretch of its examples. It returns rows of
-(summed loss, examples), and does not wait for the device."""
+"""Learns a chunk in at most so many lanes, each with an equal stretch of its examples. It returns
+rows of (summed loss, examples), and does not wait for the device."""
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,7 @@ class Engine:
         device = torch.device(name)
         if device.type == "cuda":
             torch.cuda.set_device(device)  # or stray calls would open a context on card 0
-        if not fused or device.type != "cuda":
-            return cls(device, fused, label)
-
-        from wvtui.engine.training.gpu.fused.launching import lanes_on  # brings triton
-
-        return cls(device, fused, label, min(lanes_on(device), MOST_LANES))
+        return cls(device, fused, label)
 
     def lanes_for(self, positions: int) -> int:
         """A small corpus comes in small chunks, and so gets few lanes."""

@@ -1,6 +1,5 @@
 """fastText: a word's mean stays in registers while it learns its contexts in turn."""
 
-import torch
 import triton
 import triton.language as tl
 from torch import Tensor
@@ -17,21 +16,19 @@ _MOST_ROWS, _TILE_FLOATS = 8, 2048
 def learn_chunk(
     posed: Posed, chunk: Chunk, lanes: int, *, members: Tensor, starts: Tensor
 ) -> Tensor:
-    tally = torch.empty((lanes, 2), device=chunk.words.device)
     inputs, context = posed.tables["inputs"], posed.tables["context"]
     block = whole_row(inputs)
-    launch(
+    return launch(
         fasttext_kernel,
         lanes,
         *(inputs, context, posed.heat["inputs"], posed.heat["context"], members, starts),
         *(posed.alias, len(posed.alias), chunk.words, chunk.units, chunk.draws, len(chunk.words)),
-        *(chunk.centres, chunk.rates, chunk.count, tally),
+        *(chunk.centres, chunk.rates, chunk.count),
         WINDOW=posed.window,
         NEGATIVE=posed.negative,
         ROWS=min(max(_TILE_FLOATS // block, 1), _MOST_ROWS),
         BLOCK=block,
     )
-    return tally
 
 
 @triton.jit

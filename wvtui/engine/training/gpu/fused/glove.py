@@ -1,6 +1,5 @@
 """GloVe: both directions of a pair are the two rows of one tile."""
 
-import torch
 import triton
 import triton.language as tl
 from torch import Tensor
@@ -15,10 +14,8 @@ _WORD, _CONTEXT, _TO_SQUARES = map(tl.constexpr, (glove.WORD, glove.CONTEXT, glo
 
 
 def learn_chunk(state: Tensor, chunk: PairChunk, lanes: int) -> Tensor:
-    tally = torch.empty((lanes, 2), device=state.device)
     pairs = (chunk.words, chunk.log_counts, chunk.weights, len(chunk.weights))
-    launch(glove_kernel, lanes, state, *pairs, tally, BLOCK=whole_row(state))
-    return tally
+    return launch(glove_kernel, lanes, state, *pairs, BLOCK=whole_row(state))
 
 
 @triton.jit

@@ -6,22 +6,13 @@ import torch
 import triton
 from torch import Tensor
 
-_TRITON = tuple(map(int, triton.__version__.split(".")[:2]))
+from wvtui.engine.training.gpu.occupancy import resident_programs
 
 WARPS = 2
 REGISTERS = 168
-SHARED_BYTES = (25 if _TRITON >= (3, 9) else 33) * 1024
-"""What one lane may take of a processor. The tests hold the compiled kernels to it."""
+"""The most that a thread may take, so that a multiprocessor's registers hold six programs."""
 
-_PROCESSOR_REGISTERS = 65536
-
-
-def lanes_on(device: torch.device) -> int:
-    """As many as are resident at once: 792 on an H100. More would only wait their turn."""
-    card = torch.cuda.get_device_properties(device)
-    by_registers = _PROCESSOR_REGISTERS // (32 * WARPS * REGISTERS)
-    by_memory = card.shared_memory_per_multiprocessor // SHARED_BYTES
-    return int(card.multi_processor_count * min(by_registers, by_memory))
+_OPTIONS = {"num_warps": WARPS, "num_stages": 1, "maxnreg": REGISTERS, "enable_fp_fusion": True}
 
 
 def whole_row(table: Tensor) -> int:
@@ -29,7 +20,28 @@ def whole_row(table: Tensor) -> int:
     return int(triton.next_power_of_2(table.shape[1]))
 
 
-def launch(kernel: Any, lanes: int, table: Tensor, *arguments: Any, **constants: Any) -> None:
-    options = {"num_warps": WARPS, "num_stages": 1, "maxnreg": REGISTERS, "enable_fp_fusion": True}
+def launch(kernel: Any, lanes: int, table: Tensor, *arguments: Any, **constants: Any) -> Tensor:
+    """Run at most `lanes` programs. Returns their tally, which is the kernel's last argument.
+
+    No more are launched than are resident at once. The others would wait for a second wave, and
+    the damping would count them although they read nothing stale.
+    """
+    tally = torch.empty((lanes, 2), device=table.device)
+    arguments = (table, *arguments, tally)
+    constants |= {"WIDTH": table.shape[1], **_OPTIONS}
     with torch.cuda.device_of(table):  # Triton takes the current card, wherever the tensors are
-        kernel[(lanes,)](table, *arguments, WIDTH=table.shape[1], **constants, **options)
+        compiled = kernel.run(*arguments, grid=(lanes,), warmup=True, **constants)
+        if compiled is not None:  # the interpreter compiles nothing
+            lanes = min(lanes, _resident(compiled, table.device))
+        kernel[(lanes,)](*arguments, **constants)
+    return tally[:lanes]
+
+
+def _resident(compiled: Any, device: torch.device) -> int:
+    compiled._init_handles()  # only a loaded kernel knows its registers
+    return resident_programs(
+        torch.cuda.get_device_properties(device),
+        warps=WARPS,
+        registers=compiled.n_regs,
+        shared_bytes=compiled.metadata.shared,
+    )

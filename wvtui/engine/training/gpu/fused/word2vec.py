@@ -1,6 +1,5 @@
 """Skip-gram and CBOW: window, negatives, loss and both updates of a centre word in one kernel."""
 
-import torch
 import triton
 import triton.language as tl
 from torch import Tensor
@@ -15,20 +14,18 @@ _WIDEST_BLOCK = 128
 
 
 def learn_chunk(posed: Posed, chunk: Chunk, lanes: int, *, cbow: bool) -> Tensor:
-    tally = torch.empty((lanes, 2), device=chunk.words.device)
     vectors, context = posed.tables["vectors"], posed.tables["context"]
-    launch(
+    return launch(
         word2vec_kernel,
         lanes,
         *(vectors, context, posed.heat["vectors"], posed.heat["context"]),
         *(posed.alias, len(posed.alias), chunk.words, chunk.units, chunk.draws, len(chunk.words)),
-        *(chunk.centres, chunk.rates, chunk.count, tally),
+        *(chunk.centres, chunk.rates, chunk.count),
         WINDOW=posed.window,
         NEGATIVE=posed.negative,
         CBOW=cbow,
         BLOCK=min(whole_row(vectors), _WIDEST_BLOCK),
     )
-    return tally
 
 
 @triton.jit(do_not_specialize=["vocabulary", "length"])
