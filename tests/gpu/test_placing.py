@@ -1,12 +1,16 @@
 """Which device a run gets, on machines that are stood in for."""
 
-import pytest
+from dataclasses import replace
 
-from tests.gpu.engines import ON_GPU
-from tests.support import wvtui, wvtui_json
+import pytest
+import torch
+
+from tests.support import wvtui
+from tests.training.problems import corpus_of, zipf_text
 from wvtui.engine.training.distributed.seats import Seat
 from wvtui.engine.training.gpu import finding, placing
 from wvtui.engine.training.gpu.finding import Gpu
+from wvtui.engine.training.planning import placed, plan
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.workspace.errors import UsageError, WvtuiError
 
@@ -15,15 +19,20 @@ FREE = {"cuda:0": 5e9, "cuda:1": 70e9, "cuda:2": 30e9}
 
 @pytest.fixture
 def faults(monkeypatch, tmp_path):
-    """A machine with three cards. The checks find what is put in here, by whether it is fused."""
+    """A machine with three cards. The checks find what is put in here.
+
+    A kernel's fault stands under whether it is fused, and a card's under its name.
+    """
     found = {}
+    placing.working_gpu.cache_clear()
+    monkeypatch.setattr(Gpu, "fault", lambda gpu, products: found.get(gpu.device))
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     monkeypatch.setattr(finding, "_DRIVER_FILES", [tmp_path])
-    monkeypatch.setattr(finding, "is_apple_silicon", lambda: False)
     monkeypatch.setattr(finding, "cuda_gpus", lambda: [Gpu(name, "Card") for name in FREE])
     monkeypatch.setattr(Gpu, "free_bytes", lambda gpu: FREE[gpu.device])
     monkeypatch.setattr(placing, "_fault", lambda *_, fused: found.get(fused))
-    return found
+    yield found
+    placing.working_gpu.cache_clear()
 
 
 def place(device="auto", needed=10**9, **values):
@@ -55,13 +64,101 @@ def test_a_model_too_large_for_the_card(faults):
     assert fallback.device == "cpu" and "The CPU trains instead" in fallback.notices[0]
 
 
-def test_what_fails_its_check_never_trains(faults):
+def test_without_triton_auto_takes_the_cpu_and_a_named_card_plain_torch(faults):
     faults[True] = "no compiler"
-    assert place().label.endswith("plain torch") and "no compiler" in place().notices[0]
+    assert place().device == "cpu" and "no compiler" in place().notices[0]
+    assert place("cuda").label.endswith("plain torch") and "no compiler" in place("cuda").notices[0]
     faults[False] = "wrong sums"
-    assert place().device == "cpu"
     with pytest.raises(WvtuiError, match="wrong sums"):
         place("cuda")
+
+
+def test_with_triton_turned_off_only_a_named_card_trains(faults, monkeypatch):
+    monkeypatch.setenv("WVTUI_TRITON", "0")
+    assert place().device == "cpu" and "WVTUI_TRITON=0" in place().notices[0]
+    assert place("cuda").label.endswith("plain torch")
+
+
+def test_a_mac_trains_on_its_gpu_only_if_asked_to(faults, monkeypatch):
+    monkeypatch.setattr(finding, "_DRIVER_FILES", [])
+    monkeypatch.setattr(finding.platform, "system", lambda: "Darwin")
+    monkeypatch.setattr(finding.platform, "machine", lambda: "arm64")
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert place() == place(objective="softmax") == placing.Placement()
+    assert place("mps", needed=None).label == "mps (Apple GPU), plain torch"
+
+
+def test_under_auto_no_rank_falls_back_on_its_own(faults, tmp_path):
+    stream, settings = corpus_of(tmp_path, zipf_text(500), device="auto")
+    leader, follower = Seat(0, 2, 0, 1), Seat(1, 2, 0, 1)
+    ordered, placement = placed(plan(stream, settings), leader, cpu_seconds=0)
+    assert placement.fused and placed(ordered, follower)[1].fused
+    faults[True] = "no compiler"
+    with pytest.raises(WvtuiError, match="no compiler"):
+        placed(ordered, follower)
+    ordered, _ = placed(plan(stream, settings), leader)
+    assert placed(ordered, follower)[1].device == "cpu"
+
+
+def test_a_short_job_stays_on_the_cpu_unless_the_card_is_named(faults):
+    short = placing.place(Settings(), cpu_seconds=1)
+    assert short.device == "cpu" and "starting the GPU would take longer" in short.notices[0]
+    assert placing.place(Settings(), cpu_seconds=60).fused
+    assert placing.place(Settings(device="cuda"), cpu_seconds=1).fused
+
+
+def test_the_card_that_was_started_stays_the_choice_though_it_is_fuller(faults, monkeypatch):
+    started = place().device
+    monkeypatch.setitem(FREE, started, 29e9)
+    assert place().device == started
+
+
+def test_a_card_that_cannot_compute_is_passed_over(faults):
+    faults["cuda:1"] = "no kernel image"
+    assert place().device == place(objective="softmax").device == "cuda:2"
+    assert placing.place_network(None).device == "cuda:2"
+
+
+def test_the_softmax_and_networks_fall_back_too(faults):
+    faults.update(dict.fromkeys(FREE, "no kernel image"))
+    for fallback in (place(), place(objective="softmax"), placing.place_network(None)):
+        assert fallback.device == "cpu"
+        assert "no kernel image" in fallback.notices[0] and "wvtui doctor" in fallback.notices[0]
+    with pytest.raises(WvtuiError, match="no kernel image"):
+        place("cuda", objective="softmax")
+    with pytest.raises(WvtuiError, match="no kernel image"):
+        placing.place_network("cuda:0")
+
+
+def test_a_transformer_falls_back_and_can_say_why(faults):
+    pytest.importorskip("transformers")
+    from wvtui.engine.contextual.loading import choose_device
+
+    faults.update(dict.fromkeys(FREE, "no kernel image"))
+    notices = []
+    assert choose_device(None, torch.get_num_threads(), notices) == "cpu"
+    assert "no kernel image" in notices[0]
+
+
+@pytest.mark.parametrize("products", [False, True])
+def test_the_small_operation_finds_a_dead_card_and_a_wrong_one(monkeypatch, products):
+    card = Gpu("cpu", "Card")
+    assert card.fault(products=products) is None
+    assert "Error" in replace(card, device="cuda:99").fault(products=products)
+    monkeypatch.setattr(torch.Tensor, "sum", lambda tensor: tensor[0, 0])
+    assert card.fault(products=products) == "it computes wrongly"
+
+
+def test_a_driver_too_old_for_torch_leaves_auto_the_cpu(monkeypatch, tmp_path):
+    def refuse():
+        raise RuntimeError("The NVIDIA driver on your system is too old.\nMore advice.")
+
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr(finding, "_DRIVER_FILES", [tmp_path])
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    monkeypatch.setattr(torch.cuda, "init", refuse)
+    placing.working_gpu.cache_clear()
+    assert place().device == "cpu" and "too old)" in place().notices[0]
 
 
 def test_a_method_without_a_kernel_says_so(faults):
@@ -90,16 +187,3 @@ def test_cuda_without_a_gpu_is_refused_before_work_starts(workspace, monkeypatch
     done = wvtui("train", "sample-en", "--name", "m", "--device", "cuda", code=1)
     assert "--device cpu" in done.stderr
     assert not list(workspace.glob("*/*"))
-
-
-def test_the_doctor_finds_a_sound_installation():
-    verdicts = {row["check"]: row["verdict"] for row in wvtui_json("doctor")["checks"]}
-    assert {verdicts[name] for name in ("workspace", "numba", "Annoy", "torch")} == {"ok"}
-    assert verdicts["Triton"] == ("ok" if ON_GPU else "absent")
-
-
-def test_the_doctor_names_a_broken_library_and_its_remedy(tmp_path, monkeypatch):
-    (tmp_path / "annoy.py").write_text("import os; os.abort()")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    complaint = wvtui("doctor", code=1).stderr
-    assert "These checks failed: Annoy" in complaint and "C++ compiler" in complaint

@@ -10,10 +10,9 @@ from typing import Any
 import torch
 import transformers
 
-from wvtui.engine.training.gpu.finding import apple_gpu, cuda_gpus, why_no_cuda
-from wvtui.engine.training.gpu.wishes import parse_device
+from wvtui.engine.training.gpu.placing import place_network
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.workspace.errors import UsageError, WvtuiError
+from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.resources import permitted_cpus
 
 _SEALED = {"local_files_only": True, "trust_remote_code": False}
@@ -66,23 +65,17 @@ def load_network(folder: Path, name: str, config: Any) -> Any:
     return network.eval()
 
 
-def choose_device(device: str | None, threads: int | None) -> str:
-    """Also sets torch's threads. Both follow the site's defaults, as a run's do."""
+def choose_device(device: str | None, threads: int | None, notices: list[str] | None = None) -> str:
+    """Also sets torch's threads. Both follow the site's defaults, as a run's do.
+
+    If `auto` has to pass over a GPU, the reason is added to `notices`.
+    """
     threads = Settings(threads=threads or os.environ.get("WVTUI_THREADS")).threads  # type: ignore[arg-type]
     torch.set_num_threads(threads or permitted_cpus())
-    wish = parse_device(device or os.environ.get("WVTUI_DEVICE") or "auto")
-    if wish.kind == "mps":
-        return apple_gpu().device
-    if wish.kind == "cpu" or (
-        wish.kind == "auto" and (why_no_cuda() or not torch.cuda.is_available())
-    ):
-        return "cpu"
-    gpus = cuda_gpus()
-    if not wish.numbers:
-        return max(gpus, key=lambda gpu: gpu.free_bytes()).device
-    if wish.numbers[0] >= len(gpus):
-        raise UsageError(f"There is no cuda:{wish.numbers[0]}: torch finds {len(gpus)} GPU(s).")
-    return gpus[wish.numbers[0]].device
+    placement = place_network(device)
+    if notices is not None:
+        notices += placement.notices
+    return placement.device
 
 
 def first_line(error: Exception) -> str:

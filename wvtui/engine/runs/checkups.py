@@ -6,25 +6,29 @@ import sysconfig
 from functools import partial
 from pathlib import Path
 
+from wvtui.engine.training.distributed.seats import ALONE
 from wvtui.engine.training.gpu import finding
+from wvtui.engine.training.gpu.placing import working_gpu
+from wvtui.engine.training.gpu.wishes import Wish
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.progress import Progress
+from wvtui.engine.workspace.records import Record
 
 
-def torch_job(progress: Progress) -> str:
+def torch_job(progress: Progress) -> Record:
     import torch
 
     if torch.ones(3) @ torch.ones(3) != 3:
         raise WvtuiError("It computes wrongly.")
-    build = f"for CUDA {torch.version.cuda}" if torch.version.cuda else "without CUDA"
-    return f"{torch.__version__}, built {build}"
+    return {"version": str(torch.__version__), "cuda": torch.version.cuda}
 
 
 def gpu_job(progress: Progress) -> str:
-    gpus = [finding.apple_gpu()] if finding.is_apple_silicon() else finding.cuda_gpus()
-    _try(gpus, fused=False)
+    is_apple = finding.is_apple_silicon()
+    gpus = [finding.apple_gpu()] if is_apple else finding.cuda_gpus()
+    _try("mps" if is_apple else "cuda", fused=False)
     return "; ".join(f"{gpu.device} {gpu.name}, {size(gpu.free_bytes())} free" for gpu in gpus)
 
 
@@ -35,7 +39,7 @@ def triton_job(progress: Progress) -> str:
     if not (os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")):
         raise WvtuiError("There is no C compiler. Install gcc, or name one in CC.")
     try:
-        _try(finding.cuda_gpus(), fused=True)
+        _try("cuda", fused=True)
     except WvtuiError as error:
         if not Path(sysconfig.get_path("include"), "Python.h").exists():
             raise WvtuiError("Python.h is missing. Install python3-dev or its like.") from error
@@ -56,10 +60,10 @@ def numba_job(progress: Progress) -> str:
     return f"{numba.__version__}; its kernel, {LANES} floats wide, agrees with the reference"
 
 
-def _try(gpus: list[finding.Gpu], *, fused: bool) -> None:
+def _try(kind: str, *, fused: bool) -> None:
     """On the card that a run would take."""
     from wvtui.engine.training.gpu.checking import fault_of
 
-    gpu = max(gpus, key=finding.Gpu.free_bytes)
+    gpu = working_gpu(Wish(kind), ALONE, products=not fused)
     if fault := fault_of(gpu.device, Settings(), fused=fused):
         raise WvtuiError(f"{gpu.device} ({gpu.name}) failed its check: {fault}.")

@@ -5,17 +5,19 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from wvtui.engine.runs.jobs import run_job
 from wvtui.engine.runs.logout import logout_warning
 from wvtui.engine.training.gpu import finding
-from wvtui.engine.training.gpu.cards import read_cards
+from wvtui.engine.training.gpu.cards import read_capabilities, read_cards, read_driver
+from wvtui.engine.training.gpu.torch_builds import build_advice
 from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import home
 from wvtui.engine.workspace.progress import Progress, silent
+from wvtui.engine.workspace.records import Record
 from wvtui.engine.workspace.resources import permitted_cpus, permitted_memory
 
 _TRIALS = "wvtui.engine.runs.checkups"
@@ -28,7 +30,7 @@ _REMEDIES = {
     "GPU": "See that `nvidia-smi` works, and that it shows a CUDA version no older than torch's. "
     "The CPU trains meanwhile.",
     "Triton": "It comes with torch's CUDA build, and needs a C compiler, Python's headers and a "
-    "card from Ampere on. The slower plain torch trains meanwhile.",
+    "card from Volta (V100) on. The CPU trains meanwhile.",
 }
 
 
@@ -49,31 +51,52 @@ class Finding:
 
 
 def examine(progress: Progress = silent) -> Iterator[Finding]:
+    answers = {}
+
     def trial(check: str, job: str, read: Callable[..., str] = str) -> Finding:
         try:
-            answer = run_job(job, lambda *_: progress(f"checking {check}", None))
-            return Finding(check, Verdict.OK, read(answer))
+            answers[check] = run_job(job, lambda *_: progress(f"checking {check}", None))
+            return Finding(check, Verdict.OK, read(answers[check]))
         except WvtuiError as error:
-            return Finding(check, Verdict.FAILED, str(error), _REMEDIES[check])
+            cause = str(error).partition(" `wvtui doctor`")[0]  # a run's pointer to this command
+            return Finding(check, Verdict.FAILED, cause, _REMEDIES[check])
 
     yield _workspace()
     yield trial("numba", f"{_TRIALS}:numba_job")
     yield trial("Annoy", "wvtui.engine.search.planting:check_job", _annoy)
-    yield trial("torch", f"{_TRIALS}:torch_job")
+    yield trial("torch", f"{_TRIALS}:torch_job", _torch)
     no_cuda = finding.why_no_cuda()
     if no_cuda and not finding.is_apple_silicon():
-        yield Finding("GPU", Verdict.ABSENT, f"{no_cuda} The CPU trains.")
+        gpu = Finding("GPU", Verdict.ABSENT, f"{no_cuda} The CPU trains.")
     else:
-        yield trial("GPU", f"{_TRIALS}:gpu_job")
+        gpu = trial("GPU", f"{_TRIALS}:gpu_job")
+    if gpu.verdict == Verdict.FAILED and "torch" in answers:
+        gpu = replace(gpu, remedy=_other_build(answers["torch"]["cuda"]) or gpu.remedy)
+    yield gpu
     if no_cuda:
         yield Finding("Triton", Verdict.ABSENT, "It is only needed with an NVIDIA GPU.")
+    elif gpu.verdict == Verdict.FAILED:
+        yield Finding("Triton", Verdict.WARNING, "It can be checked once the GPU works.")
     else:
         yield trial("Triton", f"{_TRIALS}:triton_job")
+    if not no_cuda:
         yield _readings()
     yield _terminal()
     if warning := logout_warning():
         cause, _, remedy = warning.partition(". ")
         yield Finding("logout", Verdict.WARNING, f"{cause}.", remedy)
+
+
+def _torch(build: Record) -> str:
+    kind = f"for CUDA {build['cuda']}" if build["cuda"] else "without CUDA"
+    return f"{build['version']}, built {kind}"
+
+
+def _other_build(installed: str | None) -> str | None:
+    """NVML describes the cards, since torch sees none under a driver that is too old for it."""
+    capabilities, driver = read_capabilities(), read_driver()
+    advice = build_advice(installed, capabilities, driver) if capabilities and driver else None
+    return advice and f"{advice} The CPU trains meanwhile."
 
 
 def _annoy(recall: float) -> str:

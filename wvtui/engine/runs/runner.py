@@ -23,9 +23,11 @@ from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State
 from wvtui.engine.training.distributed import seats
 from wvtui.engine.training.fitting import Fitting
+from wvtui.engine.training.gpu.break_even import Workload, cpu_seconds
+from wvtui.engine.training.gpu.head_start import start_gpu_early
 from wvtui.engine.training.gpu.wishes import wish_of
 from wvtui.engine.training.planning import Plan, placed, plan
-from wvtui.engine.training.settings import MACHINE_SETTINGS
+from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
 from wvtui.engine.vectors.store import current_snapshot, open_store, prune_snapshots
 from wvtui.engine.workspace.errors import WvtuiError, explained
 from wvtui.engine.workspace.home import own_cache
@@ -88,10 +90,13 @@ class _Runner:
     def _prepare(self) -> Fitting:
         folder, recipe = self._run.folder, self._run.recipe()
         checkpoint = open_store(folder) if current_snapshot(folder) else None
+        if not recipe.stream:  # else there is nothing to read
+            start_gpu_early(recipe.corpus, recipe.asked, _seat(recipe.asked))
         stream, heritage = material_for(recipe, checkpoint, self._report)
         machine = {name: getattr(recipe.asked, name) for name in MACHINE_SETTINGS}
         chosen = plan(stream, replace(recipe.settings, **machine) if checkpoint else recipe.asked)
-        chosen, notices = self._take_devices(stream, chosen)
+        left = 1 - checkpoint.about["progress"] if checkpoint else 1
+        chosen, notices = self._take_devices(stream, chosen, left)
         self._run.write_recipe(replace(recipe, resolved=chosen.settings, stream=stream.text_key))
         if own_cache(CACHE, stream.text_key).exists():  # another workspace may clean its copy away
             shutil.rmtree(self._run.inputs, ignore_errors=True)
@@ -102,16 +107,20 @@ class _Runner:
         self._report("loading kernels", None)
         return Fitting(stream, chosen, checkpoint, self._report, heritage)
 
-    def _take_devices(self, stream: Stream, chosen: Plan) -> tuple[Plan, list[str]]:
-        """Choose and check the device, and set any other ranks to work. Returns notices too."""
+    def _take_devices(self, stream: Stream, chosen: Plan, left: float) -> tuple[Plan, list[str]]:
+        """Choose and check a device for the share that is `left`, and set any other ranks to work.
+
+        Returns notices too.
+        """
         self._report("checking the device", None)
-        own = 0 if seats.joined else len(wish_of(chosen.settings).numbers)
-        seat = seats.Seat(0, own, 0, own) if own > 1 else seats.current_seat()
-        chosen, placement = placed(chosen, seat)
+        settings, seat, seconds = chosen.settings, _seat(chosen.settings), None
+        if settings.method.has_gpu_kernel(settings):
+            seconds = left * cpu_seconds(Workload.of(stream, settings), settings)
+        chosen, placement = placed(chosen, seat, seconds)
         self._heartbeat.meter.uuids = placement.uuids
-        if own > 1:
+        if seat.ranks > 1 and not seats.joined:
             self._report("starting the ranks", None)
-            self._ranks.enter_context(local_ranks(own, self._run.folder / "log.txt"))
+            self._ranks.enter_context(local_ranks(seat.ranks, self._run.folder / "log.txt"))
         if group := seats.joined:
             when_stuck(group, partial(_give_up, self._heartbeat))
             group.order(stream.key, chosen.settings)
@@ -144,6 +153,12 @@ class _Runner:
                 _require_all_ranks()
                 time.sleep(0.1)
         self._heartbeat.update(state=state)
+
+
+def _seat(settings: Settings) -> seats.Seat:
+    """Among torchrun's ranks or, if --device names several, among those that we will start."""
+    own = 0 if seats.joined else len(wish_of(settings).numbers)
+    return seats.Seat(0, own, 0, own) if own > 1 else seats.current_seat()
 
 
 def _require_all_ranks() -> None:

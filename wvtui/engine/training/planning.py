@@ -49,14 +49,11 @@ def plan(stream: Stream, settings: Settings) -> Plan:
     return Plan(settings, words, memory)
 
 
-def placed(plan: Plan, seat: Seat) -> tuple[Plan, Placement]:
+def placed(plan: Plan, seat: Seat, cpu_seconds: float | None = None) -> tuple[Plan, Placement]:
     """The plan with `auto` decided, and its device, checked. On a GPU, this imports torch."""
     copies = 1 if seat.ranks == 1 else 2  # a replica also keeps what all last agreed on
-    placement = place(plan.settings, copies * (plan.memory - _PROCESS_BYTES), seat)
-    if seat.ranks == 1:
-        device = placement.device
-    elif wish_of(plan.settings).kind == "auto":  # all ranks must take the same kind
-        device = placement.device.partition(":")[0]
-    else:
+    placement = place(plan.settings, copies * (plan.memory - _PROCESS_BYTES), seat, cpu_seconds)
+    # Ranks each find their own card. Only if `auto` came to the CPU must they all be told.
+    if seat.ranks > 1 and (placement.gpu or wish_of(plan.settings).kind != "auto"):
         return plan, placement
-    return replace(plan, settings=replace(plan.settings, device=device)), placement
+    return replace(plan, settings=replace(plan.settings, device=placement.device)), placement

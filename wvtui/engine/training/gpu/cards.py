@@ -22,6 +22,22 @@ def read_cards(uuids: Iterable[str] | None = None) -> list[Record]:
     return [_reading(nvml, handle) for handle in handles if handle]
 
 
+def read_capabilities() -> list[int]:
+    """Each of this host's cards' compute capability, as in sm_70. A driver of any age tells it."""
+    if not (nvml := _library()):
+        return []
+    indexes = range(_offered(nvml.nvmlDeviceGetCount) or 0)
+    handles = filter(None, (_offered(nvml.nvmlDeviceGetHandleByIndex, index) for index in indexes))
+    found = (_offered(nvml.nvmlDeviceGetCudaComputeCapability, handle) for handle in handles)
+    return [10 * major + minor for major, minor in filter(None, found)]
+
+
+def read_driver() -> int | None:
+    """The driver's branch, such as 580."""
+    version = _offered(nvml.nvmlSystemGetDriverVersion) if (nvml := _library()) else None
+    return int(version.partition(".")[0]) if version else None
+
+
 @cache
 def _library() -> Any:
     try:

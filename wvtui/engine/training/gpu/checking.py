@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from wvtui.engine.training.gpu.engine import Engine
+from wvtui.engine.training.gpu.finding import summary
 from wvtui.engine.training.gpu.trials import disagreement
 from wvtui.engine.training.settings import Settings
 
@@ -26,5 +27,4 @@ def fault_of(device: str, settings: Settings, *, fused: bool) -> str | None:
             partial(module.trial, settings), partial(module.create_backend, engine=crowded)
         )
     except Exception as error:  # noqa: BLE001 (compilers and drivers fail in ways of their own)
-        lines = str(error).strip().splitlines() or [""]
-        return f"{type(error).__name__}: {lines[0][:300]}".rstrip(". ")
+        return summary(error)

@@ -2,7 +2,6 @@
 
 import os
 import platform
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +31,27 @@ class Gpu:
         except RuntimeError:  # full, or another process's alone
             return 0
 
+    def fault(self, *, products: bool) -> str | None:
+        """Why one small operation fails here, if it does. It opens a context on the card.
+
+        torch lists a card even if its build has no kernels for it, or another process owns it.
+        With `products` it is a matrix product, whose library takes a while to load.
+        """
+        try:
+            import torch
+
+            square = torch.arange(4.0, device=self.device).view(2, 2)
+            result = (square @ square if products else square * square).sum().item()
+        except Exception as error:  # noqa: BLE001 (drivers fail in ways of their own)
+            return summary(error)
+        return None if result == (22 if products else 14) else "it computes wrongly"
+
+
+def summary(error: Exception) -> str:
+    """torch and Triton follow the cause with pages of advice."""
+    lines = str(error).strip().splitlines() or [""]
+    return f"{type(error).__name__}: {lines[0][:300]}".rstrip(".: ")
+
 
 def why_no_cuda() -> str | None:
     """A reason that shows without torch."""
@@ -49,20 +69,23 @@ def is_apple_silicon() -> bool:
 def cuda_gpus() -> list[Gpu]:
     if reason := why_no_cuda():
         raise WvtuiError(reason)
-
-    import torch
-
+    try:
+        import torch
+    except (ImportError, OSError) as error:  # one of CUDA's libraries may be missing
+        raise WvtuiError(f"torch cannot be loaded ({summary(error)}).") from error
     if not torch.version.cuda:
         raise WvtuiError(
             f"torch {torch.__version__} is a build without CUDA. "
-            "https://pytorch.org/get-started gives the command that installs one with it."
+            "`wvtui doctor` names the one to install."
         )
-    with warnings.catch_warnings(record=True) as complaints:  # torch gives its reason as one
-        warnings.simplefilter("always")
-        if not torch.cuda.is_available():
-            reason = "".join(f" {complaint.message}" for complaint in complaints[:1])
-            raise WvtuiError(f"torch finds no GPU that CUDA {torch.version.cuda} can use.{reason}")
-    found = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
+    try:
+        torch.cuda.init()  # unlike is_available, it raises the reason. It opens no context.
+        found = list(map(torch.cuda.get_device_properties, range(torch.cuda.device_count())))
+    except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+        raise WvtuiError(
+            f"torch finds no GPU that CUDA {torch.version.cuda} can use ({summary(error)}). "
+            "`wvtui doctor` says what to mend."
+        ) from error
     return [Gpu(f"cuda:{number}", card.name, str(card.uuid)) for number, card in enumerate(found)]
 
 

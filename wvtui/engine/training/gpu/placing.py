@@ -1,17 +1,24 @@
-"""Chooses the device and the kernels for a run, and tries them before it trusts them."""
+"""Chooses the device and the kernels for a job, and tries them before it trusts them."""
 
 import os
-from dataclasses import dataclass, replace
+import threading
+from dataclasses import dataclass
 from functools import cache
 
 from wvtui.engine.training.distributed.seats import ALONE, Seat
 from wvtui.engine.training.gpu import finding
+from wvtui.engine.training.gpu.break_even import start_seconds
 from wvtui.engine.training.gpu.finding import Gpu
 from wvtui.engine.training.gpu.sizes import WORKING_BYTES
-from wvtui.engine.training.gpu.wishes import Wish, method_name, wish_of
+from wvtui.engine.training.gpu.wishes import Wish, asked_device, method_name, parse_device, wish_of
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.workspace.display import size
 from wvtui.engine.workspace.errors import WvtuiError
+
+_ASK_THE_DOCTOR = "`wvtui doctor` says what to mend."
+
+_starting = threading.Lock()
+"""A run's head start places it from another thread. The run then waits, and finds all cached."""
 
 
 @dataclass(frozen=True)
@@ -37,42 +44,105 @@ class Placement:
         )
 
 
-def place(settings: Settings, table_bytes: int | None = None, seat: Seat = ALONE) -> Placement:
-    """What cannot be had is an error if it was asked for, and a notice under `auto`."""
+def place(
+    settings: Settings,
+    table_bytes: int | None = None,
+    seat: Seat = ALONE,
+    cpu_seconds: float | None = None,
+) -> Placement:
+    """What cannot be had is an error if it was asked for, and a notice under `auto`.
+
+    `cpu_seconds` is how long the CPU would train. A short job is placed without importing torch.
+    """
     wish = wish_of(settings, seat.ranks)
     if wish.kind == "cpu":
         return Placement()
     if not settings.method.has_gpu_kernel(settings):
         return Placement(notices=(f"{method_name(settings)} has no GPU kernel and uses the CPU.",))
-    has_apple_gpu = finding.is_apple_silicon() and seat.ranks == 1
-    if wish.kind == "auto" and finding.why_no_cuda() and not has_apple_gpu:
+    # All ranks take the leader's kind of device, so only the leader may fall back.
+    may_fall_back = wish.kind == "auto" and seat.rank == 0
+    if may_fall_back and finding.why_no_cuda():
         return Placement()
+    is_short = cpu_seconds is not None and cpu_seconds < start_seconds(settings)
+    if may_fall_back and seat.ranks == 1 and is_short:
+        notice = "The CPU trains, since starting the GPU would take longer than this short job."
+        return Placement(notices=(f"{notice} --device cuda uses the GPU all the same.",))
     try:
-        gpu = _choose(wish, seat)
-        if table_bytes is not None:
-            _require_room(gpu, table_bytes + WORKING_BYTES)
-        return _tried(gpu, settings)
+        with _starting:
+            return _on_gpu(wish, settings, table_bytes, seat)
     except WvtuiError as error:
-        if wish.kind != "auto":
+        if not may_fall_back:
             raise WvtuiError(f"{error} --device cpu trains without a GPU.") from error
         return Placement(notices=(f"{error} The CPU trains instead.",))
 
 
-def _choose(wish: Wish, seat: Seat) -> Gpu:
-    if wish.kind == "mps" or (wish.kind == "auto" and finding.is_apple_silicon()):
-        return finding.apple_gpu()
+def place_network(device: str | None) -> Placement:
+    """Where a torch network such as BERT runs, given `--device`. It has worked there once."""
+    wish = parse_device(asked_device(device))
+    if wish.kind == "cpu" or (wish.kind == "auto" and finding.why_no_cuda()):
+        return Placement()
+    try:
+        return Placement(working_gpu(Wish(wish.kind, wish.numbers[:1]), ALONE, products=True))
+    except WvtuiError as error:
+        if wish.kind != "auto":
+            raise WvtuiError(f"{error} --device cpu works without a GPU.") from error
+        return Placement(notices=(f"{error} The CPU works instead.",))
+
+
+@cache
+def working_gpu(wish: Wish, seat: Seat, *, products: bool) -> Gpu:
+    """The card with the most free memory on which a small operation works.
+
+    The choice is kept, since our own context would make the card look fuller the next time.
+    """
+    faults = []
+    for gpu in _candidates(wish, seat):
+        if not (fault := gpu.fault(products=products)):
+            return gpu
+        faults.append(f"{gpu.device} ({gpu.name}) failed a first small operation: {fault}.")
+    raise WvtuiError(f"{faults[0]} {_ASK_THE_DOCTOR}")
+
+
+def _candidates(wish: Wish, seat: Seat) -> list[Gpu]:
+    if wish.kind == "mps":
+        return [finding.apple_gpu()]
     gpus = finding.cuda_gpus()
     if missing := [number for number in wish.numbers if number >= len(gpus)]:
         seen = ", ".join(gpu.device for gpu in gpus)
         raise WvtuiError(f"There is no cuda:{missing[0]}: this process sees {seen}.")
     offered = [gpus[number] for number in wish.numbers] or gpus
     if seat.ranks == 1:
-        return offered[0] if len(offered) == 1 else max(offered, key=Gpu.free_bytes)
+        return offered if len(offered) == 1 else sorted(offered, key=Gpu.free_bytes, reverse=True)
     if seat.local_ranks > len(offered):
         raise WvtuiError(
             f"{seat.local_ranks} ranks on this machine need a GPU each, and have {len(offered)}."
         )
-    return offered[seat.local_rank]
+    return [offered[seat.local_rank]]
+
+
+def _on_gpu(wish: Wish, settings: Settings, table_bytes: int | None, seat: Seat) -> Placement:
+    """Plain torch is probably slower than the CPU kernel, so only a named device gets it."""
+    is_dense = settings.method.module_name == "softmax"
+    tries_triton = wish.kind != "mps" and os.environ.get("WVTUI_TRITON") != "0"
+    if wish.kind == "auto" and not (tries_triton or is_dense):
+        raise WvtuiError("WVTUI_TRITON=0 turns the Triton kernels off.")
+    gpu = working_gpu(wish, seat, products=is_dense)
+    if table_bytes is not None:
+        _require_room(gpu, table_bytes + WORKING_BYTES)
+    if is_dense:
+        return Placement(gpu)  # it has no kernel of ours to check
+    kernel = _kernel_settings(settings)
+    notices: tuple[str, ...] = ()
+    if tries_triton:
+        if not (fault := _fault(gpu, kernel, fused=True)):
+            return Placement(gpu, fused=True)
+        failed = f"The Triton kernel failed its check ({fault})"
+        if wish.kind == "auto":
+            raise WvtuiError(f"{failed}. {_ASK_THE_DOCTOR}")
+        notices = (f"{failed}, so the slower plain torch trains. {_ASK_THE_DOCTOR}",)
+    if fault := _fault(gpu, kernel, fused=False):
+        raise WvtuiError(f"{gpu.device} ({gpu.name}) failed its check: {fault}.")
+    return Placement(gpu, notices=notices)
 
 
 def _require_room(gpu: Gpu, needed: int) -> None:
@@ -83,20 +153,10 @@ def _require_room(gpu: Gpu, needed: int) -> None:
         )
 
 
-def _tried(gpu: Gpu, settings: Settings) -> Placement:
-    if settings.objective == "softmax" and settings.applies("objective"):
-        return Placement(gpu)  # it is its own reference: torch's autograd
-    notices: tuple[str, ...] = ()
-    if gpu.device != "mps" and os.environ.get("WVTUI_TRITON") != "0":
-        if not (fault := _fault(gpu, replace(settings, device=None), fused=True)):
-            return Placement(gpu, fused=True)
-        notices = (
-            f"The Triton kernel failed its check ({fault}), so the slower plain torch trains. "
-            "`wvtui doctor` says what to mend.",
-        )
-    if fault := _fault(gpu, replace(settings, device=None), fused=False):
-        raise WvtuiError(f"{gpu.device} ({gpu.name}) failed its check: {fault}.")
-    return Placement(gpu, notices=notices)
+def _kernel_settings(settings: Settings) -> Settings:
+    """Only what a kernel is compiled for, which is all known before the corpus is read."""
+    names = ("algorithm", "dim", "window", "negative")
+    return Settings(**{name: getattr(settings, name) for name in names if settings.applies(name)})
 
 
 @cache

@@ -31,9 +31,13 @@ def parse_device(text: str) -> Wish:
     return Wish(plain.partition(":")[0], numbers)
 
 
+def asked_device(device: str | None) -> str:
+    return device or os.environ.get("WVTUI_DEVICE") or "auto"
+
+
 def wish_of(settings: Settings, ranks: int = 1) -> Wish:
     """The wish, unless it is plain without torch that it cannot be met."""
-    text = settings.device or os.environ.get("WVTUI_DEVICE") or "auto"
+    text = asked_device(settings.device)
     wish, has_kernel = parse_device(text), settings.method.has_gpu_kernel(settings)
     if max(ranks, len(wish.numbers)) > 1 and not (
         has_kernel and settings.method.module_name == "word2vec"
