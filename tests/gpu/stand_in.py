@@ -13,11 +13,11 @@ from types import SimpleNamespace
 NAME = "Stand-in"
 
 
-def stand_in_for_a_gpu(monkeypatch, folder, before="", **machine):
-    """From now on, every new Python process runs `before` and has the card."""
+def stand_in_for_a_gpu(monkeypatch, folder, code="", **machine):
+    """From now on, every new Python process has the card, and begins by running `code`."""
     (site := folder / "site").mkdir(exist_ok=True)
     install = f"from tests.gpu.stand_in import Machine\nMachine(**{machine}).install()\n"
-    (site / "sitecustomize.py").write_text(f"{before}\n{install}")
+    (site / "sitecustomize.py").write_text(install + code)
     paths = (site, Path(__file__).parents[2], os.environ.get("PYTHONPATH"))
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join(map(str, filter(None, paths))))
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)

@@ -43,6 +43,22 @@ def count_checks(*arguments, fit=runner.Fitting):
 runner.material_for, runner.Fitting = read_once_the_kernel_is_checked, count_checks
 """
 
+NO_LATE_IMPORTS = """
+from wvtui.engine.runs import runner
+import sys
+
+class Recorder(runner.Recorder):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.modules = set(sys.modules)
+
+    def close(self):
+        super().close()
+        assert not [name for name in sys.modules.keys() - self.modules if ".engine." in name]
+
+runner.Recorder = Recorder
+"""
+
 
 def train(folder, *arguments, before=""):
     """The run's report, and the modules that its process had at the end."""
@@ -134,3 +150,10 @@ def test_the_guess_from_a_files_size_is_near_the_truth_and_below_it(tmp_path, va
     guess = Workload.guessed([str(tmp_path / "corpus.txt")], Settings(**values))
     truth = Workload.of(stream, settings)
     assert 0.25 < cpu_seconds(guess, settings) / cpu_seconds(truth, settings) <= 1
+
+
+def test_nothing_is_left_to_compile_once_the_card_trains(tmp_path, monkeypatch):
+    """fastText's word vectors are averaged by a CPU kernel, at the first score."""
+    stand_in_for_a_gpu(monkeypatch, tmp_path)
+    report, _ = train(tmp_path, "--algorithm=fasttext", "--device=cuda", before=NO_LATE_IMPORTS)
+    assert report["state"] == "finished"

@@ -1,8 +1,13 @@
-"""Writes down a run as it trains: loss points, benchmark scores and snapshots, each at its pace."""
+"""Writes down a run as it trains: loss points, benchmark scores and snapshots, each at its pace.
+
+While a GPU trains, a thread scores and saves a copy of its tables.
+"""
 
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from wvtui.engine.analysis.glance import quick_scores, scorers_for
 from wvtui.engine.runs.events import Log, append_event, log_sizes
@@ -10,6 +15,7 @@ from wvtui.engine.runs.heartbeat import Heartbeat
 from wvtui.engine.runs.run import Run
 from wvtui.engine.training.fitting import Fitting
 from wvtui.engine.training.trainer import Tally
+from wvtui.engine.workspace.records import Record
 
 _POINT_PROGRESS = 0.015
 
@@ -33,13 +39,22 @@ class Pace:
         return time.monotonic() >= self._affordable
 
     @contextmanager
-    def doing(self) -> Iterator[None]:
-        start = time.monotonic()
+    def doing(self, spent: float = 0.0) -> Iterator[None]:
+        """`spent` is what the chore has cost before the block."""
+        start = time.monotonic() - spent
         yield
         now = time.monotonic()
         relaxed = min((now - self._began) / self._per_doubling, self._longest)
         self._affordable = now + max(self._shortest, (now - start) / self._share)
         self._next = max(self._affordable, now + relaxed)
+
+
+@dataclass(frozen=True)
+class _Done:
+    progress: float
+    scores: dict[str, float]
+    saving_seconds: float | None
+    """None if no snapshot was due."""
 
 
 class Recorder:
@@ -51,6 +66,10 @@ class Recorder:
         self._tally, self._recorded = Tally(), fitting.progress
         self._seconds, self._clock = heartbeat.status.train_seconds, time.monotonic()
         self._start = self._last_point = (fitting.progress, self._seconds)
+        self._thread = ThreadPoolExecutor(1, "recorder")
+        self._pending: Future[_Done] | None = None
+        self._copying = 0.0
+        """The seconds that the device waited for the pending chores' copy."""
 
     def record(self, tally: Tally) -> None:
         """Take note of a round, and do the chores that are due."""
@@ -59,37 +78,29 @@ class Recorder:
         progress, since = self._fitting.progress, self._last_point[0]
         if not since or self._points.is_due or progress - since >= _POINT_PROGRESS:
             self._add_point()
-        if self._scores.is_due or progress == 1:
-            self._add_scores()
-        epochs = self._fitting.epochs
+        epochs, is_last = self._fitting.epochs, progress == 1
         ends_epoch = int(progress * epochs) > int(self._recorded * epochs)
         self._recorded = progress
-        if (
-            self._snapshots.is_due
-            or progress == 1
-            or (ends_epoch and self._snapshots.is_affordable)
-        ):
-            self.checkpoint()
+        if self._pending and not self._pending.done() and not is_last:
+            return  # the thread still reads the one copy of the tables
+        self._await_chores()
+        scores = self._scores.is_due or is_last
+        saves = self._snapshots.is_due or is_last or (ends_epoch and self._snapshots.is_affordable)
+        if scores or saves:
+            self._begin_chores(scores=scores, saves=saves)
+        if is_last:
+            self._await_chores()
 
     def checkpoint(self) -> None:
-        if self._fitting.is_saved:
-            return
-        self._add_point()
-        self._heartbeat.require_ownership()
-        began = time.monotonic()
-        with self._snapshots.doing():
-            recipe = self._run.recipe()
-            about = {
-                "corpus": {"paths": recipe.corpus},
-                "run": {"seconds": self._tick(), "logs": log_sizes(self._run.folder)},
-            }
-            if recipe.base:
-                about["from"] = {key: recipe.base[key] for key in ("name", "fingerprint")}
-            self._fitting.save(self._run.folder, about)
-        spent = self._heartbeat.status.checkpoint_seconds + time.monotonic() - began
-        self._heartbeat.update(
-            progress=self._fitting.progress, train_seconds=self._tick(), checkpoint_seconds=spent
-        )
+        """When this returns, a resume would come to this very point."""
+        self._await_chores()
+        if not self._fitting.is_saved:
+            self._begin_chores(scores=False, saves=True)
+            self._await_chores()
+
+    def close(self) -> None:
+        """However the run ends, nothing may be written once its folder is given up."""
+        self._thread.shutdown()
 
     @contextmanager
     def clock_stopped(self) -> Iterator[None]:
@@ -120,11 +131,64 @@ class Recorder:
         self._heartbeat.update(**point, train_seconds=seconds, seconds_left=left)
         self._tally, self._last_point = Tally(), (progress, seconds)
 
-    def _add_scores(self) -> None:
-        scorers_for(self._fitting.words)  # slow only the first time, which must not set the pace
-        with self._scores.doing():
-            scores = quick_scores(self._fitting.model(self._run.name))
+    def _begin_chores(self, *, scores: bool, saves: bool) -> None:
+        """On the CPU they are done here and now. A device only waits for a copy of its tables."""
+        fitting, began = self._fitting, time.monotonic()
+        if saves:
+            self._add_point()
+        # The curve grows on meanwhile, and a resume must cut it back to this point.
+        reached = {"seconds": self._tick(), "logs": log_sizes(self._run.folder)} if saves else None
+        if not fitting.can_freeze:
+            self._take_note(self._do_chores(fitting, scores, reached, 0.0), waited=None)
+            return
+        moment = fitting.frozen()
+        self._copying = time.monotonic() - began
+        self._pending = self._thread.submit(self._do_chores, moment, scores, reached, self._copying)
+
+    def _await_chores(self) -> None:
+        """What the thread has raised, such as a full disk, is raised here."""
+        pending, self._pending, began = self._pending, None, time.monotonic()
+        if pending:
+            done = pending.result()
+            self._take_note(done, waited=self._copying + time.monotonic() - began)
+
+    def _take_note(self, done: _Done, waited: float | None) -> None:
+        if done.scores:
+            self._heartbeat.update(scores=done.scores)
+        if done.saving_seconds is None:
+            return
+        self._fitting.is_saved = done.progress == self._fitting.progress
+        lost = done.saving_seconds if waited is None else waited
+        self._heartbeat.update(
+            progress=self._fitting.progress,
+            train_seconds=self._tick(),
+            checkpoint_seconds=self._heartbeat.status.checkpoint_seconds + lost,
+        )
+
+    def _do_chores(
+        self, moment: Fitting, scores: bool, reached: Record | None, copying: float
+    ) -> _Done:
+        """It may run in the thread, so it leaves the status and the curve alone."""
+        found = self._add_scores(moment, copying) if scores else {}
+        if reached is None:
+            return _Done(moment.progress, found, None)
+        self._heartbeat.require_ownership()
+        began = time.monotonic()
+        with self._snapshots.doing(copying):
+            recipe = self._run.recipe()
+            reached["logs"][Log.SCORES] = log_sizes(self._run.folder)[Log.SCORES]
+            about = {"corpus": {"paths": recipe.corpus}, "run": reached}
+            if recipe.base:
+                about["from"] = {key: recipe.base[key] for key in ("name", "fingerprint")}
+            moment.save(self._run.folder, about)
+        return _Done(moment.progress, found, time.monotonic() - began)
+
+    def _add_scores(self, moment: Fitting, copying: float) -> dict[str, float]:
+        scorers_for(moment.words)  # slow only the first time, which must not set the pace
+        with self._scores.doing(copying):
+            scores = quick_scores(moment.model(self._run.name))
         if scores:
-            event = {"progress": self._fitting.progress, "scores": scores}
+            self._heartbeat.require_ownership()
+            event = {"progress": moment.progress, "scores": scores}
             append_event(self._run.folder, Log.SCORES, event)
-            self._heartbeat.update(scores=scores)
+        return scores

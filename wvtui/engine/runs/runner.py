@@ -5,11 +5,12 @@ import shutil
 import sys
 import time
 import traceback
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from wvtui.engine.analysis.glance import scorers_for
 from wvtui.engine.corpus.stream import CACHE, Stream
 from wvtui.engine.runs.control import claimed
 from wvtui.engine.runs.events import rewind_logs
@@ -80,11 +81,11 @@ class _Runner:
             device=fitting.device,
             prepare_seconds=self._heartbeat.status.prepare_seconds + time.monotonic() - began,
         )
-        recorder = Recorder(self._run, fitting, self._heartbeat)
-        recorder.checkpoint()  # if it carries a model on, which it then needs no longer
-        while fitting.progress < 1:
-            self._obey(recorder)
-            recorder.record(fitting.advance())
+        with closing(Recorder(self._run, fitting, self._heartbeat)) as recorder:
+            recorder.checkpoint()  # if it carries a model on, which it then needs no longer
+            while fitting.progress < 1:
+                self._obey(recorder)
+                recorder.record(fitting.advance())
         prune_snapshots(self._run.folder)
 
     def _prepare(self) -> Fitting:
@@ -105,7 +106,10 @@ class _Runner:
         rewind_logs(folder, reached.get("logs", {}))
         self._heartbeat.update(notices=notices, train_seconds=reached.get("seconds", 0))
         self._report("loading kernels", None)
-        return Fitting(stream, chosen, checkpoint, self._report, heritage)
+        fitting = Fitting(stream, chosen, checkpoint, self._report, heritage)
+        if fitting.can_freeze:
+            scorers_for(fitting.words)  # in the recorder's thread it would hold up the launches
+        return fitting
 
     def _take_devices(self, stream: Stream, chosen: Plan, left: float) -> tuple[Plan, list[str]]:
         """Choose and check a device for the share that is `left`, and set any other ranks to work.

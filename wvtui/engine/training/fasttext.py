@@ -1,5 +1,6 @@
 """fastText (Bojanowski et al. 2017): skip-gram, where a word is the mean of its subwords."""
 
+import importlib
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -62,6 +63,8 @@ def memory_needed(stream: Stream, words: int, settings: Settings) -> int:
 def create_trainer(stream: Stream, settings: Settings, start: Start, progress: Progress) -> Trainer:
     from wvtui.engine.training.devices import fasttext_backend
 
+    # `publish` needs it on a GPU too, and compiling it in the middle of training would stall that.
+    importlib.import_module(f"{__package__}.cpu.fasttext")
     problem = pose(stream, settings, start)
     schedule, about = Schedule.under(settings, len(stream.ids)), asdict(_ngrams(settings))
     backend = fasttext_backend(problem, settings)

@@ -1,8 +1,10 @@
 """A model in training: advance it a little, look at it, save it."""
 
+import copy
 import math
 import time
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from wvtui.engine.corpus.kept import keep_with_model
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.training.continuing import Heritage
 from wvtui.engine.training.planning import Plan
+from wvtui.engine.training.spans import SpanTrainer, copies_tables
 from wvtui.engine.training.trainer import Tables, Tally, Trainer
 from wvtui.engine.vectors.model import Model, row_blocks, row_norms
 from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
@@ -81,6 +84,21 @@ class Fitting:
                 "Lower --min-count, set --sample 0, or use more text."
             )
         return tally
+
+    @property
+    def can_freeze(self) -> bool:
+        """On the CPU, a copy would double the memory, and its reader would find no idle core."""
+        return isinstance(self._trainer, SpanTrainer) and copies_tables(self._trainer.backend)
+
+    def frozen(self) -> Self:
+        """This moment, for another thread to look at and save while training goes on.
+
+        It shares the host's copy of the tables, so it is valid until they are next asked for here.
+        """
+        assert self.can_freeze and isinstance(self._trainer, SpanTrainer)
+        moment = copy.copy(self)
+        moment._trainer = self._trainer.frozen()
+        return moment
 
     def model(self, name: str) -> Model:
         """The vectors as they are now. Valid until the next `advance`."""

@@ -17,6 +17,7 @@ Rows = tuple[torch.Tensor, torch.Tensor]
 class SoftmaxBackend:
     def __init__(self, problem: Problem, counts: np.ndarray, device: str, threads: int) -> None:
         self.device = f"{device}, torch"
+        self.copies_tables = device != "cpu"
         torch.set_num_threads(threads)
         self._cbow, self._thinner = problem.cbow, Thinner(problem.ids, problem.sampling)
         self._vectors, self._context = (

@@ -1,8 +1,9 @@
 """The trainer of every algorithm that learns span by span, on whichever back end."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import Protocol, Self
 
 from wvtui.engine.training.schedule import Schedule, Spans
 from wvtui.engine.training.trainer import Tables, Tally
@@ -18,6 +19,11 @@ class Backend(Protocol):
     def tables(self) -> Tables: ...
 
 
+def copies_tables(backend: Backend) -> bool:
+    """A device's back end says so: its `tables` lie on the host, and training leaves them alone."""
+    return getattr(backend, "copies_tables", False)
+
+
 @dataclass(frozen=True)
 class SpanTrainer:
     schedule: Schedule
@@ -25,6 +31,8 @@ class SpanTrainer:
     publish: Callable[[Tables], Tables] = dict
     """From the tables that the back end trains to those that the model keeps."""
     about: Record = field(default_factory=dict)
+    held: Callable[[], Tables] | None = None
+    """The model's tables at the moment of freezing."""
 
     @property
     def steps(self) -> int:
@@ -41,4 +49,8 @@ class SpanTrainer:
         return float(self.schedule.rates(step))
 
     def tables(self) -> Tables:
-        return self.publish(self.backend.tables())
+        return self.held() if self.held else self.publish(self.backend.tables())
+
+    def frozen(self) -> Self:
+        """Fetches the tables from the device now. Publishing them is left to their first reader."""
+        return replace(self, held=cache(partial(self.publish, self.backend.tables())))

@@ -34,6 +34,8 @@ class PairChunk:
 
 
 class GloveBackend:
+    copies_tables = True
+
     def __init__(self, problem: Problem, engine: Engine) -> None:
         self.device = engine.label
         self._problem, self._engine, self._kernel = problem, engine, engine.kernel("glove")

@@ -27,6 +27,8 @@ class Posed:
 
 
 class WindowedBackend:
+    copies_tables = True
+
     def __init__(
         self,
         engine: Engine,
