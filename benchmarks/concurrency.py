@@ -1,9 +1,9 @@
 """What many lanes, threads and ranks cost in quality, shown on a small machine without a GPU.
 
-    python -m benchmarks.concurrency wiki17.txt [--seeds 3] [--only lanes,ranks]
+    python -m benchmarks.concurrency wiki17.txt [--small-corpus en-novels.txt.gz] [--only ranks]
 
-A GPU is simulated in lockstep, with more lanes than an H100 runs. So are many CPU threads, which
-take turns. Ranks are real, over gloo.
+A GPU is simulated in lockstep, with as many lanes as any card is given. So are many CPU threads,
+which take turns. Ranks are real, over gloo.
 """
 
 import argparse
@@ -26,12 +26,15 @@ from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.runs.opening import open_model
 from wvtui.engine.training import devices
 from wvtui.engine.training.gpu.checking import module_for
-from wvtui.engine.training.gpu.sizes import MOST_LANES
+from wvtui.engine.training.gpu.sizes import MOST_LANES, MOST_PAIR_LANES
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.vectors.model import Model, row_norms
 
 WIKI = Settings(tokenizer="whitespace", sample=1e-4, epochs=5, device="cpu")
 PARTS = ("lanes", "ranks", "threads", "cbow", "unthinned", "samples")
+PARTS += ("fasttext", "fasttext-short", "fasttext-long", "glove")
+SUBWORDS = Settings(algorithm="fasttext", device="cpu")
+GLOVE = Settings(algorithm="glove", dim=50, epochs=15, tokenizer="whitespace", device="cpu")
 
 MANY_THREADS = 96
 
@@ -96,6 +99,9 @@ def compare(report: Report, what: str, corpus: str, settings: Settings, way: str
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpus", help="wiki17, or another lower-case English corpus")
+    parser.add_argument("--small-corpus", help="a million words of English, for fastText")
+    parser.add_argument("--max-tokens", type=int, help="take only so much of the first corpus")
+    parser.add_argument("--threads", type=int, help="of the CPU trainer")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--only", type=lambda text: text.split(","), default=PARTS)
     given, report, lanes = parser.parse_args(), Report(), f"{MOST_LANES} lanes"
@@ -105,7 +111,21 @@ def main() -> None:
         ("ranks", "skip-gram, 4 ranks", given.corpus, WIKI, "cpu:0,1,2,3"),
         ("cbow", f"CBOW, {lanes}", given.corpus, replace(WIKI, algorithm="cbow"), "lanes"),
         ("unthinned", f"--sample 0, {lanes}", given.corpus, replace(WIKI, sample=0), "lanes"),
+        (
+            "fasttext",
+            f"fastText, {lanes}",
+            given.corpus,
+            replace(WIKI, algorithm="fasttext"),
+            "lanes",
+        ),
+        ("glove", f"GloVe, {MOST_PAIR_LANES} lanes", given.corpus, GLOVE, "lanes"),
     ]
+    for length, epochs in (("short", 3), ("long", 24)) if given.small_corpus else ():
+        what, settings = (
+            f"fastText, small corpus, {epochs} epochs",
+            replace(SUBWORDS, epochs=epochs),
+        )
+        cases.append((f"fasttext-{length}", what, given.small_corpus, settings, "lanes"))
     for change in ({}, {"algorithm": "cbow"}, {"objective": "hierarchical"}):
         what = f"{next(iter(change.values()), 'skip-gram')}, {MANY_THREADS} threads"
         cases.append(("threads", what, given.corpus, replace(WIKI, **change), "threads"))
@@ -116,9 +136,11 @@ def main() -> None:
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as home:
         os.environ["WVTUI_HOME"] = home
-        for part, *case in cases:
+        for part, what, corpus, settings, way in cases:
             if part in given.only:
-                compare(report, *case, given.seeds)
+                most = given.max_tokens if corpus == given.corpus else None
+                settings = replace(settings, max_tokens=most, threads=given.threads)
+                compare(report, what, corpus, settings, way, given.seeds)
     report.finish()
 
 

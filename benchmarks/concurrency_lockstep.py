@@ -3,27 +3,25 @@
 A test holds the two together. It takes five negatives, and a window of up to eight.
 """
 
-import numba
 import numpy as np
 import torch
 
+from benchmarks import concurrency_glove, concurrency_subwords
+from benchmarks.concurrency_subwords import SIGNS, compiled
 from wvtui.engine.training.cpu import simd
 from wvtui.engine.training.cpu.composing import fetch_row
 from wvtui.engine.training.cpu.drawing import below
 from wvtui.engine.training.cpu.logistic import loss_and_slope
-from wvtui.engine.training.cpu.simd import BYTES, LANES, TILE, add_to, fma, load, splat, store
+from wvtui.engine.training.cpu.simd import BYTES, TILE, add_to, fma, load, splat, store
 from wvtui.engine.training.gpu import sizes
 from wvtui.engine.training.gpu.engine import Engine
 from wvtui.engine.training.gpu.plain.drawing import negatives
 
-_SIGNS = np.array([1] + [-1] * (TILE - 1) + [0] * (LANES - TILE), np.float32)
-
-compiled = numba.njit(error_model="numpy")
-
 
 class CompiledEngine(Engine):
     def kernel(self, algorithm):
-        return learn_chunk if algorithm == "word2vec" else super().kernel(algorithm)
+        others = {"fasttext": concurrency_subwords, "glove": concurrency_glove}
+        return others[algorithm].learn_chunk if algorithm in others else learn_chunk
 
 
 def learn_chunk(posed, chunk, lanes, *, cbow):
@@ -37,7 +35,7 @@ def learn_chunk(posed, chunk, lanes, *, cbow):
         np.array([context.data_ptr(), vectors.data_ptr(), room.data_ptr()]),
         np.stack([posed.heat["context"], posed.heat["vectors"]]),
         *(chunk.words.numpy(), chunk.units.numpy(), chunk.centres[:count].numpy(), noise),
-        *(draws.numpy().view(np.uint64), chunk.rates.numpy(), _SIGNS),
+        *(draws.numpy().view(np.uint64), chunk.rates.numpy(), SIGNS),
         *(4 * vectors.shape[1], posed.window, cbow, lanes),
     )
     return torch.tensor([tally], dtype=torch.float64)

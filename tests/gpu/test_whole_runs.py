@@ -48,7 +48,7 @@ def test_a_checkpoint_resumes_on_the_other_kind_of_device(tmp_path, algorithm):
     assert np.linalg.norm(crossed - straight) < 0.5 * np.linalg.norm(before - straight)
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS[:2])
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_the_benchmarks_simulation_is_the_plain_back_end(tmp_path, algorithm):
     stream, settings = corpus_of(tmp_path, zipf_text(2000), algorithm=algorithm, dim=20)
 
@@ -59,7 +59,7 @@ def test_the_benchmarks_simulation_is_the_plain_back_end(tmp_path, algorithm):
         backend.train(spans_between([0, length]))
         return np.vstack(list(backend.tables().values()))
 
-    np.testing.assert_allclose(trained(CompiledEngine), trained(Engine), atol=1e-4)
+    np.testing.assert_allclose(trained(CompiledEngine), trained(Engine), rtol=1e-5, atol=1e-4)
 
 
 @pytest.mark.slow
@@ -73,7 +73,7 @@ def test_a_devices_update_rule_finds_the_known_answers(algorithm):
 
 @needs_gpu
 def test_a_run_takes_the_gpu_and_records_it():
-    report = wvtui_json("train", "sample-en", "--name", "m", "--epochs", 300)
+    report = wvtui_json("train", "sample-en", "--name", "m", "--epochs", 3000, "--threads", 1)
     assert "Triton kernel" in report["device"]
     assert report["usage"]["gpus"][0]["memory_used"] > 0
     assert known_share(open_model("m")) > 0.7

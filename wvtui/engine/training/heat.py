@@ -17,6 +17,20 @@ def word2vec_updates(sampling: Sampling, *, pooled: bool) -> dict[str, np.ndarra
     }
 
 
+def fasttext_updates(
+    sampling: Sampling, members: np.ndarray, starts: np.ndarray, rows: int
+) -> dict[str, np.ndarray]:
+    """The same for fastText, whose word w is the mean of `members[starts[w]:starts[w + 1]]`.
+
+    An input row's move shifts a word of n rows by only 1/n, so its updates count for that much.
+    In full, they would all but freeze endings such as `ing>`, which analogies rest on. A word
+    learns its contexts one after the other, so an output row is stale for one pair at a time.
+    """
+    sizes, by_word = np.diff(starts), word2vec_updates(sampling, pooled=True)
+    shares = np.repeat(by_word["vectors"] / sizes, sizes)
+    return {"inputs": np.bincount(members, shares, rows), "context": by_word["context"]}
+
+
 def usual_contexts(sampling: Sampling) -> int:
     return min(sampling.window + 1, _MOST_CONTEXTS)
 

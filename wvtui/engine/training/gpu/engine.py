@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wvtui.engine.training.gpu.sizes import LANE_SPACING, MOST_LANES
+from wvtui.engine.training.gpu.sizes import LANE_SPACING
 from wvtui.engine.training.gpu.weights import upload
 from wvtui.engine.training.trainer import Tally
 
@@ -35,7 +35,8 @@ class Engine:
     device: torch.device
     fused: bool
     label: str = ""
-    lanes: int = MOST_LANES
+    lanes: int | None = None
+    """The most, in place of the algorithm's own limit."""
     spacing: int = LANE_SPACING
     stiffness: float = STIFFNESS
 
@@ -46,9 +47,9 @@ class Engine:
             torch.cuda.set_device(device)  # or stray calls would open a context on card 0
         return cls(device, fused, label)
 
-    def lanes_for(self, positions: int) -> int:
+    def lanes_for(self, positions: int, most: int) -> int:
         """A small corpus comes in small chunks, and so gets few lanes."""
-        return min(max(positions // self.spacing, 1), self.lanes)
+        return min(max(positions // self.spacing, 1), self.lanes or most)
 
     def heat(self, updates: np.ndarray) -> Tensor:
         return upload((self.stiffness * updates).astype(np.float32), self.device)

@@ -11,20 +11,16 @@ from wvtui.engine.training.gpu.engine import Engine
 from wvtui.engine.training.gpu.trials import Trial, trial_table, trial_text
 from wvtui.engine.training.gpu.weights import upload
 from wvtui.engine.training.gpu.windowed import WindowedBackend
-from wvtui.engine.training.heat import word2vec_updates
+from wvtui.engine.training.heat import fasttext_updates
 from wvtui.engine.training.settings import Settings
 
 
 def create_backend(problem: Problem, engine: Engine) -> WindowedBackend:
     members, starts = upload(problem.members, engine.device), upload(problem.starts, engine.device)
     kernel = partial(engine.kernel("fasttext"), members=members, starts=starts)
-    # A subword's row takes the updates of all the words that hold it.
-    by_word = word2vec_updates(problem.sampling, pooled=False)
-    by_member = np.repeat(by_word["vectors"], np.diff(problem.starts))
-    updates = {
-        "inputs": np.bincount(problem.members, by_member, len(problem.inputs)),
-        "context": by_word["context"],
-    }
+    updates = fasttext_updates(
+        problem.sampling, problem.members, problem.starts, len(problem.inputs)
+    )
     return WindowedBackend(engine, kernel, problem.ids, problem.sampling, problem.tables(), updates)
 
 

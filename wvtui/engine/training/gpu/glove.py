@@ -13,7 +13,7 @@ from wvtui.engine.training.glove import WEIGHT_POWER, WORD_SQUARES, Problem
 from wvtui.engine.training.glove_reference import ReferenceBackend
 from wvtui.engine.training.gpu.engine import Engine, total
 from wvtui.engine.training.gpu.feeding import feed_for
-from wvtui.engine.training.gpu.sizes import CHUNK_SPANS, even_parts
+from wvtui.engine.training.gpu.sizes import CHUNK_SPANS, MOST_PAIR_LANES, even_parts
 from wvtui.engine.training.gpu.trials import TRIAL_WORDS, Trial, trial_spans, trial_table
 from wvtui.engine.training.gpu.weights import Weights, upload
 from wvtui.engine.training.pairs.cache import PAIR, Pairs
@@ -47,8 +47,10 @@ class GloveBackend:
     def train(self, spans: Spans) -> Tally:
         self._weights.touch()
         state, lanes_for = self._weights.tensors["state"], self._engine.lanes_for
-        chunks = self._chunks(spans)
-        return total(self._kernel(state, chunk, lanes_for(len(chunk.weights))) for chunk in chunks)
+        return total(
+            self._kernel(state, chunk, lanes_for(len(chunk.weights), MOST_PAIR_LANES))
+            for chunk in self._chunks(spans)
+        )
 
     def tables(self) -> Tables:
         self._weights.on_host()

@@ -1,7 +1,10 @@
 """The sizes that the GPU back ends agree on. Planning reads them too, so nothing here is heavy."""
 
 MOST_LANES = 1024
-"""The most examples in flight at once. Quality is measured at this number; an H100 runs fewer."""
+"""The most centre words in flight at once, whatever a card holds. Quality is measured there."""
+
+MOST_PAIR_LANES = 4096
+"""The same for GloVe's pairs, whose small kernel fits a card more often."""
 
 LANE_SPACING = 256
 """The fewest stream positions to a lane. Neighbours in the text would update the same rows."""

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from wvtui.engine.training.gpu.engine import Engine, Kernel, total
 from wvtui.engine.training.gpu.feeding import feed_for
+from wvtui.engine.training.gpu.sizes import MOST_LANES
 from wvtui.engine.training.gpu.thinning import Thinner
 from wvtui.engine.training.gpu.weights import Weights, upload
 from wvtui.engine.training.sampling import Sampling
@@ -53,7 +54,7 @@ class WindowedBackend:
     def train(self, spans: Spans) -> Tally:
         self.weights.touch()
         return total(
-            self._kernel(self._posed, chunk, self._engine.lanes_for(chunk.positions))
+            self._kernel(self._posed, chunk, self._engine.lanes_for(chunk.positions, MOST_LANES))
             for chunk in self._thinner.chunks(spans)
         )
 
