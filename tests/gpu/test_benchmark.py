@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import time
+from unittest.mock import patch
 
 import numpy as np
 import psutil
@@ -84,16 +85,23 @@ def test_a_part_that_fails_or_hangs_loses_only_itself(tmp_path, capfd):
     def python(program, bench):
         bench.call([sys.executable, "-c", program], shown=True)
 
-    hang = (
-        "import subprocess, sys, time;"
-        "helper = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(600)']);"
-        "print('helper', helper.pid, flush=True); time.sleep(600)"
-    )
+    def hang(bench):
+        """Its time is up as soon as it has started a helper."""
+        wait = subprocess.Popen.wait
+
+        def wait_in_vain(child, seconds):
+            wait_until(lambda: note.exists() and note.read_text())
+            return wait(child, 0)
+
+        with patch.object(subprocess.Popen, "wait", wait_in_vain):
+            bench.call(["sh", "-c", f"sleep 600 & echo $! > '{note}'; wait"])
+
+    note = tmp_path / "helper"
     parts = [
-        ("crash", 1000, lambda bench: python("raise SystemExit('no kernel image')", bench)),
-        ("bug", 1000, lambda bench: {}["seconds"]),
-        ("hang", 2, lambda bench: python(hang, bench)),
-        ("last", 998, lambda bench: python("print('a figure')", bench)),
+        ("crash", 1, lambda bench: python("raise SystemExit('no kernel image')", bench)),
+        ("bug", 1, lambda bench: {}["seconds"]),
+        ("hang", 1, hang),
+        ("last", 1, lambda bench: python("print('a figure')", bench)),
     ]
     bench = gpu.Bench(tmp_path, tmp_path, "cuda")
     bench.work(parts, time.monotonic() + 500)
@@ -101,8 +109,7 @@ def test_a_part_that_fails_or_hangs_loses_only_itself(tmp_path, capfd):
     printed = capfd.readouterr().out
     assert bench.faults == ["crash", "bug", "hang"]
     assert re.search("no kernel image.*KeyError.*ran out of time.*a figure", printed, re.DOTALL)
-    helper = int(re.search(r"helper (\d+)", printed)[1])
-    wait_until(lambda: not is_running(helper))
+    wait_until(lambda: not is_running(int(note.read_text())))
 
 
 def is_running(pid):

@@ -52,4 +52,5 @@ def test_each_kernel_fills_the_card_once_and_adds_atomically(card, least_residen
 def test_large_settings_compile_too(card):
     for kernel in compiled(card, dim=1000, window=15, negative=20).values():
         assert kernel["programs"] >= 2 * CARDS[card].multi_processor_count
-        assert kernel["spilled"] <= 256
+        # Without tensor cores, the products' operands all lie in registers.
+        assert kernel["spilled"] <= (256 if CARDS[card].major >= 8 else 1024)

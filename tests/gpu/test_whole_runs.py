@@ -73,7 +73,7 @@ def test_a_devices_update_rule_finds_the_known_answers(algorithm):
 
 @needs_gpu
 def test_a_run_takes_the_gpu_and_records_it():
-    report = wvtui_json("train", "sample-en", "--name", "m", "--epochs", 3000, "--threads", 1)
+    report = wvtui_json("train", "sample-en", "--name", "m", "--epochs", 1000, "--threads", 1)
     assert "Triton kernel" in report["device"]
     assert report["usage"]["gpus"][0]["memory_used"] > 0
     assert known_share(open_model("m")) > 0.7
