@@ -22,7 +22,9 @@ each_variant = pytest.mark.parametrize("values", VARIANTS.values(), ids=VARIANTS
 
 def stored_bytes(fitting, folder):
     fitting.save(folder, {})
-    return {path.name: path.read_bytes() for path in open_store(folder).folder.glob("*.npy")}
+    files = {path.name: path.read_bytes() for path in open_store(folder).folder.glob("*.npy")}
+    del files["checksums.npy"]  # it also covers the description, whose fingerprint is random
+    return files
 
 
 @each_variant
