@@ -43,6 +43,9 @@ def finish(home, arguments):
     code = os.waitstatus_to_exitcode(os.waitpid(start(home, arguments), 0)[1])
     assert code == 0, arguments
     tables = sorted(open_store(home / "models" / "m").folder.glob("*.npy"))
+    tables = [
+        path for path in tables if path.name != "checksums.npy"
+    ]  # of a random fingerprint too
     return hashlib.sha256(b"".join(map(Path.read_bytes, tables))).hexdigest()
 
 

@@ -217,6 +217,13 @@ def test_example_lines_do_not_come_from_a_damaged_stream(corpus):
             use(model)
 
 
+def test_damaged_word_pairs_are_counted_anew(corpus, workspace):
+    run_here("first", corpus, algorithm="glove")
+    with flipped(next(workspace.glob("cache/pairs/*/pairs.bin")), -1, 2):
+        run_here("second", corpus, algorithm="glove")
+    assert (open_model("second").vectors == open_model("first").vectors).all()
+
+
 def test_damaged_ngrams_are_counted_anew(corpus, workspace):
     right = wvtui_json("ngram", corpus, "w1 w2 w3")
     np.load(next(workspace.glob("cache/ngrams/*/occurrences-3.npy")), "r+")[1:] *= 3

@@ -80,10 +80,11 @@ def test_a_full_disk_fails_the_run_with_its_reason_and_keeps_the_checkpoint(corp
     assert_ends_as_if_undisturbed(run, corpus)
 
 
-def test_a_run_that_diverges_keeps_its_last_good_checkpoint(corpus):
+def test_a_run_that_diverges_keeps_its_last_good_checkpoint(corpus, monkeypatch):
     run = run_here("m", corpus, stop_at=0.3)
     good, recipe = open_model("m"), run.recipe()
     run.write_recipe(replace(recipe, resolved=replace(recipe.resolved, lr=1000)))
+    monkeypatch.setattr("wvtui.engine.runs.material._require_same_settings", lambda *_: None)
     runner.execute(run)
     assert run.status().state == State.FAILED and "diverged" in run.status().error
     assert open_model("m").fingerprint == good.fingerprint

@@ -38,7 +38,8 @@ def distilling_job(
     asked, counted = DistillOptions(**options), open_stream(Path(stream))
     words = counted.words.between(0, min(counted.words_kept(asked.min_count), asked.words))
     progress("loading the model", None)
-    config, device = read_config(Path(folder), name), choose_device(asked.device, asked.threads)
+    config, notices = read_config(Path(folder), name), counted.notices
+    device = choose_device(asked.device, asked.threads, notices)
     layer = checked_layer(asked.layer, config.num_hidden_layers, name)
     layer = distilling_layer(config.num_hidden_layers) if layer is None else layer
     encoder = Encoder(Path(folder), name, device, deepest=layer)
@@ -73,7 +74,7 @@ def distilling_job(
         "device": device,
         "corpus": corpus,
         "distilled": {"sentences": len(passages), "occurrences": int(seen.sum())},
-        "notices": counted.notices + [left_out] * (len(kept) < len(words)),
+        "notices": notices + [left_out] * (len(kept) < len(words)),
     }
     with new_snapshot(Path(target)) as snapshot:
         write_vectors(snapshot, [standardised(means, means)], means.shape[1])

@@ -11,7 +11,7 @@ from wvtui.engine.training.gpu.sizes import CHUNK_SPANS, even_parts
 from wvtui.engine.training.gpu.windowed import WindowedBackend
 from wvtui.engine.training.heat import kept_share, word2vec_updates
 from wvtui.engine.training.schedule import Spans
-from wvtui.engine.training.spans import Backend
+from wvtui.engine.training.spans import Backend, copies_tables
 from wvtui.engine.training.trainer import Tables, Tally
 from wvtui.engine.training.word2vec import Problem
 
@@ -66,6 +66,7 @@ class Leader:
     def __init__(self, group: Group, replica: Replica) -> None:
         self._group, self._replica = group, replica
         self.device = f"{group.seat.ranks} ranks, the first on {replica.backend.device}"
+        self.copies_tables = copies_tables(replica.backend)
 
     def train(self, spans: Spans) -> Tally:
         self._group.order("train", spans)

@@ -7,6 +7,7 @@ import numpy as np
 
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.training.settings import Settings
+from wvtui.engine.workspace.checksums import is_intact, write_checksums
 from wvtui.engine.workspace.digests import digest
 from wvtui.engine.workspace.errors import WvtuiError
 from wvtui.engine.workspace.home import find_cache, own_cache
@@ -45,7 +46,7 @@ def prepare_pairs(stream: Stream, settings: Settings, progress: Progress = silen
     assert settings.window and settings.memory, "settings must be resolved"
     words = stream.words_kept(settings.min_count)
     key = digest(stream.key, words, settings.window)
-    if not find_cache(CACHE, key):
+    if not ((found := find_cache(CACHE, key)) and is_intact(found)):
         from wvtui.engine.training.pairs.counting import count_pairs  # brings numba
 
         spare = settings.memory * 1e9 - _PROCESS_BYTES - words * COUNTING_BYTES_PER_WORD
@@ -59,6 +60,7 @@ def prepare_pairs(stream: Stream, settings: Settings, progress: Progress = silen
                     f"{settings.unit}, so there are no co-occurrences. Lower it, or use more text."
                 )
             write_record(scratch / "pairs.json", {"stream": stream.key, "pairs": length})
+            write_checksums(scratch)
     folder = find_cache(CACHE, key) or own_cache(CACHE, key)
     pairs = Pairs(folder / "pairs.bin", read_record(folder / "pairs.json")["pairs"], words)
     if pairs.path.stat().st_size != len(pairs) * PAIR.itemsize:
