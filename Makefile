@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/pip install --quiet
+PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4
 HAS_GPU := nvidia-smi --list-gpus >/dev/null 2>&1
 CPU_TORCH := https://download.pytorch.org/whl/cpu
 READY := $(VENV)/.installed
@@ -12,10 +13,10 @@ run: $(READY)
 	$(BIN)/wvtui
 
 test: $(READY)
-	$(BIN)/pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-slow: $(READY)
-	$(BIN)/pytest -m slow
+	$(PYTEST) -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check .

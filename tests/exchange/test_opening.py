@@ -100,7 +100,7 @@ def test_converting_keeps_numba_out_of_the_caller():
     path = saved("".join(f"w{row} 1 2\n" for row in range(150_000)))
     script = (
         "import sys, wvtui; assert len(wvtui.load(sys.argv[1])) == 150_000\n"
-        "assert not {'numba', 'torch', 'scipy', 'pooch'} & set(sys.modules)"
+        "assert not {'numba', 'torch', 'scipy', 'requests'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, path], check=True)
 

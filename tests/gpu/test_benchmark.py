@@ -18,7 +18,7 @@ from tests.test_imports import BLOCK
 from wvtui.engine.evaluation.benchmarks import bundled_lines
 
 BARE_MACHINE = f"""{BLOCK}
-absent = ["textual", "textual_plot", "pytest", "conllu", "pooch", "pysubs2", "simplemma"]
+absent = ["textual", "textual_plot", "pytest", "conllu", "pysubs2", "simplemma"]
 sys.modules.update(dict.fromkeys(absent))
 
 def refuse_the_network(event, arguments):
