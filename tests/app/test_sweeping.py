@@ -19,14 +19,18 @@ def no_run_outlives_its_test():
         run.request_file(Request.STOP).touch()
 
 
+async def types_an_impossible_sweep(user):
+    await user.sees("Zipf")
+    await user.press("t")
+    await user.sees("New run")
+    await user.press("down", "down")
+    await user.type("min-count=2, 99999")
+
+
 async def test_a_sweep_is_queued_from_the_form_overlaid_ranked_and_deleted():
     Path("z.txt").write_text(zipf_text(2000, words=50))
     async with workbench(corpus=["z.txt"]) as user:
-        await user.sees("Zipf")
-        await user.press("t")
-        await user.sees("New run")
-        await user.press("down", "down")
-        await user.type("min-count=2, 99999")
+        await types_an_impossible_sweep(user)
         await user.sees("With min-count=99999: No word reaches")
         await user.press("enter", *["backspace"] * 4)
         await user.sees("2 runs")
@@ -48,11 +52,7 @@ async def test_enter_counts_even_while_a_refused_start_is_still_on_its_way(monke
     monkeypatch.setattr(form, "create_sweep", lambda *given: mended.wait(90) and create(*given))
     Path("z.txt").write_text(zipf_text(2000, words=50))
     async with workbench(corpus=["z.txt"]) as user:
-        await user.sees("Zipf")
-        await user.press("t")
-        await user.sees("New run")
-        await user.press("down", "down")
-        await user.type("min-count=2, 99999")
+        await types_an_impossible_sweep(user)
         await user.press("enter", *["backspace"] * 4, "enter")
         mended.set()
         await user.sees("sweep: . of 2 finished")

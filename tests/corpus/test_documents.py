@@ -24,9 +24,7 @@ e,2000.0,Whig,2000-01-01 10:00,seven
 def by_document(stream):
     documents = Documents(stream)
     tokens = {own_id: [] for own_id in documents.ids()}
-    for own_id, line in zip(
-        documents.ids_of_lines(range(stream.lines)), units(stream), strict=True
-    ):
+    for own_id, line in zip(documents.line_ids(), units(stream), strict=True):
         tokens[own_id] += line
     return {own_id: " ".join(words) for own_id, words in tokens.items()}
 

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -59,7 +60,7 @@ class WordVectors:
         self._model = model
         self.name, self.dim = model.name, model.dim
 
-    @property
+    @cached_property
     def matrix(self) -> np.ndarray:
         """All vectors as stored, a row for each word; mapped from disk, and read-only."""
         self._model.check.words(slice(len(self)))

@@ -68,13 +68,10 @@ class Documents:
             return list(map(str, range(1, self.count + 1)))
         return read_column(self._folder / IDS)
 
-    def ids_of_lines(self, lines: Sequence[int] | slice) -> list[str]:
-        if not self.have_own_ids:
-            return list(map(str, self.line_numbers[lines].tolist()))
-        data = map_array(self._folder / IDS)
-        bounds = np.append(0, np.flatnonzero(data == 0) + 1)
-        spans = (slice(bounds[row], bounds[row + 1] - 1) for row in self.line_documents[lines])
-        return [data[span].tobytes().decode(errors="surrogatepass") for span in spans]
+    def line_ids(self) -> list[str]:
+        """The id of each line's document."""
+        ids = self.ids()
+        return [ids[document] for document in self.line_documents.tolist()]
 
     def values(self, name: str) -> list[str]:
         """Each document's value of a field, whose name may be in any letter case."""

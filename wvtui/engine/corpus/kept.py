@@ -38,8 +38,8 @@ def keep_with_model(stream: Stream, model_folder: Path, *, with_ids: bool) -> No
     with building(target, any_copy_serves=True, like_parent=True) as folder:
         for number, table in enumerate(phrase_tables(text)):
             table.save(table_folder(folder, number))
-        if with_ids and Documents(stream).have_own_ids:
-            save_array(folder / _IDS, column_bytes(Documents(stream).ids_of_lines(slice(None))))
+        if with_ids and (documents := Documents(stream)).have_own_ids:
+            save_array(folder / _IDS, column_bytes(documents.line_ids()))
         write_checksums(folder)
 
 

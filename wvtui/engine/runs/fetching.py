@@ -14,13 +14,12 @@ from wvtui.engine.workspace.catalogue import Item
 from wvtui.engine.workspace.digests import digest
 from wvtui.engine.workspace.errors import explained
 from wvtui.engine.workspace.home import make_folder, own_cache, own_folder
+from wvtui.engine.workspace.locking import holding
 from wvtui.engine.workspace.permissions import take_away
 from wvtui.engine.workspace.progress import Progress, silent
 
 CACHE = "downloads"
 """For each address: the part that has arrived, and a record and a lock of the same stem."""
-
-_POLL_SECONDS = 0.1
 
 
 def download(item: Item, progress: Progress = silent) -> Path:
@@ -52,16 +51,8 @@ def address_locked(url: str, progress: Progress) -> Iterator[None]:
     part = _part(url)
     make_folder(part.parent)
     lock = FileLock(part.with_suffix(".lock"), is_singleton=True)
-    while True:
-        try:
-            lock.acquire(timeout=_POLL_SECONDS)
-            break
-        except Timeout:
-            progress("waiting for another download of the same file", None)
-    try:
+    with holding(lock, progress, "waiting for another download of the same file"):
         yield
-    finally:
-        lock.release()
 
 
 def is_in_use(path: Path) -> bool:

@@ -128,7 +128,9 @@ def _built(
 @contextmanager
 def _building_alone(folder: Path, progress: Progress) -> Iterator[None]:
     """One builder at a time, who can therefore clear away the gigabytes that a killed one left."""
-    from filelock import FileLock, Timeout  # it imports asyncio, which lookups do without
+    from filelock import FileLock  # it imports asyncio, which lookups do without
+
+    from wvtui.engine.workspace.locking import holding
 
     def clear() -> None:
         for scratch in folder.parent.glob(f".{folder.name}.*.partial"):
@@ -136,14 +138,9 @@ def _building_alone(folder: Path, progress: Progress) -> Iterator[None]:
 
     make_folder(folder.parent)
     lock = FileLock(folder.with_name(f".{folder.name}.lock"))
-    while not lock.is_locked:
+    with holding(lock, progress, "waiting for another build of this index"):
         try:
-            lock.acquire(timeout=0.1)
-        except Timeout:
-            progress("waiting for another build of this index", None)
-    try:
-        clear()
-        yield
-    finally:
-        clear()
-        lock.release()
+            clear()
+            yield
+        finally:
+            clear()

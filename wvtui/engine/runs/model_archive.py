@@ -115,8 +115,7 @@ def _contents(model: Model, progress: Progress) -> Iterator[dict[str, Content]]:
         if not (corpus := folder / kept.FOLDER).exists():
             corpus = Path(stack.enter_context(TemporaryDirectory())) / kept.FOLDER
             kept.add_to_format_1(model.about, snapshot, corpus.parent)
-        # A trainer may still be writing these.
-        small = {n: (folder / n).read_bytes() for n in _RUN_FILES if (folder / n).exists()}
+        small = _run_files(folder)  # read at once, since a trainer may still be writing them
         small = {"current": f"{int(snapshot.name)}\n".encode(), _SUMS: _sums_of(small), **small}
         contents = {name: _in_memory(data) for name, data in small.items()}
         inside = f"snapshots/{snapshot.name}"
@@ -130,6 +129,10 @@ def _contents(model: Model, progress: Progress) -> Iterator[dict[str, Content]]:
                 contents[name] = stack.enter_context(path.open("rb")), path.stat().st_size
         verify(model, progress)
         yield contents
+
+
+def _run_files(folder: Path) -> dict[str, bytes]:
+    return {name: (folder / name).read_bytes() for name in _RUN_FILES if (folder / name).exists()}
 
 
 def _sums_of(run_files: Mapping[str, bytes]) -> bytes:
@@ -179,8 +182,7 @@ def _settle(draft: Path, origin: object, progress: Progress) -> None:
         model = open_store(draft, str(origin))
         verify(model, progress)
         if (sums := draft / _SUMS).exists():  # the user's own archive has none
-            found = {n: (draft / n).read_bytes() for n in _RUN_FILES if (draft / n).exists()}
-            if sums.read_bytes() != _sums_of(found):
+            if sums.read_bytes() != _sums_of(_run_files(draft)):
                 raise WvtuiError("Its run's records or curves are damaged. Copy it again.")
             sums.unlink()
         if is_run(draft):

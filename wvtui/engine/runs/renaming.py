@@ -36,16 +36,18 @@ def _own_model(name: str) -> Path:
 
 def _refuse_if_awaited(folder: Path) -> None:
     for run in all_runs():
-        with suppress(WvtuiError):  # a damaged run waits for nothing
-            base = None if current_snapshot(run.folder) else run.recipe().base
-            if base and run.is_own and Path(base["snapshot"]).parents[1] == folder:
-                break
-    else:
-        return
-    raise WvtuiError(
-        f"{run.name} has yet to read {folder.name}, which it fine-tunes. "
-        "Let it begin to train, or remove it."
-    )
+        if run.is_own and _awaited_base(run) == folder:
+            raise WvtuiError(
+                f"{run.name} has yet to read {folder.name}, which it fine-tunes. "
+                "Let it begin to train, or remove it."
+            )
+
+
+def _awaited_base(run: Run) -> Path | None:
+    with suppress(WvtuiError):  # a damaged run waits for nothing
+        if not current_snapshot(run.folder) and (base := run.recipe().base):
+            return Path(base["snapshot"]).parents[1]
+    return None
 
 
 def _move_indexes(folder: Path, target: Path) -> None:
