@@ -21,10 +21,10 @@ import torch
 from benchmarks.concurrency_lockstep import CompiledEngine
 from benchmarks.concurrency_threads import taking_turns
 from benchmarks.reporting import WVTUI, Report
-from wvtui.engine.analysis.evaluation import evaluate
 from wvtui.engine.corpus.preparing import prepare_stream
-from wvtui.engine.runs.opening import open_model
-from wvtui.engine.training import devices
+from wvtui.engine.evaluation.benchmarks import evaluate
+from wvtui.engine.library.opening import open_model
+from wvtui.engine.training import backends
 from wvtui.engine.training.gpu.checking import module_for
 from wvtui.engine.training.gpu.sizes import MOST_LANES, MOST_PAIR_LANES
 from wvtui.engine.training.settings import Settings
@@ -79,7 +79,7 @@ def train_here(corpus: str, settings: Settings, *, simulate: bool) -> Model:
     stream = prepare_stream([corpus], settings)
     settings = settings.resolved(stream.tokens)
     backend = f"{settings.method.module_name}_backend"
-    with patch.object(devices, backend, _simulated if simulate else getattr(devices, backend)):
+    with patch.object(backends, backend, _simulated if simulate else getattr(backends, backend)):
         trainer = settings.method.module.create_trainer(stream, settings, None, lambda *_: None)
     size = max(trainer.steps // _ROUNDS, 1)
     for first in range(0, trainer.steps, size):

@@ -7,16 +7,16 @@ import numpy as np
 import torch
 
 from benchmarks.concurrency_subwords import compiled
+from wvtui.engine.training.algorithms.glove import CONTEXT, WORD, WORD_SQUARES
 from wvtui.engine.training.cpu.composing import fetch_row
 from wvtui.engine.training.cpu.simd import BYTES, add_to, fma, load, over_root, splat, store, total
-from wvtui.engine.training.glove import CONTEXT, WORD, WORD_SQUARES
 
 
 def learn_chunk(state, chunk, lanes):
     room = torch.zeros((lanes, 4, 2, state.shape[1]))
     pairs = (chunk.words.numpy(), chunk.log_counts.numpy(), chunk.weights.numpy())
-    tally = _lockstep(state.data_ptr(), room.data_ptr(), 4 * state.shape[1], *pairs, lanes)
-    return torch.tensor([tally], dtype=torch.float64)
+    loss_sum = _lockstep(state.data_ptr(), room.data_ptr(), 4 * state.shape[1], *pairs, lanes)
+    return torch.tensor([loss_sum], dtype=torch.float64)
 
 
 @compiled

@@ -9,13 +9,13 @@ import torch
 from benchmarks import concurrency_glove, concurrency_subwords
 from benchmarks.concurrency_subwords import SIGNS, compiled
 from wvtui.engine.training.cpu import simd
+from wvtui.engine.training.cpu.block import loss_and_slope
 from wvtui.engine.training.cpu.composing import fetch_row
 from wvtui.engine.training.cpu.drawing import below
-from wvtui.engine.training.cpu.logistic import loss_and_slope
 from wvtui.engine.training.cpu.simd import BYTES, TILE, add_to, fma, load, splat, store
 from wvtui.engine.training.gpu import sizes
 from wvtui.engine.training.gpu.engine import Engine
-from wvtui.engine.training.gpu.plain.drawing import negatives
+from wvtui.engine.training.gpu.plain.block import negatives
 
 
 class CompiledEngine(Engine):
@@ -31,14 +31,14 @@ def learn_chunk(posed, chunk, lanes, *, cbow):
     draws = chunk.draws[chunk.centres[:count]]
     noise = torch.cat([negatives(posed, part) for part in draws.split(4096)]).int().numpy()
     room = torch.zeros((lanes + 2) * (TILE + 2 * posed.window), vectors.shape[1])
-    tally = _lockstep(
+    loss_sum = _lockstep(
         np.array([context.data_ptr(), vectors.data_ptr(), room.data_ptr()]),
         np.stack([posed.heat["context"], posed.heat["vectors"]]),
         *(chunk.words.numpy(), chunk.units.numpy(), chunk.centres[:count].numpy(), noise),
         *(draws.numpy().view(np.uint64), chunk.rates.numpy(), SIGNS),
         *(4 * vectors.shape[1], posed.window, cbow, lanes),
     )
-    return torch.tensor([tally], dtype=torch.float64)
+    return torch.tensor([loss_sum], dtype=torch.float64)
 
 
 @compiled

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 
 from wvtui.engine.training.cpu import simd
+from wvtui.engine.training.cpu.block import loss_and_slope
 from wvtui.engine.training.cpu.composing import fetch_row
 from wvtui.engine.training.cpu.drawing import below
-from wvtui.engine.training.cpu.logistic import loss_and_slope
 from wvtui.engine.training.cpu.simd import BYTES, LANES, TILE, add_to, fma, load, splat, store
-from wvtui.engine.training.gpu.plain.drawing import targets
+from wvtui.engine.training.gpu.plain.block import targets
 
 SIGNS = np.array([1] + [-1] * (TILE - 1) + [0] * (LANES - TILE), np.float32)
 
@@ -25,14 +25,14 @@ def learn_chunk(posed, chunk, lanes, *, members, starts):
     places = torch.arange(int((chunk.units >= 0).sum()))
     wanted = torch.cat([targets(posed, chunk, part) for part in places.split(4096)])
     room = torch.zeros((lanes, 3, inputs.shape[1]))
-    tally = _lockstep(
+    loss_sum = _lockstep(
         *(inputs.data_ptr(), context.data_ptr(), room.data_ptr(), 4 * inputs.shape[1]),
         *(posed.heat["inputs"].numpy(), posed.heat["context"].numpy()),
         *(members.numpy(), starts.numpy(), wanted.numpy(), chunk.units.numpy()),
         *(chunk.centres[: int(chunk.count)].numpy(), chunk.draws.numpy().view(np.uint64)),
         *(chunk.rates.numpy(), SIGNS, posed.window, lanes),
     )
-    return torch.tensor([tally], dtype=torch.float64)
+    return torch.tensor([loss_sum], dtype=torch.float64)
 
 
 @compiled

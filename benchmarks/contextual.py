@@ -13,8 +13,9 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import spearmanr
 
-from wvtui.engine.contextual.choosing import choose_passages
+from wvtui.engine.common.progress import silent
 from wvtui.engine.contextual.comparing import compare, standardised
+from wvtui.engine.contextual.distilling import choose_passages
 from wvtui.engine.contextual.encoder import Encoder
 from wvtui.engine.contextual.finding import find_transformer
 from wvtui.engine.contextual.loading import choose_device
@@ -23,8 +24,7 @@ from wvtui.engine.contextual.options import ContextOptions, DistillOptions
 from wvtui.engine.contextual.passages import corpus_lines
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.tokenizer import tokenizer
-from wvtui.engine.workspace.home import PACKAGE_DATA
-from wvtui.engine.workspace.progress import silent
+from wvtui.engine.storage.home import PACKAGE_DATA
 
 
 def senses(encoder: Encoder, options: ContextOptions) -> None:

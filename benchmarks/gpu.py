@@ -25,15 +25,15 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.resources import permitted_cpus
 from wvtui.engine.runs.events import Log, read_events
-from wvtui.engine.runs.usage import describe_card
+from wvtui.engine.runs.heartbeat import describe_card
 from wvtui.engine.training.gpu.break_even import START_SECONDS
-from wvtui.engine.training.gpu.cards import read_cards, read_driver
-from wvtui.engine.training.gpu.placing import place
-from wvtui.engine.training.gpu.wishes import wish_of
+from wvtui.engine.training.gpu.device_selection import place
+from wvtui.engine.training.gpu.device_spec import spec_of
+from wvtui.engine.training.gpu.nvml import read_cards, read_driver
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.resources import permitted_cpus
 
 TARGET_CARDS, TARGET_WORDS_PER_SECOND = ("H100", "H200"), 200e6
 QUALITY_MARGIN = 0.02
@@ -288,7 +288,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=SECONDS, help="the time for all parts")
     given = parser.parse_args()
     try:
-        if wish_of(Settings(device=given.device)).kind != "cuda":
+        if spec_of(Settings(device=given.device)).kind != "cuda":
             raise WvtuiError("--device takes cuda or cuda:N.")
         if not given.corpus.is_file():
             raise WvtuiError(f"There is no file {given.corpus}.")

@@ -11,9 +11,9 @@ from pathlib import Path
 from benchmarks.peers.paragraphs import probes
 from benchmarks.racing import WORD2VEC, Race, Result, race_parser, racing
 from benchmarks.reporting import Report
-from wvtui.engine.runs.opening import open_model
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.library.opening import open_model
 from wvtui.engine.search.documents import nearest_documents
-from wvtui.engine.workspace.errors import WvtuiError
 
 GLOVE = {"algorithm": "glove", "dim": 50, "window": 15, "x_max": 10, "epochs": 15, "lr": 0.05}
 

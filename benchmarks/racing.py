@@ -12,9 +12,9 @@ from pathlib import Path
 
 from benchmarks.measuring import Measured, measure, measure_peer, peer_folder
 from benchmarks.reporting import PEERS, WVTUI
-from wvtui.engine.analysis.evaluation import evaluate
-from wvtui.engine.runs.opening import open_model
-from wvtui.engine.workspace.resources import permitted_cpus
+from wvtui.engine.common.resources import permitted_cpus
+from wvtui.engine.evaluation.benchmarks import evaluate
+from wvtui.engine.library.opening import open_model
 
 BENCHMARKS = {"WS-353": "ws353", "SimLex": "simlex999", "analogies": "google-analogies"}
 WORD2VEC = {"dim": 100, "window": 5, "negative": 5, "sample": 1e-4, "min_count": 5, "epochs": 5}

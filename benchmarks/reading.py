@@ -33,7 +33,7 @@ def time_reading(corpus: str, reader: str) -> dict:
 
     import chardet  # noqa: F401
 
-    import wvtui.engine.corpus.writing  # noqa: F401 (loads the kernels)
+    import wvtui.engine.corpus.stream_writer  # noqa: F401 (loads the kernels)
     from wvtui.engine.corpus.options import TextOptions
     from wvtui.engine.corpus.preparing import prepare_stream
 

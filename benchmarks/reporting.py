@@ -9,7 +9,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from wvtui.engine.workspace.resources import permitted_cpus
+from wvtui.engine.common.resources import permitted_cpus
 
 WVTUI = [sys.executable, "-m", "wvtui"]
 PEERS = Path(__file__).parent / "peers"

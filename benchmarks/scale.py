@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.racing import WORD2VEC, Race, race_parser, racing
 from benchmarks.reporting import Report
-from wvtui.engine.runs.opening import open_model
+from wvtui.engine.library.opening import open_model
 
 COPIES = 10
 

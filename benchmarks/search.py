@@ -10,11 +10,11 @@ from pathlib import Path
 
 from benchmarks.measuring import SCRATCH, keep_bytecode, measure, peer_folder
 from benchmarks.reporting import PEERS, WVTUI, Report
-from wvtui.engine.runs.opening import open_model
+from wvtui.engine.library.opening import open_model
 from wvtui.engine.search.exact import nearest
 from wvtui.engine.search.query import parse_query
+from wvtui.engine.storage.home import PACKAGE_DATA
 from wvtui.engine.vectors.model import Checks
-from wvtui.engine.workspace.home import PACKAGE_DATA
 
 _GENSIM = [sys.executable, PEERS / "gensim_search.py"]
 _LOOKUPS = 9

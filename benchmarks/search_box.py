@@ -15,13 +15,13 @@ import numpy as np
 
 from benchmarks.measuring import SCRATCH
 from benchmarks.reporting import Report
-from wvtui.engine.runs.indexing import ensure_index
-from wvtui.engine.runs.opening import open_model
+from wvtui.engine.common.display import size
+from wvtui.engine.library.indexing import ensure_index
+from wvtui.engine.library.opening import open_model
 from wvtui.engine.search import exact
 from wvtui.engine.search.index import find_index
 from wvtui.engine.search.query import parse_query
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.display import size
 
 _TURN = 250
 

@@ -14,7 +14,7 @@ from benchmarks.measuring import keep_bytecode, measure
 from benchmarks.peak import peak_multiply_adds
 from benchmarks.racing import WORD2VEC, Race, Result, race_parser, racing
 from benchmarks.reporting import WVTUI, Report
-from wvtui.engine.runs.opening import open_model
+from wvtui.engine.library.opening import open_model
 
 USUAL = WORD2VEC | {"lr": 0.025}
 SIZES = ({"dim": 300}, {"negative": 15}, {"dim": 300, "negative": 15})

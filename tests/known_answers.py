@@ -1,6 +1,6 @@
 """What a model that was trained on a sample corpus should know."""
 
-from wvtui.engine.analysis.evaluation import evaluate
+from wvtui.engine.evaluation.benchmarks import evaluate
 
 PHRASES = {
     "en": ["new_york", "los_angeles", "san_francisco", "hong_kong", "buenos_aires"],

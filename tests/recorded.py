@@ -1,12 +1,12 @@
 """A run's folder as a trainer on another host leaves it. The figures are made up."""
 
 from tests.support import store_model
+from wvtui.engine.jobs.processes import Process
 from wvtui.engine.runs.events import Log, append_event
-from wvtui.engine.runs.processes import Process
 from wvtui.engine.runs.run import Recipe, Run
 from wvtui.engine.runs.status import State, Status, write_status
+from wvtui.engine.storage.home import own_folder
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.workspace.home import own_folder
 
 WORDS = {"king": [1, 0.9, 0], "queen": [1, 0.8, 0.3], "paris": [0, 0.2, 1], "rome": [0.1, 0, 1]}
 FULL_CARD = {

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from wvtui.engine.storage.home import own_folder
+from wvtui.engine.storage.vocabulary import WordTable
 from wvtui.engine.vectors.store import describe, new_snapshot, open_store, write_vectors
-from wvtui.engine.workspace.home import own_folder
-from wvtui.engine.workspace.words import WordTable
 
 ROOT = Path(__file__).parents[1]
 

@@ -10,16 +10,16 @@ from contextlib import suppress
 
 import pytest
 
-from tests.io.saving import PACKINGS, TABLE_FORMS
-from tests.vectors.files import bare_matrix, content_in, imported, saved
+from tests.engine.io.saving import PACKINGS, TABLE_FORMS
+from tests.engine.vectors.files import bare_matrix, content_in, imported, saved
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.evaluation.benchmark_files import read_benchmark
 from wvtui.engine.evaluation.labelled import read_labelled
+from wvtui.engine.io import catalogue
 from wvtui.engine.io.word_lists import word_list
-from wvtui.engine.workspace import catalogue
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import home
+from wvtui.engine.storage.home import home
 
 ROUNDS = int(os.environ.get("WVTUI_TEST_ROUNDS", 100))
 VECTORS = {"a": [1.0, 0.5], "b": [-2.0, 3.0]}

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.training.problems import zipf_text
+from tests.engine.training.problems import zipf_text
 
 RUN = """
 import atexit, sys

@@ -7,9 +7,9 @@ import struct
 
 import pytest
 
-from tests.io.saving import zipped
+from tests.engine.io.saving import zipped
+from tests.engine.vectors.files import exported, saved
 from tests.support import store_model, wvtui, wvtui_json
-from tests.vectors.files import exported, saved
 
 CAP = 1 << 30
 

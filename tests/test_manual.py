@@ -14,10 +14,10 @@ import pexpect
 import pytest
 import typer
 
-from tests.io.saving import zipped
+from tests.engine.io.saving import zipped
 from tests.support import ROOT, real_data, wait_until, wvtui, wvtui_json
 from wvtui.cli.main import COMMANDS, build_app
-from wvtui.engine.runs.listing import entries
+from wvtui.engine.library.listing import entries
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS_MORE = re.compile(r"download|bert\b|cuda|SLURM|/srv/|&$")

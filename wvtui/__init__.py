@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from wvtui.api.training import train
     from wvtui.api.vectors import WordVectors, load
-    from wvtui.engine.workspace.errors import WvtuiError
+    from wvtui.engine.common.errors import WvtuiError
 
 __all__ = ["WordVectors", "WvtuiError", "load", "train"]
 
 # Every command and job imports this package, so it loads nothing until it is asked.
 _HOMES = {
     "WordVectors": "api.vectors",
-    "WvtuiError": "engine.workspace.errors",
+    "WvtuiError": "engine.common.errors",
     "load": "api.vectors",
     "train": "api.training",
 }

@@ -8,7 +8,7 @@ import pytest
 
 from tests.app.driving import workbench
 from tests.support import store_model, wait_until
-from wvtui.engine.runs import indexing
+from wvtui.engine.library import indexing
 from wvtui.engine.search import exact
 
 

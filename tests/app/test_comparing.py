@@ -1,7 +1,7 @@
 """The Compare pane."""
 
 from tests.app.driving import workbench
-from tests.comparison.spaces import before_and_after, decades, space
+from tests.engine.studies.comparison.spaces import before_and_after, decades, space
 from tests.support import store_model
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tests.analysis.test_shared_contexts import PETS, VECTORS, trained_on
 from tests.app.driving import workbench
+from tests.engine.studies.test_concordance import PETS, VECTORS, trained_on
 from tests.support import store_model
 
 

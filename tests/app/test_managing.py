@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from tests.app.driving import workbench
-from tests.runs.running import run_here
+from tests.engine.runs.running import run_here
+from tests.engine.training.problems import zipf_text
 from tests.support import store_model
-from tests.training.problems import zipf_text
-from wvtui.engine.runs.listing import entries
-from wvtui.engine.runs.opening import open_model
+from wvtui.engine.library.listing import entries
+from wvtui.engine.library.opening import open_model
 from wvtui.engine.runs.run import find_run
-from wvtui.engine.workspace.permissions import is_open
+from wvtui.engine.storage.permissions import is_open
 
 
 async def with_the_model(user, key, *patterns):

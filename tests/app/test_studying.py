@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tests.analysis.test_ranking import PAIRS, noisy
 from tests.app.driving import workbench
+from tests.engine.evaluation.test_ranking import PAIRS, noisy
 from tests.support import store_model
 
 WORDS = {"he": [2, 0], "she": [0, 1], "nurse": [3, 4], "[/pilot]": [4, 3]}

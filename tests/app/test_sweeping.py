@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.app.driving import workbench
-from tests.training.problems import zipf_text
+from tests.engine.training.problems import zipf_text
 from wvtui.app.panes.train import form
 from wvtui.app.panes.train.overlay import Overlay
 from wvtui.engine.runs.run import Request, all_runs

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from tests.app.driving import workbench
+from tests.engine.training.problems import zipf_text
 from tests.recorded import BARE_CARD, FULL_CARD, recorded_run
 from tests.support import wvtui
-from tests.training.problems import zipf_text
 from wvtui.engine.runs.run import Request, all_runs, find_run
 
 SENTENCES = "the cat sat on the mat\n" * 30 + "the dog sat on the log\n" * 10 + "a zebra\n"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support import store_model, wvtui, wvtui_json
-from wvtui.engine.workspace.checksums import write_checksums
+from wvtui.engine.storage.checksums import write_checksums
 
 ROYALS = {"man": [2, 0, 0], "woman": [1, 1, 0], "king": [1, 0, 1], "queen": [1, 1, 1]}
 PROGRAM = [sys.executable, "-m", "wvtui"]

@@ -13,24 +13,24 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.corpus.streams import as_text, units
+from tests.engine.corpus.streams import as_text, units
 from tests.support import wvtui, wvtui_json
+from wvtui.engine.common.errors import WvtuiError, explained
 from wvtui.engine.corpus.files import content_digest, files_in
 from wvtui.engine.corpus.stream import model_stream
-from wvtui.engine.corpus.typed import model_tokenizer
+from wvtui.engine.corpus.typed_text import model_tokenizer
+from wvtui.engine.library.cleaning import clean_workspace
+from wvtui.engine.library.listing import description, entries
+from wvtui.engine.library.opening import open_model
 from wvtui.engine.runs import runner
-from wvtui.engine.runs.cleaning import clean_workspace
 from wvtui.engine.runs.creating import same_run
-from wvtui.engine.runs.listing import description, entries
-from wvtui.engine.runs.opening import open_model
 from wvtui.engine.runs.run import find_run
 from wvtui.engine.runs.status import State
 from wvtui.engine.search.exact import nearest
 from wvtui.engine.search.query import parse_query
-from wvtui.engine.training.continuing import settings_after
+from wvtui.engine.storage.records import FORMAT
+from wvtui.engine.training.fine_tuning import settings_after
 from wvtui.engine.training.settings import recipe_of
-from wvtui.engine.workspace.errors import WvtuiError, explained
-from wvtui.engine.workspace.records import FORMAT
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))

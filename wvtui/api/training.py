@@ -9,15 +9,15 @@ from itertools import chain
 from typing import Any
 
 from wvtui.api.vectors import WordVectors, load, model_reference
+from wvtui.engine.common.errors import UsageError, WvtuiError, explained
+from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus.files import Generated
+from wvtui.engine.library.opening import open_model
 from wvtui.engine.runs import control, creating
-from wvtui.engine.runs.opening import open_model
 from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State
-from wvtui.engine.training.continuing import settings_after
+from wvtui.engine.training.fine_tuning import settings_after
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.workspace.errors import UsageError, WvtuiError, explained
-from wvtui.engine.workspace.progress import Progress, silent
 
 Place = str | os.PathLike[str]
 

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wvtui.engine.runs.listing import description
-from wvtui.engine.runs.opening import open_model
+from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.common.options import Option
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.library.listing import description
+from wvtui.engine.library.opening import open_model
 from wvtui.engine.search import exact
 from wvtui.engine.search.lookup import UnknownWord, find_row, find_word
 from wvtui.engine.search.query import Query, analogy_query, parse_query
+from wvtui.engine.storage.records import Record
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.errors import UsageError, WvtuiError
-from wvtui.engine.workspace.options import Option
-from wvtui.engine.workspace.progress import Progress, silent
-from wvtui.engine.workspace.records import Record
 
 if TYPE_CHECKING:
     from torch import nn
@@ -115,8 +115,7 @@ class WordVectors:
         self, *benchmarks: str | os.PathLike[str], vocab_limit: int = 300_000, method: str = "add"
     ) -> list[Record]:
         """The results of `wvtui eval --json`, for names or files; by default the bundled ones."""
-        from wvtui.engine.analysis.evaluation import evaluate
-        from wvtui.engine.evaluation.benchmarks import BUNDLED
+        from wvtui.engine.evaluation.benchmarks import BUNDLED, evaluate
 
         chosen = exact.Method(_METHOD.parse(method))
         return [

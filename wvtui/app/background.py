@@ -16,8 +16,8 @@ from typing import Any, TypeVar
 from textual.dom import DOMNode
 from textual.worker import Worker, get_current_worker
 
-from wvtui.engine.workspace.errors import WvtuiError, explained
-from wvtui.engine.workspace.progress import Progress
+from wvtui.engine.common.errors import WvtuiError, explained
+from wvtui.engine.common.progress import Progress
 
 Result = TypeVar("Result")
 Failed = Callable[[WvtuiError], object]

@@ -8,15 +8,15 @@ from textual.signal import Signal
 
 from wvtui.app.background import Task
 from wvtui.app.preferences import remember
-from wvtui.engine.runs.indexing import ensure_index
-from wvtui.engine.runs.opening import BUNDLED_MODEL, open_model
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.io.catalogue import NotDownloaded
+from wvtui.engine.library.indexing import ensure_index
+from wvtui.engine.library.opening import BUNDLED_MODEL, open_model
 from wvtui.engine.search.index import Index
-from wvtui.engine.vectors.choosing import SeveralFiles
+from wvtui.engine.storage.home import find_folder
+from wvtui.engine.vectors.format_detection import SeveralFiles
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import refreshed
-from wvtui.engine.workspace.catalogue import NotDownloaded
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import find_folder
 
 
 class OpenModel:

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import home, make_folder
-from wvtui.engine.workspace.records import Record, read_record, write_record
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.storage.home import home, make_folder
+from wvtui.engine.storage.records import Record, read_record, write_record
 
 _FILE = "workbench.json"
 

@@ -7,10 +7,10 @@ from textual.app import App
 from textual.signal import Signal
 
 from wvtui.app.background import Task
-from wvtui.engine.runs.processes import NOBODY
+from wvtui.engine.common.errors import WvtuiError, explained
+from wvtui.engine.jobs.processes import NOBODY
 from wvtui.engine.runs.run import Membership, Recipe, Run, all_runs
 from wvtui.engine.runs.status import State, Status
-from wvtui.engine.workspace.errors import WvtuiError, explained
 
 MARKS = {
     State.QUEUED: ("○", "cyan"),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from textual.content import Content
 
-from wvtui.engine.workspace.display import visible
+from wvtui.engine.common.display import visible
 
 MUTED, KEY, WARNING, ERROR = "dim", "bold $text-primary", "$text-warning", "$text-error"
 COLOURS = ("cyan", "yellow", "green", "magenta", "blue", "red")

@@ -26,8 +26,8 @@ from wvtui.app.terminal import SturdyDriver
 from wvtui.app.widgets.activity import ActivityBar
 from wvtui.app.widgets.header import Header
 from wvtui.app.widgets.tab_strip import TabStrip
-from wvtui.engine.runs.opening import BUNDLED_MODEL
-from wvtui.engine.workspace.display import visible
+from wvtui.engine.common.display import visible
+from wvtui.engine.library.opening import BUNDLED_MODEL
 
 if TYPE_CHECKING:
     from wvtui.app.panes.corpus.reading import Corpus

@@ -4,11 +4,11 @@ from dataclasses import asdict
 from typing import Any
 
 from wvtui.cli.printing import Column, notify, print_json, print_table
-from wvtui.engine.search.answers import Answer, Neighbour
+from wvtui.engine.common.display import bar, visible
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.search.exact import Answer, Neighbour
+from wvtui.engine.storage.records import Record
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.display import bar, visible
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.records import Record
 
 
 def print_answer(model: Model, answer: Answer, as_json: bool) -> None:

@@ -8,11 +8,11 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from wvtui.cli.printing import notify, progress_bar
-from wvtui.engine.runs.opening import BUNDLED_MODEL, open_model
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Option, require_encoding
+from wvtui.engine.library.opening import BUNDLED_MODEL, open_model
+from wvtui.engine.storage.home import named_folders
 from wvtui.engine.vectors.model import Model, Side
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import named_folders
-from wvtui.engine.workspace.options import Option, require_encoding
 
 Command = Callable[..., None]
 Result = TypeVar("Result")

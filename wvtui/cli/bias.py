@@ -16,10 +16,10 @@ from wvtui.cli.printing import (
     print_table,
     progress_bar,
 )
-from wvtui.engine.analysis.axis import place_words
-from wvtui.engine.analysis.weat import weat as association_test
 from wvtui.engine.io.word_lists import WordList, notes_of, word_list
 from wvtui.engine.search.lookup import find_row
+from wvtui.engine.studies.axis import place_words
+from wvtui.engine.studies.weat import weat as association_test
 
 _HALF_BAR = 12
 _LIST = "Words with commas between them, a file of words, or FILE:NAME for a list or column."

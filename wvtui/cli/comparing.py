@@ -9,11 +9,13 @@ import typer
 
 from wvtui.cli.arguments import AsJson, Encoding, Limit, Vectors, opened
 from wvtui.cli.printing import Column, notify, print_json, print_table, progress_bar
-from wvtui.engine.analysis.comparison.drift import Shift
-from wvtui.engine.analysis.comparison.making import spelled
-from wvtui.engine.analysis.comparison.models import Comparison, require_comparable
-from wvtui.engine.analysis.comparison.paths import Stop, WordPath, word_path
-from wvtui.engine.analysis.comparison.shifts import (
+from wvtui.engine.common.errors import UsageError
+from wvtui.engine.storage.records import Record
+from wvtui.engine.studies.comparison.drift import Shift
+from wvtui.engine.studies.comparison.models import Comparison, require_comparable
+from wvtui.engine.studies.comparison.paths import Stop, WordPath, word_path
+from wvtui.engine.studies.comparison.settings_diff import spelled
+from wvtui.engine.studies.comparison.shifts import (
     USUAL_AMONG,
     USUAL_MIN_COUNT,
     Order,
@@ -21,8 +23,6 @@ from wvtui.engine.analysis.comparison.shifts import (
     Shifts,
     most_shifted,
 )
-from wvtui.engine.workspace.errors import UsageError
-from wvtui.engine.workspace.records import Record
 
 _NEIGHBOURS, _SHIFTED = 10, 20
 _SHIFT_COLUMNS = [Column("distance", ".3f"), Column("usual", ".3f"), Column("excess", "+.1f")]

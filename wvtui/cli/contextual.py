@@ -10,15 +10,15 @@ import typer
 from wvtui.cli.arguments import AsJson, Corpus, confirmed, given, with_options
 from wvtui.cli.models import print_description
 from wvtui.cli.printing import Column, notify, print_json, print_table, progress_bar
+from wvtui.engine.common.errors import UsageError
+from wvtui.engine.common.options import Option
 from wvtui.engine.contextual.finding import SUGGESTED, NotFetched, find_transformer, require_extra
 from wvtui.engine.contextual.occurrences import Uses, checked_word, typed_passages
 from wvtui.engine.contextual.options import ContextOptions, DistillOptions
 from wvtui.engine.corpus.options import FILE_SETTINGS, TextOptions
-from wvtui.engine.runs import contexts
+from wvtui.engine.library import transformers
 from wvtui.engine.runs.run import require_free_name
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.errors import UsageError
-from wvtui.engine.workspace.options import Option
 
 _WIDEST_MATRIX = 5
 _READING = ("unit", *FILE_SETTINGS)
@@ -68,8 +68,8 @@ def context(
         with progress_bar() as progress:
             drawn = []
             if corpus:
-                drawn = contexts.draw_sentences(word, corpus, text, options, progress, notices)
-            return contexts.compare_uses(
+                drawn = transformers.draw_sentences(word, corpus, text, options, progress, notices)
+            return transformers.compare_uses(
                 model, word, sentences or [], drawn, layer=layer, options=options, progress=progress
             )
 
@@ -99,7 +99,7 @@ def distill(
 
     def attempt() -> Model:
         with progress_bar() as progress:
-            return contexts.distill_model(model, corpus, name, text, options, progress)
+            return transformers.distill_model(model, corpus, name, text, options, progress)
 
     print_description(confirmed(attempt), as_json)
 
@@ -113,7 +113,7 @@ def _have_at_hand(model: str, yes: bool) -> None:
         if not (yes or (can_ask and typer.confirm(question, err=True))):
             raise
         with progress_bar() as progress:
-            contexts.fetch_transformer(model, progress)
+            transformers.fetch_transformer(model, progress)
 
 
 def _report(model: str, uses: Uses, options: ContextOptions) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 from wvtui.cli.arguments import AsJson
 from wvtui.cli.printing import Column, notify, print_json, print_table, progress_bar
-from wvtui.engine.runs.doctor import Verdict, examine
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.library.doctor import Verdict, examine
 
 
 def doctor(as_json: AsJson = False) -> None:

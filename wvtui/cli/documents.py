@@ -8,8 +8,8 @@ import typer
 
 from wvtui.cli.arguments import AsJson, ModelName, opened
 from wvtui.cli.printing import Column, notify, print_json, print_table
+from wvtui.engine.common.errors import UsageError
 from wvtui.engine.search.documents import documents_like, nearest_documents
-from wvtui.engine.workspace.errors import UsageError
 
 
 def documents(

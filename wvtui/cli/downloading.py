@@ -8,13 +8,13 @@ import typer
 
 from wvtui.cli.arguments import AsJson
 from wvtui.cli.printing import Column, notify, print_json, print_table, progress_bar
-from wvtui.engine.runs import fetching
-from wvtui.engine.vectors.choosing import SeveralFiles
+from wvtui.engine.common.display import size
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.io.catalogue import Item, NotDownloaded, items, public_address
+from wvtui.engine.library import downloads
+from wvtui.engine.storage.records import Record
+from wvtui.engine.vectors.format_detection import SeveralFiles
 from wvtui.engine.vectors.store import open_store
-from wvtui.engine.workspace.catalogue import Item, NotDownloaded, items, public_address
-from wvtui.engine.workspace.display import size
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.records import Record
 
 _NEXT = {
     "corpus": "wvtui train {} --name NAME",
@@ -69,7 +69,7 @@ def settle(error: WvtuiError) -> list[str]:
 def _fetch(item: Item) -> None:
     notify(f"Downloading {item.name} ({size(item.bytes)}) from {public_address(item.url)}")
     with progress_bar() as progress:
-        place = fetching.download(item, progress)
+        place = downloads.download(item, progress)
     if item.kind == "vectors":
         notify(*open_store(place).notices)
 

@@ -9,12 +9,11 @@ import typer
 
 from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, confirmed, opened
 from wvtui.cli.printing import Column, notify, print_json, print_table, progress_bar
-from wvtui.engine.analysis.analogies import AnalogyResult
-from wvtui.engine.analysis.evaluation import VOCAB_LIMIT, Result
-from wvtui.engine.analysis.evaluation import evaluate as score
-from wvtui.engine.evaluation.benchmarks import BUNDLED, SAMPLES, load_benchmark
+from wvtui.engine.common.display import bar
+from wvtui.engine.evaluation.analogy import AnalogyResult
+from wvtui.engine.evaluation.benchmarks import BUNDLED, SAMPLES, VOCAB_LIMIT, Result, load_benchmark
+from wvtui.engine.evaluation.benchmarks import evaluate as score
 from wvtui.engine.search.exact import Method
-from wvtui.engine.workspace.display import bar
 
 Benchmarks = Annotated[
     list[str] | None,

@@ -9,10 +9,10 @@ import typer
 from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, confirmed, opened
 from wvtui.cli.models import print_description
 from wvtui.cli.printing import notify, print_json, progress_bar
-from wvtui.engine.corpus.kept import lost_phrases
-from wvtui.engine.runs.exchange import EXPORT_FORMATS, export_model, import_model
+from wvtui.engine.common.options import Option
+from wvtui.engine.corpus.saved_with_model import lost_phrases
+from wvtui.engine.library.exchange import EXPORT_FORMATS, export_model, import_model
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.options import Option
 
 _FORMAT = Option(
     "format", str, None, f"One of: {', '.join(EXPORT_FORMATS)}.", choices=EXPORT_FORMATS

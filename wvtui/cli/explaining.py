@@ -19,15 +19,20 @@ from wvtui.cli.arguments import (
     with_options,
 )
 from wvtui.cli.printing import Column, notify, print_json, print_table, progress_bar
-from wvtui.engine.analysis.senses import FAINT, find_senses
-from wvtui.engine.analysis.shared_contexts import MAX_WINDOW, Explanation, explain
+from wvtui.engine.common.display import visible
+from wvtui.engine.common.errors import UsageError
 from wvtui.engine.corpus.concordance import Line
 from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.runs.model_corpus import named_corpus, own_corpus
 from wvtui.engine.search.lookup import find_word
 from wvtui.engine.search.query import parse_query
-from wvtui.engine.workspace.display import visible
-from wvtui.engine.workspace.errors import UsageError
+from wvtui.engine.studies.concordance import (
+    MAX_WINDOW,
+    Explanation,
+    explain,
+    named_corpus,
+    own_corpus,
+)
+from wvtui.engine.studies.senses import FAINT, find_senses
 
 _MOST_LINES = 10_000
 
@@ -161,7 +166,7 @@ def _print_lines(explanation: Explanation, quoted: list[list[Line]], near: str |
     from rich.console import Console
     from rich.text import Text
 
-    from wvtui.app.line_drawing import centred
+    from wvtui.render.corpus_line import centred
 
     console = Console()
     marked = {near} if near else {context.word for context in explanation.contexts}

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from wvtui.cli.printing import notify, progress_bar
-from wvtui.engine.runs.orders import SIGNALS
+from wvtui.engine.common.display import amount, duration
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.runs.requests import SIGNALS
 from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State, Status
-from wvtui.engine.workspace.display import amount, duration
-from wvtui.engine.workspace.errors import WvtuiError
 
 _POLL_SECONDS = 0.2
 _LINE_SECONDS = 60

@@ -7,8 +7,8 @@ import typer
 
 from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, opened
 from wvtui.cli.printing import notify, print_fields, print_json, progress_bar
-from wvtui.engine.runs.indexing import build_index
-from wvtui.engine.workspace.display import duration, size
+from wvtui.engine.common.display import duration, size
+from wvtui.engine.library.indexing import build_index
 
 
 def index(

@@ -12,8 +12,8 @@ from typing import Annotated
 import typer
 
 from wvtui.cli.printing import complain
-from wvtui.engine.workspace.errors import UsageError, WvtuiError, explained
-from wvtui.engine.workspace.home import protect_cached_text
+from wvtui.engine.common.errors import UsageError, WvtuiError, explained
+from wvtui.engine.storage.home import protect_cached_text
 
 COMMANDS = {
     "open": ("Workbench", "workbench:open_workbench"),

@@ -10,15 +10,15 @@ import typer
 from wvtui.cli.answers import remarks
 from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, opened
 from wvtui.cli.printing import Column, notify, print_json, print_table
-from wvtui.engine.analysis.projection import (
+from wvtui.engine.search import exact
+from wvtui.engine.search.query import parse_query
+from wvtui.engine.studies.pca import (
     MAX_MAP_WORDS,
     Projection,
     listed_words,
     map_neighbourhood,
     map_words,
 )
-from wvtui.engine.search import exact
-from wvtui.engine.search.query import parse_query
 
 _WORDS_HELP = "One word or sum, for its neighbourhood; or several words, for just those."
 
@@ -61,7 +61,7 @@ def _draw(projection: Projection, *, has_query: bool) -> None:
     from rich.panel import Panel
     from rich.text import Text
 
-    from wvtui.app.map_drawing import draw, sense_looks
+    from wvtui.render.text_map import draw, sense_looks
 
     columns, rows = shutil.get_terminal_size()
     width = min(max(columns, 20), 140)

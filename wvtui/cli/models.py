@@ -9,14 +9,14 @@ import typer
 
 from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Name, Vectors, Yes, opened
 from wvtui.cli.printing import Column, notify, print_fields, print_json, print_table, progress_bar
-from wvtui.engine.runs.listing import description, disk_bytes, entries
-from wvtui.engine.runs.opening import BUNDLED_MODEL
+from wvtui.engine.common.display import size
+from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.io.catalogue import items
+from wvtui.engine.library.listing import description, disk_bytes, entries
+from wvtui.engine.library.opening import BUNDLED_MODEL
 from wvtui.engine.runs.run import Run, is_run
+from wvtui.engine.storage.home import find_folder, home
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.catalogue import items
-from wvtui.engine.workspace.display import size
-from wvtui.engine.workspace.errors import UsageError, WvtuiError
-from wvtui.engine.workspace.home import find_folder, home
 
 
 def list_models(as_json: AsJson = False) -> None:
@@ -77,7 +77,7 @@ def print_description(model: Model, as_json: bool) -> None:
 
 def verify(model: ModelName, as_json: AsJson = False) -> None:
     """Check that none of a model's stored numbers has been damaged."""
-    from wvtui.engine.runs import verifying
+    from wvtui.engine.library import verifying
 
     found = opened(model)
     with progress_bar() as progress:
@@ -96,13 +96,13 @@ def share(
     as_json: AsJson = False,
 ) -> None:
     """Let other users of this server use a model, or watch a run, through WVTUI_PATH."""
-    from wvtui.engine.runs import access
+    from wvtui.engine.library import sharing
 
     if undo and (text or group):
         raise UsageError(
             "--undo closes the model and its text to all. Leave out the other options."
         )
-    done = access.unshare(name) if undo else access.share(name, text=text, group=group)
+    done = sharing.unshare(name) if undo else sharing.share(name, text=text, group=group)
     notify(done.summary, *done.notices)
     if as_json:
         print_json(asdict(done))
@@ -114,7 +114,7 @@ def rename(
     as_json: AsJson = False,
 ) -> None:
     """Give a model, or a run that is not running, another name."""
-    from wvtui.engine.runs import renaming
+    from wvtui.engine.library import renaming
 
     notify(*renaming.rename(name, new_name), f"{name} is now called {new_name}.")
     if as_json:
@@ -128,7 +128,7 @@ def clean(
     as_json: AsJson = False,
 ) -> None:
     """Free the caches that no model or run needs, and what killed commands left behind."""
-    from wvtui.engine.runs.cleaning import clean_workspace
+    from wvtui.engine.library.cleaning import clean_workspace
 
     done = clean_workspace(dry_run=dry_run)
     freed, kept = (sum(getattr(kind, part) for kind in done.kinds) for part in ("freed", "kept"))
@@ -146,7 +146,7 @@ def clean(
 
 def remove(name: Name, yes: Yes = False, as_json: AsJson = False) -> None:
     """Delete a model, a run that is not running, or a download."""
-    from wvtui.engine.runs.cleaning import remove_models
+    from wvtui.engine.library.cleaning import remove_models
 
     folder = find_folder(name)
     item = None if folder else items().get(name)

@@ -7,7 +7,7 @@ import typer
 
 from wvtui.cli.arguments import AsJson, ModelName, opened
 from wvtui.cli.printing import Column, notify, print_json, print_table
-from wvtui.engine.analysis import prediction
+from wvtui.engine.studies import predict as prediction
 
 
 def predict(

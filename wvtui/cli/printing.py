@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from wvtui.engine.workspace.display import visible
-from wvtui.engine.workspace.progress import Progress, silent
+from wvtui.engine.common.display import visible
+from wvtui.engine.common.progress import Progress, silent
 
 Row = Mapping[str, Any]
 

@@ -8,8 +8,7 @@ import typer
 from wvtui.cli.answers import remarks
 from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, opened
 from wvtui.cli.printing import Column, notify, print_fields, print_json, print_table, progress_bar
-from wvtui.engine.analysis.probe import Probe
-from wvtui.engine.runs.probing import probe_files
+from wvtui.engine.studies.probe import Probe, probe_files
 
 _FIELD = "by name, or by number from 1. Default: found by the header or the content."
 _FIGURES = ("accuracy", "low", "high", "baseline", "coverage", "train_texts", "test_texts")

@@ -9,17 +9,14 @@ import typer
 
 from wvtui.cli.arguments import AsJson, Encoding, Limit, Vectors, confirmed, opened
 from wvtui.cli.printing import Column, notify, print_json, print_table, progress_bar
-from wvtui.engine.analysis.evaluation import VOCAB_LIMIT
-from wvtui.engine.analysis.ranking import Ranking, rank_models
-from wvtui.engine.analysis.standings import chance
-from wvtui.engine.evaluation.benchmarks import BUNDLED, load_benchmark
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.evaluation.benchmarks import BUNDLED, VOCAB_LIMIT, load_benchmark
 from wvtui.engine.evaluation.items import Benchmark
+from wvtui.engine.evaluation.ranking import Ranking, chance, rank_models
 from wvtui.engine.runs.run import sweep_named
-from wvtui.engine.runs.seeds import seed_groups
-from wvtui.engine.runs.sweep_reports import finished_groups
+from wvtui.engine.runs.sweeps import finished_groups, seed_groups
 from wvtui.engine.search.exact import Method
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.records import Record
+from wvtui.engine.storage.records import Record
 
 BenchmarkOption = Annotated[
     list[str] | None,

@@ -4,14 +4,13 @@ import time
 
 from wvtui.cli.arguments import AsJson, Name
 from wvtui.cli.printing import Column, print_fields, print_json, print_table
+from wvtui.engine.common.display import amount, duration, size
 from wvtui.engine.runs.control import ask
+from wvtui.engine.runs.heartbeat import describe_card
 from wvtui.engine.runs.run import Request, Run, find_run, sweep_named
 from wvtui.engine.runs.status import State
-from wvtui.engine.runs.sweep_reports import sweep_report
-from wvtui.engine.runs.sweeps import ask_all
-from wvtui.engine.runs.usage import describe_card
-from wvtui.engine.workspace.display import amount, duration, size
-from wvtui.engine.workspace.records import Record
+from wvtui.engine.runs.sweeps import ask_all, sweep_report
+from wvtui.engine.storage.records import Record
 
 
 def status(name: Name, as_json: AsJson = False) -> None:

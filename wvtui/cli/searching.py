@@ -11,13 +11,12 @@ import typer
 from wvtui.cli.answers import error_report, print_answer, print_line, remarks
 from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors, opened
 from wvtui.cli.printing import notify, print_fields, print_json, progress_bar
+from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.search import exact
-from wvtui.engine.search.answers import Answer
-from wvtui.engine.search.exact import Method
+from wvtui.engine.search.exact import Answer, Method
 from wvtui.engine.search.lookup import find_word
 from wvtui.engine.search.query import Query, analogy_query, parse_query
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.errors import UsageError, WvtuiError
 
 _QUERY_HELP = 'A word, or a sum such as "king - man + woman".'
 QueryText = Annotated[str, typer.Argument(metavar="QUERY", help=_QUERY_HELP)]
@@ -144,7 +143,7 @@ def _asked(text: str, parse: Callable[[], Query], as_json: bool) -> Query:
 def _searcher(model: Model, approximate: bool, method: Method) -> Callable[..., Answer]:
     """The index's search if it was asked for and can be had, and otherwise the exact one."""
     if approximate and not model.caveat:
-        from wvtui.engine.runs.indexing import build_index
+        from wvtui.engine.library.indexing import build_index
 
         try:
             with progress_bar() as progress:

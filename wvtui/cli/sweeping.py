@@ -11,20 +11,19 @@ from wvtui.cli.following import follow, passing_signals
 from wvtui.cli.printing import notify, print_json, progress_bar
 from wvtui.cli.ranking import BenchmarkOption, loaded_benchmarks, print_rankings, rankings_json
 from wvtui.cli.runs import print_sweep
-from wvtui.engine.analysis.ranking import rank_models
+from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.evaluation.items import Benchmark
+from wvtui.engine.evaluation.ranking import rank_models
+from wvtui.engine.library.opening import open_model
 from wvtui.engine.runs import control
-from wvtui.engine.runs.logout import logout_warning
-from wvtui.engine.runs.opening import open_model
-from wvtui.engine.runs.queueing import enqueue
+from wvtui.engine.runs.host import logout_warning
+from wvtui.engine.runs.queue import enqueue
 from wvtui.engine.runs.run import Run, members_of
 from wvtui.engine.runs.status import State
-from wvtui.engine.runs.sweep_reports import finished_groups, sweep_report
-from wvtui.engine.runs.sweeps import ask_all, create_sweep
-from wvtui.engine.training.distributed.seats import torchrun_seat
+from wvtui.engine.runs.sweeps import ask_all, create_sweep, finished_groups, sweep_report
+from wvtui.engine.training.distributed.rank import torchrun_seat
 from wvtui.engine.training.grid import grid, parse_axes, refuse_unused
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings, recipe_of
-from wvtui.engine.workspace.errors import UsageError, WvtuiError
 
 Vary = Annotated[
     list[str] | None,
@@ -131,7 +130,7 @@ def _conclude(name: str, benchmarks: Sequence[Benchmark], as_json: bool) -> None
 
 
 def _shortfall(name: str, runs: list[Run], states: Counter[State]) -> str:
-    tally = ", ".join(f"{count} {state}" for state, count in states.items())
+    summary = ", ".join(f"{count} {state}" for state, count in states.items())
     can_go_on = set(states) - {State.FINISHED, State.FAILED}
     step = f"`wvtui resume {name}` continues." if can_go_on else f"`wvtui status {name}` says why."
-    return f"Of the {len(runs)} runs of {name}: {tally}. {step}"
+    return f"Of the {len(runs)} runs of {name}: {summary}. {step}"

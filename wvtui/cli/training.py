@@ -11,16 +11,15 @@ from wvtui.cli.arguments import AsJson, Corpus, Name, given, opened, with_option
 from wvtui.cli.following import follow, passing_signals
 from wvtui.cli.printing import notify
 from wvtui.cli.runs import print_run
+from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.runs import control, creating
-from wvtui.engine.runs.logout import logout_warning
+from wvtui.engine.runs.host import is_scheduled, logout_warning
 from wvtui.engine.runs.ranks import torchrun_ranks
 from wvtui.engine.runs.run import Run, find_run, sweep_named
-from wvtui.engine.runs.scheduler import is_scheduled
 from wvtui.engine.runs.status import State
-from wvtui.engine.training.continuing import settings_after
-from wvtui.engine.training.distributed.seats import torchrun_seat
+from wvtui.engine.training.distributed.rank import torchrun_seat
+from wvtui.engine.training.fine_tuning import settings_after
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings, recipe_of
-from wvtui.engine.workspace.errors import UsageError, WvtuiError
 
 Detach = Annotated[bool, typer.Option("--detach", help="Return at once; the run goes on.")]
 Foreground = Annotated[

@@ -10,8 +10,8 @@ import typer
 from wvtui.cli.arguments import ModelName, Name
 from wvtui.cli.following import follow
 from wvtui.cli.printing import notify
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.runs.run import find_run
-from wvtui.engine.workspace.errors import WvtuiError
 
 Ascii = Annotated[bool, typer.Option("--ascii", help="Draw without braille and block characters.")]
 

@@ -12,9 +12,9 @@ from wvtui.app.dialogs.dialog import Dialog
 from wvtui.app.dialogs.questions import ask, confirm
 from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.table import Table
-from wvtui.engine.runs.fetching import download
-from wvtui.engine.workspace.catalogue import Item, items
-from wvtui.engine.workspace.display import size
+from wvtui.engine.common.display import size
+from wvtui.engine.io.catalogue import Item, items
+from wvtui.engine.library.downloads import download
 
 _COLUMNS = (Column("size", size), Column("here", lambda _: "✓"), Column("name"), Column("about"))
 

@@ -8,9 +8,9 @@ from textual.widget import Widget
 from wvtui.app.dialogs.options import FormDialog
 from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.table import Table
+from wvtui.engine.common.options import Option
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.table_preview import TablePreview
-from wvtui.engine.workspace.options import Option
 
 _NARROWEST_COLUMN = 9
 

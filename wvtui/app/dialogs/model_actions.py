@@ -11,19 +11,19 @@ from wvtui.app.background import Task
 from wvtui.app.dialogs.options import FormDialog
 from wvtui.app.dialogs.questions import FilePicker, Prompt, ask, choose, confirm
 from wvtui.app.widgets.form import Field
-from wvtui.engine.runs import access, renaming, verifying
-from wvtui.engine.runs.cleaning import Cleaned, clean_workspace, remove_models
-from wvtui.engine.runs.exchange import EXPORT_FORMATS, Exported, export_model, import_model
-from wvtui.engine.runs.opening import open_model
-from wvtui.engine.training.continuing import base_settings
-from wvtui.engine.vectors.choosing import SeveralFiles
+from wvtui.engine.common.display import size
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Option
+from wvtui.engine.common.progress import Progress
+from wvtui.engine.library import renaming, sharing, verifying
+from wvtui.engine.library.cleaning import Cleaned, clean_workspace, remove_models
+from wvtui.engine.library.exchange import EXPORT_FORMATS, Exported, export_model, import_model
+from wvtui.engine.library.opening import open_model
+from wvtui.engine.storage.home import find_folder
+from wvtui.engine.training.fine_tuning import base_settings
+from wvtui.engine.vectors.format_detection import SeveralFiles
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.vectors.outlet import require_free
-from wvtui.engine.workspace.display import size
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import find_folder
-from wvtui.engine.workspace.options import Option
-from wvtui.engine.workspace.progress import Progress
+from wvtui.engine.vectors.writer import require_free
 
 if TYPE_CHECKING:
     from wvtui.app.workbench import Workbench
@@ -154,14 +154,14 @@ def fine_tune(app: "Workbench", reference: str) -> None:
 
 
 def share(app: "Workbench", name: str) -> None:
-    def done(result: access.Access) -> None:
+    def done(result: sharing.Access) -> None:
         app.notify(" ".join([result.summary, *result.notices]))
 
-    if (folder := find_folder(name)) and access.is_shared(folder):
-        question, change = f"{name} is shared. Make it private again?", access.unshare
+    if (folder := find_folder(name)) and sharing.is_shared(folder):
+        question, change = f"{name} is shared. Make it private again?", sharing.unshare
     else:
         question = f"Let every user of this server use {name}? Its text stays private."
-        change = access.share
+        change = sharing.share
     confirm(app, "Share", question, lambda: Task(app).start(lambda _: change(name), done))
 
 

@@ -12,8 +12,8 @@ from wvtui.app.dialogs.questions import FilePicker, ask
 from wvtui.app.text import advice
 from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.table import Table
-from wvtui.engine.runs.listing import Entry, entries
-from wvtui.engine.runs.opening import BUNDLED_MODEL
+from wvtui.engine.library.listing import Entry, entries
+from wvtui.engine.library.opening import BUNDLED_MODEL
 
 _COLUMNS = (
     Column("order"),

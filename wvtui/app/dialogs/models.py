@@ -14,8 +14,8 @@ from wvtui.app.keys import OF_A_MODEL
 from wvtui.app.text import advice, percent
 from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.table import Table
-from wvtui.engine.runs.listing import Entry, entries
-from wvtui.engine.runs.opening import BUNDLED_MODEL, open_model
+from wvtui.engine.library.listing import Entry, entries
+from wvtui.engine.library.opening import BUNDLED_MODEL, open_model
 from wvtui.engine.runs.status import State
 
 _COLUMNS = (Column("words", ","), Column("dim", "d"), Column("name"), Column("about"))

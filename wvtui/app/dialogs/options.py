@@ -13,8 +13,8 @@ from wvtui.app.dialogs.dialog import Answer, Dialog
 from wvtui.app.text import ERROR, MUTED, literal
 from wvtui.app.widgets.form import Field, Form
 from wvtui.app.widgets.readout import Readout
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.options import Option, Options
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Option, Options
 
 Group = TypeVar("Group", bound=Options)
 

@@ -7,8 +7,8 @@ from textual.app import App
 
 from wvtui.app.background import Task
 from wvtui.app.dialogs.questions import Prompt, ask, confirm
-from wvtui.app.sheets import Sheet, save_sheet
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.render.spreadsheet import Sheet, save_sheet
 
 
 def save_as(app: App[None], sheet: Sheet, suggested: str) -> None:

@@ -7,11 +7,11 @@ from textual.containers import Vertical
 from textual.content import Content
 
 from wvtui.app.keys import OF_EVERY_PANE
-from wvtui.app.sheets import Sheet, as_tsv
 from wvtui.app.text import advice
 from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.table import Table
 from wvtui.engine.vectors.model import Model
+from wvtui.render.spreadsheet import Sheet, as_tsv
 
 if TYPE_CHECKING:
     from wvtui.app.workbench import Workbench

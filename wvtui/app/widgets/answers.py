@@ -8,11 +8,11 @@ from wvtui.app.text import ERROR, WARNING, joined, literal
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Table
-from wvtui.engine.search.answers import Answer
+from wvtui.engine.common.display import amount
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.search.exact import Answer
 from wvtui.engine.search.lookup import UnknownWord
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.display import amount
-from wvtui.engine.workspace.errors import WvtuiError
 
 ANSWERS = 50
 _COMPLETIONS = 20

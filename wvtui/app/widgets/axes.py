@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from textual_plot import NumericAxisFormatter
 
-from wvtui.engine.workspace.display import amount
+from wvtui.engine.common.display import amount
 
 
 def _plain(value: float) -> str:

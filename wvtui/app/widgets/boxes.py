@@ -10,10 +10,10 @@ from textual.suggester import Suggester
 from textual.widgets import Input
 
 from wvtui.app.tabs import TAB_KEYS
+from wvtui.engine.common.display import visible
+from wvtui.engine.common.limits import MAX_QUERY_CHARACTERS
 from wvtui.engine.search.lookup import find_row
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.display import visible
-from wvtui.engine.workspace.limits import MAX_QUERY_CHARACTERS
 
 _CANDIDATES = 20
 

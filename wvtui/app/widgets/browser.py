@@ -18,7 +18,7 @@ from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Table
-from wvtui.engine.workspace.display import size
+from wvtui.engine.common.display import size
 
 _MOST_ENTRIES = 300
 _COLUMNS = (Column("size", str), Column("name"))

@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.text import Text
 
-from wvtui.engine.workspace.display import visible
+from wvtui.engine.common.display import visible
 
 Row = Sequence[Any]
 

@@ -14,8 +14,8 @@ from textual.widgets import Input, Label
 
 from wvtui.app.text import MUTED
 from wvtui.app.widgets.boxes import Box
-from wvtui.engine.workspace.display import visible
-from wvtui.engine.workspace.options import Option
+from wvtui.engine.common.display import visible
+from wvtui.engine.common.options import Option
 
 
 class Choice(Widget, can_focus=True):

@@ -11,9 +11,9 @@ from textual.strip import Strip
 from textual.visual import Visual
 from textual.widgets import DataTable
 
-from wvtui.app.sheets import Sheet
 from wvtui.app.widgets.columns import Column, Row, laid_out
 from wvtui.app.widgets.readout import entitle
+from wvtui.render.spreadsheet import Sheet
 
 
 class Table(DataTable[Text]):

@@ -6,9 +6,9 @@ from rich.text import Text
 from textual.content import Content
 from textual.widget import Widget
 
-from wvtui.app.map_drawing import Link, Look, draw
 from wvtui.app.widgets.readout import entitle
-from wvtui.engine.analysis.projection import Projection
+from wvtui.engine.studies.pca import Projection
+from wvtui.render.text_map import Link, Look, draw
 
 
 class WordMap(Widget):

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.contextual.encoder import Encoder
 from wvtui.engine.contextual.loading import choose_device
 from wvtui.engine.contextual.occurrences import Occurrence, Uses
@@ -18,10 +20,8 @@ from wvtui.engine.contextual.options import (
 from wvtui.engine.contextual.passages import Passage, word_spans
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.tokenizer import tokenizer
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import PACKAGE_DATA
-from wvtui.engine.workspace.progress import Progress, silent
-from wvtui.engine.workspace.records import Record
+from wvtui.engine.storage.home import PACKAGE_DATA
+from wvtui.engine.storage.records import Record
 
 
 def comparing_job(

@@ -1,25 +1,65 @@
 """One vector a word, as the mean of a transformer's over a corpus (Bommasani et al. 2020)."""
 
-from collections.abc import Sequence
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from wvtui.engine.contextual.choosing import choose_passages
+from wvtui.engine.common.display import size
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.common.resources import permitted_memory
 from wvtui.engine.contextual.comparing import standardised
 from wvtui.engine.contextual.encoder import Encoder
 from wvtui.engine.contextual.loading import choose_device, read_config
 from wvtui.engine.contextual.options import DistillOptions, checked_layer, distilling_layer
-from wvtui.engine.contextual.passages import corpus_lines
+from wvtui.engine.contextual.passages import Passage, corpus_lines, sample, sentences, word_spans
 from wvtui.engine.corpus.stream import open_stream
-from wvtui.engine.corpus.tokenizer import tokenizer
+from wvtui.engine.corpus.tokenizer import Tokenizer, tokenizer
+from wvtui.engine.storage.records import Record
+from wvtui.engine.storage.vocabulary import WordTable
 from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
-from wvtui.engine.workspace.display import size
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.progress import Progress, silent
-from wvtui.engine.workspace.records import Record
-from wvtui.engine.workspace.resources import permitted_memory
-from wvtui.engine.workspace.words import WordTable
+
+_PASSAGE_WORDS = 24
+_POOL = 200_000
+_POOL_FOR_EACH_CONTEXT, _LARGEST_POOL = 4, 5_000_000
+
+
+def choose_passages(
+    lines: Iterable[str],
+    rows: Mapping[str, int],
+    tokenize: Tokenizer,
+    options: DistillOptions,
+    progress: Progress,
+) -> tuple[list[Passage], list[list[int]]]:
+    """At most `contexts` passages for each word, and for each passage the rows of its spans.
+
+    They come from all over the corpus: its first pages would give a word only one topic.
+    """
+    size = min(max(_POOL, _POOL_FOR_EACH_CONTEXT * len(rows) * options.contexts), _LARGEST_POOL)
+    pool = sample(_short_passages(lines), size, options.seed)
+    seen: Counter[str] = Counter()
+    passages, passage_rows = [], []
+    for number, text in enumerate(pool):
+        progress("choosing sentences", number / len(pool))
+        if any(word in rows and seen[word] < options.contexts for word in tokenize(text)):
+            found = [(word, span) for word, span in word_spans(text, tokenize) if word in rows]
+            seen.update({word for word, _ in found})
+            passages.append(Passage(text, [span for _, span in found]))
+            passage_rows.append([rows[word] for word, _ in found])
+    return passages, passage_rows
+
+
+def _short_passages(lines: Iterable[str]) -> Iterator[str]:
+    """Sentences, of which a long one comes in equal parts."""
+    for line in filter(None, lines):
+        for sentence in sentences(line):
+            words = sentence.split()
+            length = math.ceil(len(words) / math.ceil(len(words) / _PASSAGE_WORDS))
+            yield from (" ".join(words[at : at + length]) for at in range(0, len(words), length))
+
 
 _COPIES_OF_THE_TABLE = 4
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress
 from wvtui.engine.contextual.loading import load_network, load_tokenizer, read_config
 from wvtui.engine.contextual.passages import Passage
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.progress import Progress
 
 _BATCH_PIECES = 1024
 _LONGEST_INPUT = 512

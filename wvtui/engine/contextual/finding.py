@@ -5,8 +5,8 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import PACKAGE_DATA, find_folder, is_name
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.storage.home import PACKAGE_DATA, find_folder, is_name
 
 SUGGESTED = "distilbert/distilbert-base-uncased"
 WEIGHTS = ("model.safetensors", "pytorch_model.bin")

@@ -7,11 +7,11 @@ from typing import Any
 from huggingface_hub import HfApi, constants, errors, hf_hub_download
 from huggingface_hub.utils import tqdm
 
+from wvtui.engine.common.display import size
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress
 from wvtui.engine.contextual.finding import INDEX, SUGGESTED, WEIGHTS, weight_files
 from wvtui.engine.contextual.loading import first_line, read_config
-from wvtui.engine.workspace.display import size
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.progress import Progress
 
 _TOKENIZER_ENDINGS = (".json", ".txt", ".model")
 

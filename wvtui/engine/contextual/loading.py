@@ -10,10 +10,10 @@ from typing import Any
 import torch
 import transformers
 
-from wvtui.engine.training.gpu.placing import place_network
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.resources import permitted_cpus
+from wvtui.engine.training.gpu.device_selection import place_network
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.resources import permitted_cpus
 
 _SEALED = {"local_files_only": True, "trust_remote_code": False}
 

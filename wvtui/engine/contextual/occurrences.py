@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.common.limits import MAX_TOKEN_CHARACTERS
+from wvtui.engine.common.progress import Progress
 from wvtui.engine.contextual.options import MAX_OCCURRENCES, ContextOptions
 from wvtui.engine.contextual.passages import (
     Passage,
@@ -15,11 +18,8 @@ from wvtui.engine.contextual.passages import (
     word_pattern,
 )
 from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.typed import refuse_long
-from wvtui.engine.workspace.errors import UsageError, WvtuiError
-from wvtui.engine.workspace.limits import MAX_TOKEN_CHARACTERS
-from wvtui.engine.workspace.progress import Progress
-from wvtui.engine.workspace.records import Record
+from wvtui.engine.corpus.typed_text import refuse_long
+from wvtui.engine.storage.records import Record
 
 _REACH = 150
 """The characters on either side that are kept of a corpus's long sentence."""

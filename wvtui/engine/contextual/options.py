@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from wvtui.engine.workspace.errors import UsageError
-from wvtui.engine.workspace.options import Options, option
+from wvtui.engine.common.errors import UsageError
+from wvtui.engine.common.options import Options, option
 
 MAX_OCCURRENCES = 100
 

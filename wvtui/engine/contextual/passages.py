@@ -11,16 +11,16 @@ from pathlib import Path
 
 import regex
 
+from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.blocks import blocks_of
 from wvtui.engine.corpus.conditions import parse_conditions
 from wvtui.engine.corpus.files import files_in
-from wvtui.engine.corpus.findings import Findings
+from wvtui.engine.corpus.notices import Findings
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.readers.document import Document
 from wvtui.engine.corpus.reading import read_documents
 from wvtui.engine.corpus.tokenizer import GIVEN, Tokenizer
-from wvtui.engine.workspace.progress import Progress
-from wvtui.engine.workspace.words import fold
+from wvtui.engine.storage.vocabulary import fold
 
 Span = tuple[int, int]
 

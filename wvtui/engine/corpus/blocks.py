@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.limits import MAX_UNBROKEN_CHARACTERS
 from wvtui.engine.corpus.readers.document import Document
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.limits import MAX_UNBROKEN_CHARACTERS
 
 BLOCK = 1 << 18
 

@@ -6,8 +6,8 @@ from math import ceil
 
 import numpy as np
 
+from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus.stream import BREAK, Stream
-from wvtui.engine.workspace.progress import Progress, silent
 
 MOST_OCCURRENCES = 200_000
 """Of a more frequent word, an even sample serves, which bounds the memory on any corpus."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from wvtui.engine.io.cell_values import BETWEEN_ITEMS, number
-from wvtui.engine.workspace.errors import UsageError, WvtuiError
-from wvtui.engine.workspace.words import fold
+from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.io.tables.table import BETWEEN_ITEMS, number
+from wvtui.engine.storage.vocabulary import fold
 
 _ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _CONDITION = re.compile(r"\s*([^<>=!]*[^<>=!\s])\s*(>=|<=|!=|==?|>|<)(.*)", re.DOTALL)

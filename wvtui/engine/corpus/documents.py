@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.workspace.arrays import map_array
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.words import fold
+from wvtui.engine.storage.arrays import map_array
+from wvtui.engine.storage.vocabulary import fold
 
 FOLDER = "documents"
 IDS, LINE_NUMBERS, LINE_DOCUMENTS = "ids.npy", "line-numbers.npy", "line-documents.npy"

@@ -8,12 +8,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Self
 
-from wvtui.engine.workspace.catalogue import downloaded
-from wvtui.engine.workspace.digests import digest, file_digest
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import PACKAGE_DATA, make_folder, own_cache
-from wvtui.engine.workspace.progress import Progress, silent
-from wvtui.engine.workspace.writing import scratch_beside
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.io.catalogue import downloaded
+from wvtui.engine.storage.atomic import scratch_beside
+from wvtui.engine.storage.digests import digest, file_digest
+from wvtui.engine.storage.home import PACKAGE_DATA, make_folder, own_cache
 
 # A wheel carries the samples inside the package, a checkout beside it.
 _SAMPLE_FOLDERS = (PACKAGE_DATA / "sample_corpora", PACKAGE_DATA.parents[1] / "sample_corpora")

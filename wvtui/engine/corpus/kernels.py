@@ -3,8 +3,8 @@
 import numpy as np
 from numba import int64, types, uint64
 
+from wvtui.engine.common.jit import array, kernel, step
 from wvtui.engine.corpus.stream import BREAK
-from wvtui.engine.workspace.compiling import array, kernel, step
 
 NEWLINE = -1
 SKIPPED = 0

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import regex
 
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.words import TURKIC, lower_case, turkish_lower_case
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.storage.vocabulary import TURKIC, lower_case, turkish_lower_case
 
 UNSPACED = ("zh", "ja", "th", "lo", "km", "my")
 ELIDING = (None, "fr", "it", "ca")

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from wvtui.engine.corpus.findings import named
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.corpus.notices import named
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.io.compression import SUFFIXES
 from wvtui.engine.io.sources import file_at
 from wvtui.engine.io.tables import table_in
 from wvtui.engine.io.tables.table import Hints, Row
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.words import fold
+from wvtui.engine.storage.vocabulary import fold
 
 
 class Metadata:

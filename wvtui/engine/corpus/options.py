@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from wvtui.engine.common.errors import UsageError
+from wvtui.engine.common.options import Options, option, require_encoding
 from wvtui.engine.corpus.conditions import parse_conditions
-from wvtui.engine.workspace.errors import UsageError
-from wvtui.engine.workspace.options import Options, option, require_encoding
 
 FILE_SETTINGS = ("encoding", "reader", "text_field", "id_field", "metadata", "where", "max_tokens")
 """These concern one corpus's files, and do not carry over to another."""

@@ -8,18 +8,18 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus.files import CorpusFile, as_files, content_digest, files_in
 from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.phrase_learning import write_phrased_stream
 from wvtui.engine.corpus.phrases import GivenPhrases
-from wvtui.engine.corpus.phrasing import write_phrased_stream
 from wvtui.engine.corpus.stream import Stream, cached_stream
 from wvtui.engine.corpus.tokenizer import VERSION
 from wvtui.engine.corpus.views import write_filtered, write_frequent
 from wvtui.engine.io.sources import Source, file_at
 from wvtui.engine.io.word_lists import word_list
-from wvtui.engine.workspace.digests import digest, file_digest, file_state
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.progress import Progress, silent
+from wvtui.engine.storage.digests import digest, file_digest, file_state
 
 _LATER_STEPS = ("where", "phrases", "phrase_threshold", "max_words")
 
@@ -50,7 +50,7 @@ def prepare_stream(
 
         def read(folder: Path) -> None:
             with _collecting_seldom():
-                from wvtui.engine.corpus.writing import write_stream  # brings numba
+                from wvtui.engine.corpus.stream_writer import write_stream  # brings numba
 
                 write_stream(folder, files, plain, content, notices, progress)
             _require_unchanged(files, states)

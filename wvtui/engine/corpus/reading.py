@@ -3,22 +3,49 @@
 import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import NamedTuple
 
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus import readers
 from wvtui.engine.corpus.files import CorpusFile
-from wvtui.engine.corpus.findings import Findings
 from wvtui.engine.corpus.metadata import Metadata
+from wvtui.engine.corpus.notices import Findings
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.readers.document import Document, Pieces
 from wvtui.engine.corpus.readers.table import table_documents, table_hints
-from wvtui.engine.corpus.readers.wrapping import is_hard_wrapped
 from wvtui.engine.io import compression, tables
 from wvtui.engine.io.decoding import Text, decoded, detect_encoding
 from wvtui.engine.io.signatures import ZIP_MARKS, Unreadable, is_tar, refuse_known
 from wvtui.engine.io.sources import Opened, Source, open_source, read_small, sources_in
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.progress import Progress
+
+_SAMPLE_CHARACTERS = 1 << 16
+_FEWEST_LINES = 10
+_WIDTHS = range(40, 161)
+_SENTENCE_END = re.compile(r"[.!?।۔]\W*$")
+_INNER_SENTENCE_END = re.compile(r"\w[.!?।۔]\W* \w")
+
+
+def is_hard_wrapped(text: str) -> bool:
+    """Whether lines end where the next word would not fit, and sentences end elsewhere."""
+    lines = [line.rstrip() for line in text[-_SAMPLE_CHARACTERS:].split("\n")]
+    pairs = [(line, following) for line, following in pairwise(lines) if line and following]
+    if len(pairs) < _FEWEST_LINES:
+        return False
+    width = sorted(map(len, lines))[len(lines) * 19 // 20]
+    if width not in _WIDTHS:
+        return False
+    # Text that was wrapped by hand is ragged, so nearly full counts as full.
+    broken_off = sum(
+        len(line) + len(following.split()[0]) >= 0.85 * width
+        and not _SENTENCE_END.search(line[-8:])
+        for line, following in pairs
+    )
+    # Tokenised sentences of one length end in no full stop either, but hold none.
+    inner_ends = sum(bool(_INNER_SENTENCE_END.search(line[:width])) for line, _ in pairs)
+    return broken_off > len(pairs) / 2 and inner_ends > len(pairs) / 10
+
 
 _SMALL_BYTES, _BATCH_BYTES, _BATCH_FILES = 1 << 16, 1 << 18, 1000
 _ASIDE = re.compile(r"(readme|licen[cs]e|citation)(\.(md|txt|rst|cff))?$", re.IGNORECASE)

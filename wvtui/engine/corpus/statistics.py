@@ -7,7 +7,7 @@ import numpy as np
 from wvtui.engine.corpus.documents import Documents, Field
 from wvtui.engine.corpus.phrases import phrase_count
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.workspace.arrays import map_array
+from wvtui.engine.storage.arrays import map_array
 
 _MIN_COUNTS = (1, 2, 3, 5, 10, 20, 50, 100)
 

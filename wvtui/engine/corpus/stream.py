@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.options import TextOptions, stored_options
-from wvtui.engine.workspace.arrays import map_array
-from wvtui.engine.workspace.checksums import Checksums, check_folder, has_checksums, write_checksums
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import find_cache, own_cache, workspaces
-from wvtui.engine.workspace.permissions import is_readable
-from wvtui.engine.workspace.records import Record, read_record
-from wvtui.engine.workspace.words import WordTable
-from wvtui.engine.workspace.writing import building, remove_folder
+from wvtui.engine.storage.arrays import map_array
+from wvtui.engine.storage.atomic import building, remove_folder
+from wvtui.engine.storage.checksums import Checksums, check_folder, has_checksums, write_checksums
+from wvtui.engine.storage.home import find_cache, own_cache, workspaces
+from wvtui.engine.storage.permissions import is_readable
+from wvtui.engine.storage.records import Record, read_record
+from wvtui.engine.storage.vocabulary import WordTable
 
 BREAK = 2**32 - 1
 """Stands in the stream behind each line, paragraph or file. Windows never cross it."""

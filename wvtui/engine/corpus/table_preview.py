@@ -14,7 +14,7 @@ from wvtui.engine.io.decoding import decoded
 from wvtui.engine.io.signatures import Unreadable
 from wvtui.engine.io.sources import Source, open_source, sources_in
 from wvtui.engine.io.tables.table import Table
-from wvtui.engine.workspace.words import fold
+from wvtui.engine.storage.vocabulary import fold
 
 _ROWS, _CELL_CHARACTERS = 30, 200
 

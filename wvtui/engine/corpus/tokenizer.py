@@ -10,7 +10,7 @@ import regex
 
 from wvtui.engine.corpus import languages
 from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.workspace.words import lower_case
+from wvtui.engine.storage.vocabulary import lower_case
 
 VERSION = 3
 """Part of a cached stream's key. Raise it whenever the same text would give other tokens."""

@@ -1,4 +1,4 @@
-"""Streams that are a part of another, and are made without reading the text again."""
+"""Streams that are made from another without reading the text again: filtered, or renumbered."""
 
 import shutil
 from collections import Counter
@@ -7,15 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus import documents as stored
 from wvtui.engine.corpus.conditions import Condition, matches, parse_conditions
-from wvtui.engine.corpus.documents import Documents, Field, column_bytes, field_file
-from wvtui.engine.corpus.ranking import finish_stream
-from wvtui.engine.corpus.stream import BREAK, Stream
-from wvtui.engine.workspace.arrays import ArrayWriter, save_array
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.progress import Progress
-from wvtui.engine.workspace.records import Record
+from wvtui.engine.corpus.documents import Documents, Field, column_bytes, copy_documents, field_file
+from wvtui.engine.corpus.frequency_order import finish_stream
+from wvtui.engine.corpus.stream import BREAK, Stream, cached_stream
+from wvtui.engine.storage.arrays import ArrayWriter, save_array
+from wvtui.engine.storage.digests import digest
+from wvtui.engine.storage.records import Record, write_record
+from wvtui.engine.storage.vocabulary import WordTable
 
 _BLOCK = 1 << 20
 _LISTED = 12
@@ -42,17 +44,17 @@ def write_frequent(folder: Path, whole: Stream, words: int, progress: Progress) 
 
 
 def _holding(condition: Condition, values: list[str]) -> np.ndarray:
-    tally = Counter(values)
+    loss_sum = Counter(values)
     # A mistyped value would silently leave a group out.
-    if condition.relation in ("=", "!=") and ", ".join(condition.values) not in tally:
+    if condition.relation in ("=", "!=") and ", ".join(condition.values) not in loss_sum:
         for wanted in condition.values:
-            if not any(matches(value, wanted) for value in tally):
-                known = ", ".join(f"'{value[:40]}'" for value, _ in tally.most_common(_LISTED))
-                more = ", …" if len(tally) > _LISTED else ""
+            if not any(matches(value, wanted) for value in loss_sum):
+                known = ", ".join(f"'{value[:40]}'" for value, _ in loss_sum.most_common(_LISTED))
+                more = ", …" if len(loss_sum) > _LISTED else ""
                 raise WvtuiError(
                     f"No document has '{wanted}' in {condition.field}. Its values: {known}{more}."
                 )
-    verdicts = {value: condition.holds(value) for value in tally}
+    verdicts = {value: condition.holds(value) for value in loss_sum}
     return np.fromiter(map(verdicts.__getitem__, values), bool, len(values))
 
 
@@ -97,3 +99,34 @@ def _write_documents(
         for number, field in enumerate(documents.fields)
     ]
     return {"documents": int(chosen.sum()), "fields": list(map(asdict, fields))}
+
+
+def rows_in(vocabulary: WordTable, words: WordTable) -> np.ndarray:
+    """The row of each of the words, or the vocabulary's length for one that it lacks."""
+    known = {word: row for row, word in enumerate(vocabulary.between(0, len(vocabulary)))}
+    rows = (known.get(word, len(known)) for word in words.between(0, len(words)))
+    return np.fromiter(rows, np.uint32, len(words))
+
+
+def renumbered(text: Stream, vocabulary: WordTable, progress: Progress = silent) -> Stream:
+    """All words of the vocabulary are kept, even with a count of 0, and no others."""
+
+    def write(folder: Path) -> None:
+        rows = rows_in(vocabulary, text.words)
+        counts = np.bincount(rows, text.counts, len(vocabulary) + 1)[:-1].astype(np.int64)
+        if not counts.any():
+            raise WvtuiError(
+                "The model knows no word of the new text, and none reaches --min-count. "
+                "Lower it, or use more text."
+            )
+        rows = np.append(rows, np.uint32(BREAK))  # clipping sends BREAK there
+        with ArrayWriter(folder / "ids.npy", np.uint32) as ids:
+            for start in range(0, len(text.ids), _BLOCK):
+                progress("joining the vocabularies", start / len(text.ids))
+                ids.append(rows.take(text.ids[start : start + _BLOCK], mode="clip"))
+        vocabulary.save(folder)
+        copy_documents(text, folder)
+        save_array(folder / "counts.npy", counts)
+        write_record(folder / "stream.json", text.about | {"stream": text.key})
+
+    return cached_stream(digest(text.key, vocabulary.digest()), write)

@@ -1,1 +1,1 @@
-"""The data sets that models are scored on."""
+"""Benchmarks: their files, a model's scores on them, and rankings with intervals."""

@@ -1,14 +1,19 @@
-"""From what the user calls a benchmark to its items."""
+"""From what the user calls a benchmark to its items, and to a model's score on them."""
 
 import os
 from functools import cache
 from pathlib import Path
 
+from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.evaluation.analogy import AnalogyResult, score_questions
 from wvtui.engine.evaluation.benchmark_files import read_benchmark
-from wvtui.engine.evaluation.items import Benchmark
-from wvtui.engine.workspace.catalogue import downloaded, items
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import PACKAGE_DATA
+from wvtui.engine.evaluation.items import Benchmark, Pairs
+from wvtui.engine.evaluation.similarity import SimilarityResult, score_pairs
+from wvtui.engine.io.catalogue import downloaded, items
+from wvtui.engine.search.exact import Method
+from wvtui.engine.storage.home import PACKAGE_DATA
+from wvtui.engine.vectors.model import Model
 
 BUNDLED = ("ws353", "simlex999", "google-analogies")
 """What a model is evaluated on by default."""
@@ -47,3 +52,27 @@ def bundled_lines(name: str) -> list[str]:
 def _bundled(name: str) -> Benchmark:
     path = PACKAGE_DATA / "benchmarks" / f"{name}.txt"
     return read_benchmark(path, name, "utf-8")
+
+
+VOCAB_LIMIT = 300_000
+"""Analogies are asked and answered among so many of the first words; gensim's default."""
+
+Result = SimilarityResult | AnalogyResult
+
+
+def evaluate(
+    model: Model,
+    benchmark: Benchmark | str | Path,
+    *,
+    vocab_limit: int = VOCAB_LIMIT,
+    method: Method = Method.ADD,
+    progress: Progress = silent,
+) -> Result:
+    """`vocab_limit` (0 for all words) and `method` apply to analogies only."""
+    if vocab_limit < 0:
+        raise UsageError("The vocabulary limit is a number of words, or 0 for all.")
+    if isinstance(benchmark, str | Path):
+        benchmark = load_benchmark(benchmark)
+    if isinstance(benchmark, Pairs):
+        return score_pairs(model, benchmark)
+    return score_questions(model, benchmark, vocab_limit, Method(method), progress)

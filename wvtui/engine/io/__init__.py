@@ -1,1 +1,1 @@
-"""Users' files: archives, compression, encodings, tables and word lists."""
+"""Users' files: archives, compression, encodings, tables, word lists and downloads."""

@@ -10,10 +10,10 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.compression import RawReader, decompressed, read_intact
 from wvtui.engine.io.signatures import ZIP_MARKS, Unreadable, is_tar
-from wvtui.engine.workspace.digests import file_state
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.storage.digests import file_state
 
 ARCHIVE_DAMAGE = (zipfile.BadZipFile, tarfile.TarError)
 

@@ -3,15 +3,43 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
+from itertools import filterfalse
 from typing import BinaryIO, TextIO
 
-from wvtui.engine.io.mojibake import misread_utf8
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.signatures import Unreadable, refuse_known
 from wvtui.engine.io.sources import Opened, Source, naming_damage, open_source
-from wvtui.engine.workspace.errors import WvtuiError
+
+# These characters come about by chance: in Windows-1252, `ß“` spells a letter of N'Ko.
+_BY_CHANCE = re.compile("[\u0180-\u0217\u021c-\u02ff\u0700-\u08ff]")
+
+
+@dataclass(frozen=True)
+class Misread:
+    count: int
+    share: float
+    """Of the words that are not ASCII."""
+    example: str
+
+
+def misread_utf8(words: Iterable[str], encoding: str) -> Misread:
+    """`words` are distinct, and as written."""
+    foreign = list(filterfalse(str.isascii, words))
+    found = [word for word in foreign if _is_misread(word, encoding)]
+    return Misread(len(found), len(found) / (len(foreign) or 1), min(found, default="")[:40])
+
+
+def _is_misread(word: str, encoding: str) -> bool:
+    try:
+        meant = word.encode(encoding).decode()
+    except UnicodeError:
+        return False
+    return not meant.isascii() and not _BY_CHANCE.search(meant)  # ISO 2022 is all ASCII
+
 
 ENCODINGS = (
     *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),

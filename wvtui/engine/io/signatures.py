@@ -1,6 +1,6 @@
 """Files that are mistaken for data, known by their first bytes."""
 
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.common.errors import WvtuiError
 
 ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 

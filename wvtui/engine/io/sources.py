@@ -11,9 +11,9 @@ from io import BufferedReader, BytesIO
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.archives import ARCHIVE_DAMAGE, members_of, open_member
 from wvtui.engine.io.compression import DAMAGE, SUFFIXES, RawReader, decompressed, read_intact
-from wvtui.engine.workspace.errors import WvtuiError
 
 BEGINNING_BYTES = 1 << 20
 _DAMAGE: tuple[type[Exception], ...] = (*DAMAGE, *ARCHIVE_DAMAGE)

@@ -10,14 +10,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io import tables
-from wvtui.engine.io.cell_values import number
 from wvtui.engine.io.decoding import decoded, decoding_notices
 from wvtui.engine.io.sources import file_at, only_source, open_source
 from wvtui.engine.io.tables.json_records import is_json, json_document
-from wvtui.engine.io.tables.table import Hints, Row, Table, title_notes, usual_width
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.words import fold
+from wvtui.engine.io.tables.table import Hints, Row, Table, number, title_notes, usual_width
+from wvtui.engine.storage.vocabulary import fold
 
 _REMARK = re.compile(r'[" ]*# |```')
 _HINTS = Hints(remarks=_REMARK, most_characters=1_000_000)

@@ -1,1 +1,1 @@
-"""Work in other processes: training runs, their folders, and short jobs."""
+"""Training runs: their folders, status and events, their control, and sweeps of them."""

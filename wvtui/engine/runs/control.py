@@ -9,20 +9,20 @@ from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
-from wvtui.engine.runs.orders import signals_held
-from wvtui.engine.runs.processes import Process, spawn
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.jobs.processes import Process, spawn
+from wvtui.engine.runs.requests import signals_held
 from wvtui.engine.runs.run import (
     Request,
     Run,
     is_run,
 )
 from wvtui.engine.runs.status import State, write_status
-from wvtui.engine.training.distributed.seats import current_seat
-from wvtui.engine.training.gpu.wishes import wish_of
+from wvtui.engine.storage.atomic import remove_folder
+from wvtui.engine.storage.home import find_folder
+from wvtui.engine.training.distributed.rank import current_rank
+from wvtui.engine.training.gpu.device_spec import spec_of
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import find_folder
-from wvtui.engine.workspace.writing import remove_folder
 
 _TRAINER = "wvtui.engine.runs.runner"
 _LOCK_SECONDS = 30
@@ -114,7 +114,7 @@ def claimed(run: Run, **machine_settings: object) -> Iterator[None]:
         recipe = run.recipe()
         changes = {key: value for key, value in machine_settings.items() if value is not None}
         asked = Settings.among(recipe.asked.values() | changes)
-        wish_of(asked, current_seat().ranks)  # a refusal leaves the run as it was
+        spec_of(asked, current_rank().ranks)  # a refusal leaves the run as it was
         if changes:
             run.write_recipe(replace(recipe, asked=asked))
         yield

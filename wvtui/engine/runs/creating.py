@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.files import as_files, content_digest, files_in, locate, save_pipes
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.stream import find_stream, model_options
 from wvtui.engine.io.sources import Source
-from wvtui.engine.runs.converting import place_digest
-from wvtui.engine.runs.material import base_record
-from wvtui.engine.runs.opening import stored_folder
-from wvtui.engine.runs.processes import Process
+from wvtui.engine.jobs.processes import Process
+from wvtui.engine.library.converting import place_digest
+from wvtui.engine.library.opening import stored_folder
+from wvtui.engine.runs.inputs import base_record
 from wvtui.engine.runs.run import (
     NameInUse,
     Recipe,
@@ -23,15 +24,14 @@ from wvtui.engine.runs.run import (
     require_free_name,
 )
 from wvtui.engine.runs.status import State, Status, write_status
-from wvtui.engine.training.distributed.seats import current_seat
-from wvtui.engine.training.gpu.wishes import wish_of
+from wvtui.engine.storage.atomic import building
+from wvtui.engine.storage.home import home, own_folder
+from wvtui.engine.training.distributed.rank import current_rank
+from wvtui.engine.training.gpu.device_spec import spec_of
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
-from wvtui.engine.vectors.choosing import source_at
+from wvtui.engine.vectors.format_detection import source_at
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import current_snapshot, open_store
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import home, own_folder
-from wvtui.engine.workspace.writing import building
 
 
 def create_run(
@@ -40,7 +40,7 @@ def create_run(
     """A new run, queued in this process's name until it is launched or executed."""
     run = Run(own_folder(name))
     with _drafting(run) as draft:
-        wish_of(settings, current_seat().ranks)
+        spec_of(settings, current_rank().ranks)
         paths = save_pipes(corpus, draft.inputs)
         files = files_in(paths)
         piped = content_digest(files) if draft.inputs.exists() else None

@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import BinaryIO
 
-from wvtui.engine.workspace.records import Record
+from wvtui.engine.storage.records import Record
 
 _TYPICAL_EVENT_BYTES = 150
 

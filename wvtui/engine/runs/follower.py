@@ -7,23 +7,23 @@ import traceback
 from dataclasses import replace
 from typing import NoReturn
 
+from wvtui.engine.common.errors import WvtuiError, explained
+from wvtui.engine.common.resources import permitted_cpus
 from wvtui.engine.corpus.stream import find_stream
-from wvtui.engine.runs.orders import handling_signals
+from wvtui.engine.runs.heartbeat import Meter
+from wvtui.engine.runs.requests import handling_signals
 from wvtui.engine.runs.run import Request
-from wvtui.engine.runs.usage import Meter
-from wvtui.engine.training import word2vec
-from wvtui.engine.training.devices import word2vec_replica
+from wvtui.engine.training.algorithms import word2vec
+from wvtui.engine.training.backends import word2vec_replica
 from wvtui.engine.training.distributed.group import Group
-from wvtui.engine.training.distributed.seats import Seat
+from wvtui.engine.training.distributed.rank import RankInfo
 from wvtui.engine.training.planning import placed, plan
-from wvtui.engine.workspace.errors import WvtuiError, explained
-from wvtui.engine.workspace.resources import permitted_cpus
 
 _POLL_SECONDS = 0.2
 
 
-def serve(seat: Seat, rendezvous: str) -> NoReturn:
-    group = Group(seat, rendezvous)
+def serve(rank_info: RankInfo, rendezvous: str) -> NoReturn:
+    group = Group(rank_info, rendezvous)
     pulse = group.pulse
 
     def pass_on(request: Request) -> None:
@@ -36,7 +36,7 @@ def serve(seat: Seat, rendezvous: str) -> NoReturn:
         while not pulse.ended.wait(_POLL_SECONDS):  # another thread may have caught the signal
             pass
         # Beside the leader, a failure would have torchrun end it before it has said why.
-        speaks_for_leader = pulse.is_unfinished and seat.rank >= seat.local_ranks
+        speaks_for_leader = pulse.is_unfinished and rank_info.rank >= rank_info.local_ranks
         # The worker may be deep in a collective, so there is no orderly exit.
         os._exit(1 if pulse.trouble or speaks_for_leader else 0)
 
@@ -60,7 +60,7 @@ def _train(group: Group) -> None:
     if not (stream := find_stream(key)):
         raise WvtuiError("The corpus is not in its workspace. All ranks must share WVTUI_HOME.")
     settings = replace(settings, threads=min(settings.threads, permitted_cpus()))
-    chosen, placement = placed(plan(stream, settings), group.seat)
+    chosen, placement = placed(plan(stream, settings), group.rank_info)
     meter.uuids = placement.uuids
     problem = word2vec.pose(stream, chosen.settings)
     word2vec_replica(group, problem, chosen.settings).serve()
@@ -76,4 +76,4 @@ if __name__ == "__main__":
     print("ready", flush=True)
     os.dup2(2, 1)  # nobody reads any further
     rank, ranks = int(sys.argv[1]), int(sys.argv[2])
-    serve(Seat(rank, ranks, rank, ranks), sys.argv[3])
+    serve(RankInfo(rank, ranks, rank, ranks), sys.argv[3])

@@ -1,16 +1,67 @@
-"""The trainer's voice: it writes the status once a second, whatever else is going on."""
+"""The trainer writes its status and its use of cores, memory and cards once a second."""
 
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import psutil
+
+from wvtui.engine.common.display import size
 from wvtui.engine.runs.events import Log, append_event
 from wvtui.engine.runs.status import Status, has_passed_on, write_status
-from wvtui.engine.runs.usage import Meter, usage_event
-from wvtui.engine.training.distributed import seats
+from wvtui.engine.storage.records import Record
+from wvtui.engine.training.distributed import rank
+from wvtui.engine.training.gpu.nvml import read_cards
+
+
+class Meter:
+    """Reads this process, and the cards that it has been told of."""
+
+    def __init__(self) -> None:
+        self.uuids: list[str] = []
+        self._process = psutil.Process()
+        self._process.cpu_percent()
+
+    def read(self) -> Record:
+        return {
+            "cpu": self._process.cpu_percent() / 100,
+            "memory": self._process.memory_info().rss,
+            "gpus": read_cards(self.uuids) if self.uuids else [],
+        }
+
+
+def usage_event(readings: Iterable[Record]) -> Record:
+    """The readings of a run's processes, as one event."""
+    readings = list(filter(None, readings))
+    event: Record = {
+        "time": round(time.time(), 1),
+        "cpu": round(sum(reading["cpu"] for reading in readings), 2),
+        "memory": sum(reading["memory"] for reading in readings),
+    }
+    cards = [card for reading in readings for card in reading["gpus"]]
+    return event | {"gpus": cards} if cards else event
+
+
+def describe_card(card: Record) -> str:
+    """A card's reading on one line, without what the card does not offer."""
+    parts = [card["name"]]
+    if "load" in card:
+        parts.append(f"load {card['load']:.0%}")
+    if "memory_total" in card:
+        parts.append(f"{size(card['memory_used'])} of {size(card['memory_total'])}")
+    if "memory_own" in card:
+        parts[-1] += f" (this run {size(card['memory_own'])}, others {size(card['memory_others'])})"
+    if "temperature" in card:
+        parts.append(f"{card['temperature']} °C")
+    if "power" in card:
+        limit = f" of {card['power_limit']:.0f}" if "power_limit" in card else ""
+        parts.append(f"{card['power']:.0f}{limit} W")
+    return ", ".join(parts)
+
 
 _BEAT_SECONDS = 1.0
 _NEWS_SECONDS = 0.2
@@ -77,5 +128,5 @@ class Heartbeat:
                     self._log_usage()
 
     def _log_usage(self) -> None:
-        other_ranks = group.pulse.heard if (group := seats.joined) else []
+        other_ranks = group.pulse.heard if (group := rank.joined) else []
         append_event(self._folder, Log.USAGE, usage_event([self.meter.read(), *other_ranks]))

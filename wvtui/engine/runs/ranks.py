@@ -11,12 +11,12 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wvtui.engine.runs.orders import signals_held
-from wvtui.engine.runs.processes import spawn
-from wvtui.engine.training.distributed import seats
-from wvtui.engine.training.distributed.agent import ending_with_agent
-from wvtui.engine.training.distributed.seats import Seat
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.jobs.processes import spawn
+from wvtui.engine.runs.requests import signals_held
+from wvtui.engine.training.distributed import rank as seats
+from wvtui.engine.training.distributed.rank import RankInfo
+from wvtui.engine.training.distributed.torchrun import ending_with_agent
 
 if TYPE_CHECKING:
     from wvtui.engine.training.distributed.group import Group
@@ -31,13 +31,13 @@ def torchrun_ranks() -> Iterator[None]:
 
     If the block raises, torchrun fails on every machine.
     """
-    seat = seats.torchrun_seat()
+    rank_info = seats.torchrun_seat()
     with ending_with_agent():
-        if seat.rank:
+        if rank_info.rank:
             from wvtui.engine.runs.follower import serve
 
-            serve(seat, "env://")
-        with _leading(seat, "env://") if seat.ranks > 1 else nullcontext():
+            serve(rank_info, "env://")
+        with _leading(rank_info, "env://") if rank_info.ranks > 1 else nullcontext():
             yield
 
 
@@ -57,7 +57,7 @@ def local_ranks(count: int, log: Path) -> Iterator[None]:
             ]
         if not all(follower.stdout and follower.stdout.readline() for follower in followers):
             raise WvtuiError(f"A rank ended before it could join. The details are in {log}.")
-        with _leading(Seat(0, count, 0, count), rendezvous):
+        with _leading(RankInfo(0, count, 0, count), rendezvous):
             yield
 
 
@@ -106,10 +106,10 @@ def when_stuck(group: "Group", give_up: Callable[[WvtuiError], None]) -> None:
 
 
 @contextmanager
-def _leading(seat: Seat, rendezvous: str) -> Iterator[None]:
+def _leading(rank_info: RankInfo, rendezvous: str) -> Iterator[None]:
     from wvtui.engine.training.distributed.group import Group  # brings torch
 
-    group = Group(seat, rendezvous)
+    group = Group(rank_info, rendezvous)
     try:
         yield
     except BaseException:

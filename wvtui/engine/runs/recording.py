@@ -9,13 +9,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from wvtui.engine.analysis.glance import quick_scores, scorers_for
+from wvtui.engine.evaluation.online import quick_scores, scorers_for
 from wvtui.engine.runs.events import Log, append_event, log_sizes
 from wvtui.engine.runs.heartbeat import Heartbeat
 from wvtui.engine.runs.run import Run
+from wvtui.engine.storage.records import Record
 from wvtui.engine.training.fitting import Fitting
-from wvtui.engine.training.trainer import Tally
-from wvtui.engine.workspace.records import Record
+from wvtui.engine.training.trainer import LossSum
 
 _POINT_PROGRESS = 0.015
 
@@ -63,7 +63,7 @@ class Recorder:
         self._points = Pace(shortest=0.2, longest=10, per_doubling=200, share=0.01)
         self._scores = Pace(shortest=0.5, longest=300, per_doubling=30, share=0.02)
         self._snapshots = Pace(shortest=1.5, longest=600, per_doubling=15, share=0.025)
-        self._tally, self._recorded = Tally(), fitting.progress
+        self._loss_sum, self._recorded = LossSum(), fitting.progress
         self._seconds, self._clock = heartbeat.status.train_seconds, time.monotonic()
         self._start = self._last_point = (fitting.progress, self._seconds)
         self._thread = ThreadPoolExecutor(1, "recorder")
@@ -71,10 +71,10 @@ class Recorder:
         self._copying = 0.0
         """The seconds that the device waited for the pending chores' copy."""
 
-    def record(self, tally: Tally) -> None:
+    def record(self, loss_sum: LossSum) -> None:
         """Take note of a round, and do the chores that are due."""
         self._heartbeat.require_ownership()
-        self._tally += tally
+        self._loss_sum += loss_sum
         progress, since = self._fitting.progress, self._last_point[0]
         if not since or self._points.is_due or progress - since >= _POINT_PROGRESS:
             self._add_point()
@@ -114,14 +114,14 @@ class Recorder:
         return self._seconds
 
     def _add_point(self) -> None:
-        if not self._tally.examples:
+        if not self._loss_sum.examples:
             return
         progress, seconds = self._fitting.progress, self._tick()
         speed = (progress - self._last_point[0]) / (seconds - self._last_point[1])
         mean_speed = (progress - self._start[0]) / (seconds - self._start[1])
         point = {
             "progress": progress,
-            "loss": self._tally.loss / self._tally.examples,
+            "loss": self._loss_sum.loss / self._loss_sum.examples,
             "lr": self._fitting.learning_rate,
             "words_per_second": round(speed * self._fitting.tokens),
         }
@@ -129,7 +129,7 @@ class Recorder:
             append_event(self._run.folder, Log.HISTORY, point | {"seconds": round(seconds, 3)})
         left = (1 - progress) / mean_speed
         self._heartbeat.update(**point, train_seconds=seconds, seconds_left=left)
-        self._tally, self._last_point = Tally(), (progress, seconds)
+        self._loss_sum, self._last_point = LossSum(), (progress, seconds)
 
     def _begin_chores(self, *, scores: bool, saves: bool) -> None:
         """On the CPU they are done here and now. A device only waits for a copy of its tables."""

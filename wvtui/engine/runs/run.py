@@ -5,18 +5,12 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.runs.events import Log, latest_events, read_events
 from wvtui.engine.runs.status import Status, read_status
+from wvtui.engine.storage.home import find_folder, home, named_folders, own_folder, refuse_unshared
+from wvtui.engine.storage.records import Record, expecting_fields, read_record, write_record
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import (
-    find_folder,
-    home,
-    named_folders,
-    own_folder,
-    refuse_unshared,
-)
-from wvtui.engine.workspace.records import Record, expecting_fields, read_record, write_record
 
 
 class Request(StrEnum):

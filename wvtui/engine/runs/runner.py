@@ -10,28 +10,28 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from wvtui.engine.analysis.glance import scorers_for
+from wvtui.engine.common.errors import WvtuiError, explained
 from wvtui.engine.corpus.stream import CACHE, Stream
+from wvtui.engine.evaluation.online import scorers_for
+from wvtui.engine.jobs.processes import Process
 from wvtui.engine.runs.control import claimed
 from wvtui.engine.runs.events import rewind_logs
 from wvtui.engine.runs.heartbeat import Heartbeat, Superseded
-from wvtui.engine.runs.material import material_for
-from wvtui.engine.runs.orders import Orders, listening
-from wvtui.engine.runs.processes import Process
+from wvtui.engine.runs.inputs import material_for
 from wvtui.engine.runs.ranks import local_ranks, when_stuck
 from wvtui.engine.runs.recording import Recorder
+from wvtui.engine.runs.requests import Orders, listening
 from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State
-from wvtui.engine.training.distributed import seats
+from wvtui.engine.storage.home import own_cache
+from wvtui.engine.training.distributed import rank
 from wvtui.engine.training.fitting import Fitting
 from wvtui.engine.training.gpu.break_even import Workload, cpu_seconds
-from wvtui.engine.training.gpu.head_start import start_gpu_early
-from wvtui.engine.training.gpu.wishes import wish_of
+from wvtui.engine.training.gpu.device_selection import start_gpu_early
+from wvtui.engine.training.gpu.device_spec import spec_of
 from wvtui.engine.training.planning import Plan, placed, plan
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
 from wvtui.engine.vectors.store import current_snapshot, open_store, prune_snapshots
-from wvtui.engine.workspace.errors import WvtuiError, explained
-from wvtui.engine.workspace.home import own_cache
 
 
 class _Stopped(Exception):
@@ -62,7 +62,7 @@ def execute(run: Run, **machine_settings: object) -> None:
 
 
 def _give_up(heartbeat: Heartbeat, error: WvtuiError) -> None:
-    state = State.INTERRUPTED if isinstance(error, seats.RankLost) else State.FAILED
+    state = State.INTERRUPTED if isinstance(error, rank.RankLost) else State.FAILED
     heartbeat.end(state=state, error=str(error))
 
 
@@ -92,8 +92,8 @@ class _Runner:
         folder, recipe = self._run.folder, self._run.recipe()
         checkpoint = open_store(folder) if current_snapshot(folder) else None
         if not recipe.stream:  # else there is nothing to read
-            start_gpu_early(recipe.corpus, recipe.asked, _seat(recipe.asked))
-        stream, heritage = material_for(recipe, checkpoint, self._report)
+            start_gpu_early(recipe.corpus, recipe.asked, _rank_info(recipe.asked))
+        stream, warm_start = material_for(recipe, checkpoint, self._report)
         machine = {name: getattr(recipe.asked, name) for name in MACHINE_SETTINGS}
         chosen = plan(stream, replace(recipe.settings, **machine) if checkpoint else recipe.asked)
         left = 1 - checkpoint.about["progress"] if checkpoint else 1
@@ -106,7 +106,7 @@ class _Runner:
         rewind_logs(folder, reached.get("logs", {}))
         self._heartbeat.update(notices=notices, train_seconds=reached.get("seconds", 0))
         self._report("loading kernels", None)
-        fitting = Fitting(stream, chosen, checkpoint, self._report, heritage)
+        fitting = Fitting(stream, chosen, checkpoint, self._report, warm_start)
         if fitting.can_freeze:
             scorers_for(fitting.words)  # in the recorder's thread it would hold up the launches
         return fitting
@@ -117,15 +117,15 @@ class _Runner:
         Returns notices too.
         """
         self._report("checking the device", None)
-        settings, seat, seconds = chosen.settings, _seat(chosen.settings), None
+        settings, rank_info, seconds = chosen.settings, _rank_info(chosen.settings), None
         if settings.method.has_gpu_kernel(settings):
             seconds = left * cpu_seconds(Workload.of(stream, settings), settings)
-        chosen, placement = placed(chosen, seat, seconds)
+        chosen, placement = placed(chosen, rank_info, seconds)
         self._heartbeat.meter.uuids = placement.uuids
-        if seat.ranks > 1 and not seats.joined:
+        if rank_info.ranks > 1 and not rank.joined:
             self._report("starting the ranks", None)
-            self._ranks.enter_context(local_ranks(seat.ranks, self._run.folder / "log.txt"))
-        if group := seats.joined:
+            self._ranks.enter_context(local_ranks(rank_info.ranks, self._run.folder / "log.txt"))
+        if group := rank.joined:
             when_stuck(group, partial(_give_up, self._heartbeat))
             group.order(stream.key, chosen.settings)
         return chosen, [*stream.notices, *placement.notices]
@@ -159,15 +159,15 @@ class _Runner:
         self._heartbeat.update(state=state)
 
 
-def _seat(settings: Settings) -> seats.Seat:
+def _rank_info(settings: Settings) -> rank.RankInfo:
     """Among torchrun's ranks or, if --device names several, among those that we will start."""
-    own = 0 if seats.joined else len(wish_of(settings).numbers)
-    return seats.Seat(0, own, 0, own) if own > 1 else seats.current_seat()
+    own = 0 if rank.joined else len(spec_of(settings).numbers)
+    return rank.RankInfo(0, own, 0, own) if own > 1 else rank.current_rank()
 
 
 def _require_all_ranks() -> None:
-    if seats.joined and seats.joined.pulse.trouble:
-        raise seats.joined.pulse.trouble
+    if rank.joined and rank.joined.pulse.trouble:
+        raise rank.joined.pulse.trouble
 
 
 if __name__ == "__main__":

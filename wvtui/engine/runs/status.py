@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from enum import StrEnum
 from pathlib import Path
 
-from wvtui.engine.runs.processes import NOBODY, Process
-from wvtui.engine.workspace.records import (
+from wvtui.engine.jobs.processes import NOBODY, Process
+from wvtui.engine.storage.records import (
     Damaged,
     expecting_fields,
     read_record,

@@ -1,22 +1,31 @@
 """A sweep is the runs that name it in their recipes. It has no folder of its own."""
 
+import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus.files import as_files, is_pipe
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.stream import Stream, find_stream
+from wvtui.engine.library.opening import open_corpus
 from wvtui.engine.runs import control, creating
-from wvtui.engine.runs.opening import open_corpus
 from wvtui.engine.runs.run import Membership, Recipe, Request, Run, members_of, require_free_name
-from wvtui.engine.training.gpu.wishes import wish_of
+from wvtui.engine.runs.status import State
+from wvtui.engine.storage.home import find_folder, is_name, own_folder
+from wvtui.engine.storage.records import Record
+from wvtui.engine.training.gpu.device_spec import spec_of
 from wvtui.engine.training.grid import Point, spelled
 from wvtui.engine.training.planning import Plan, plan
-from wvtui.engine.workspace.errors import UsageError, WvtuiError
-from wvtui.engine.workspace.home import find_folder, is_name, own_folder
-from wvtui.engine.workspace.progress import Progress, silent
+from wvtui.engine.training.settings import MACHINE_SETTINGS
+from wvtui.engine.vectors.model import Model
+
+if TYPE_CHECKING:
+    from wvtui.engine.evaluation.ranking import Ranking
 
 
 def create_sweep(
@@ -46,7 +55,7 @@ def create_sweep(
     for run_name, point in new.items():
         require_free_name(run_name)
         with _blaming(point):
-            wish_of(point.settings)
+            spec_of(point.settings)
     if new:
         paths, streams = _read(corpus, list(new.values()), list(earlier.values()), progress)
         created = next((run.recipe().created for run in earlier.values()), time.time())
@@ -142,3 +151,88 @@ def _all_or_none() -> Iterator[list[Run]]:
         for run in made:
             control.remove(run.name)
         raise
+
+
+_MOST_TELLING_FIRST = (
+    *(State.TRAINING, State.PREPARING, State.PAUSED, State.QUEUED),
+    *(State.INTERRUPTED, State.STOPPED, State.FAILED, State.FINISHED),
+)
+
+
+def finished_groups(runs: Sequence[Run]) -> dict[str, list[str]]:
+    """The names of each setting's seeds, by the setting's label."""
+    groups: dict[str, list[str]] = {}
+    for run in runs:
+        if run.status().state == State.FINISHED and (member := run.recipe().sweep):
+            groups.setdefault(member.label, []).append(run.name)
+    return groups
+
+
+def sweep_report(name: str, runs: Sequence[Run], rankings: Sequence["Ranking"] = ()) -> Record:
+    """The runs come in the order of the first ranking that has scores, or else of the queue."""
+    results: dict[str, list[Record]] = {run.name: [] for run in runs}
+    for ranking in rankings:
+        items = {"benchmark": ranking.benchmark, "used": ranking.used, "total": ranking.total}
+        for standing in ranking.standings:
+            for model, score in zip(standing.models, standing.scores, strict=True):
+                results[model].append(items | {ranking.measure: score})
+    scored = (r.standings for r in rankings if r.standings[0].score is not None)
+    best_first = [model for standing in next(scored, []) for model in standing.models]
+    by_name = {run.name: run for run in runs}
+    rows: list[Record] = [
+        _row(by_name[n]) | {"results": results[n]} for n in dict.fromkeys([*best_first, *by_name])
+    ]
+    return {
+        "name": name,
+        "state": min((row["state"] for row in rows), key=_MOST_TELLING_FIRST.index),
+        "progress": sum(row["progress"] for row in rows) / len(rows),
+        "runs": rows,
+    }
+
+
+def _row(run: Run) -> Record:
+    status, recipe = run.status(), run.recipe()
+    return {
+        "name": run.name,
+        "label": recipe.sweep and recipe.sweep.label,
+        "state": status.state,
+        "progress": status.progress,
+        "error": status.error,
+        "settings": recipe.settings.used_values(),
+    }
+
+
+def seed_groups(models: Iterable[Model]) -> dict[str, list[Model]]:
+    """Models whose settings and corpus are equal but for the seed, under a name for each group."""
+    distinct = list({(model.folder, model.fingerprint): model for model in models}.values())
+    groups: list[list[Model]] = []
+    for model in distinct:
+        home = next((g for g in groups if all(_is_repeat(model, other) for other in g)), None)
+        if home is None:
+            groups.append(home := [])
+        home.append(model)
+    named: dict[str, list[Model]] = {}
+    for group in groups:
+        label = _label(group, distinct)
+        named[f"{label} ({len(named) + 1})" if label in named else label] = group
+    return named
+
+
+def _is_repeat(model: Model, other: Model) -> bool:
+    """Two runs of one seed are no repeats: they were made to compare something else, as devices."""
+    first, second = (found.about.get("settings") or {} for found in (model, other))
+    differing = {name for name in first | second if first.get(name) != second.get(name)}
+    return differing - set(MACHINE_SETTINGS) == {"seed"} and _source(model) == _source(other)
+
+
+def _source(model: Model) -> tuple[object, ...]:
+    content = model.about.get("corpus", {}).get("content") or model.fingerprint
+    return content, model.about.get("from"), model.progress, model.side, model.limit
+
+
+def _label(group: list[Model], everyone: list[Model]) -> str:
+    """`wiki-s*` where that means just these, and otherwise their names."""
+    names = [model.name for model in group]
+    stem = os.path.commonprefix(names)  # noqa: RUF071 (names, not paths)
+    is_theirs = sum(model.name.startswith(stem) for model in everyone) == len(group)
+    return f"{stem}*" if len(group) > 1 and stem and is_theirs else ", ".join(names)

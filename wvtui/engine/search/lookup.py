@@ -1,14 +1,69 @@
-"""From a typed word to its vector."""
+"""From typed words to their vectors, also where keys wrap a word, as in `cat_NOUN`."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.storage.vocabulary import TURKIC, WordTable, fold, lower_case, turkish_lower_case
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.vectors.tagged_keys import tagged_rows
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.words import TURKIC, WordTable, fold, lower_case, turkish_lower_case
+
+_TAG = re.compile(r"(.+)([_|])[A-Z][A-Z_$]{0,11}")
+# SentencePiece and byte-level BPE put a mark before a token that begins a word.
+_PREFIX = re.compile(r"/c/[a-z-]{2,12}/|/?[a-z]{2}/|[▁Ġ]")
+_SAMPLED, _MOST_TAGGED = 200, 100_000
+
+
+@dataclass(frozen=True)
+class KeyStyle:
+    joint: str = ""
+    """What stands between a word and its part of speech."""
+    prefixes: tuple[str, ...] = ()
+    """English first, and then the more usual."""
+
+    @property
+    def is_multilingual(self) -> bool:
+        return bool(self.prefixes) and self.prefixes[0].endswith("/")
+
+
+@lru_cache(maxsize=8)
+def key_style(table: WordTable) -> KeyStyle:
+    rows = np.unique(np.linspace(0, len(table) - 1, _SAMPLED, dtype=np.int64))
+    keys = [table[row] for row in rows.tolist()] if len(table) else []
+    joints = Counter(match[2] for match in map(_TAG.fullmatch, keys) if match)
+    if 2 * joints.total() > len(keys):
+        return KeyStyle(joint=joints.most_common(1)[0][0])
+    prefixes = Counter(match[0] for match in map(_PREFIX.match, keys) if match)
+    if 4 * prefixes.total() <= len(keys):
+        return KeyStyle()
+    usual = [prefix for prefix, _ in prefixes.most_common()]
+    english = re.sub(r"[a-z-]+/$", "en/", usual[0])
+    return KeyStyle(prefixes=tuple(dict.fromkeys([english, *usual])))
+
+
+def tagged_rows(table: WordTable, word: str, prefix: str | None = None) -> list[int]:
+    """The rows of a word under any tag, the most frequent first; or in the first language."""
+    style, parts = key_style(table), word.split()
+    if style.joint and parts:
+        # RusVectōrēs joins the parts of a name by `::`.
+        for bare in dict.fromkeys(fold(between.join(parts)) for between in ("_", "::")):
+            rows = table.rows_starting(bare + style.joint, _MOST_TAGGED)
+            if found := [row for row in rows if _is_tagged(table[row], len(bare))]:
+                return found
+    for before in style.prefixes if prefix is None else [prefix]:
+        if parts and (rows := table.rows_like(before + "_".join(parts))):
+            return rows
+    return []
+
+
+def _is_tagged(key: str, length: int) -> bool:
+    return bool(re.fullmatch(r"[A-Z$]+|WORK_OF_ART", key[length + 1 :]))
+
 
 _SUGGESTED_AMONG = 200_000
 
@@ -100,3 +155,48 @@ def near_spellings(model: Model, word: str, most: int = 5) -> list[str]:
 def _frequent_words(table: WordTable) -> list[str]:
     """Kept, since in the search box every half-typed word is a miss."""
     return list(map(fold, table.between(0, _SUGGESTED_AMONG)))
+
+
+MAX_LIST_WORDS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class KnownWords:
+    words: list[str]
+    """The model's keys, each once."""
+    units: np.ndarray
+    missing: list[str]
+    notes: list[str]
+
+
+def known_words(model: Model, words: Iterable[str]) -> KnownWords:
+    distinct = list(dict.fromkeys(words))
+    if len(distinct) > MAX_LIST_WORDS:
+        raise WvtuiError(f"A list takes up to {MAX_LIST_WORDS:,} words, not {len(distinct):,}.")
+    entries = {word: with_direction(model, word) for word in distinct}
+    found = {entry.word: entry for entry in entries.values() if entry}
+    vectors = np.array([entry.vector for entry in found.values()], np.float64)
+    vectors = vectors.reshape(len(found), model.dim)
+    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    missing = [word for word, entry in entries.items() if not entry]
+    return KnownWords(list(found), units, missing, _notes(list(found.values())))
+
+
+def with_direction(model: Model, word: str) -> Found | None:
+    """Like `find_word`, without its search for near spellings, and not for a vector of zeros."""
+    if model.subwords or find_row(model, word) is not None:
+        with suppress(UnknownWord):
+            return found if np.linalg.norm((found := find_word(model, word)).vector) else None
+    return None
+
+
+def named(words: list[str], most: int = 20) -> str:
+    more = f" and {len(words) - most:,} more" * (len(words) > most)
+    return ", ".join(words[:most]) + more
+
+
+def _notes(found: list[Found]) -> list[str]:
+    guessed = [entry.word for entry in found if entry.row is None]
+    respelled = [f"{e.word} for {e.typed}" for e in found if e.row is not None and e.note]
+    notes = {"From subwords:": guessed, "Used": respelled}
+    return [f"{lead} {named(words)}." for lead, words in notes.items() if words]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.limits import MAX_QUERY_CHARACTERS
 from wvtui.engine.search.lookup import Found, find_row, find_word
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.limits import MAX_QUERY_CHARACTERS
 
 _SIGNS = {"+": 1.0, "-": -1.0, "−": -1.0, "–": -1.0}
 _EXAMPLE = "Write a word, or a sum such as 'king - man + woman' or '0.5 * cat + dog'."

@@ -8,18 +8,17 @@ from typing import Self
 
 import numpy as np
 
-from wvtui.engine.corpus.kept import keep_with_model
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.corpus.saved_with_model import keep_with_model
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.training.continuing import Heritage
+from wvtui.engine.storage.arrays import ArrayWriter, map_array
+from wvtui.engine.storage.records import Record
+from wvtui.engine.training.fine_tuning import WarmStart
 from wvtui.engine.training.planning import Plan
-from wvtui.engine.training.spans import SpanTrainer, copies_tables
-from wvtui.engine.training.trainer import Tables, Tally, Trainer
+from wvtui.engine.training.trainer import LossSum, SpanTrainer, Tables, Trainer, copies_tables
 from wvtui.engine.vectors.model import Model, row_blocks, row_norms
 from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
-from wvtui.engine.workspace.arrays import ArrayWriter, map_array
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.progress import Progress, silent
-from wvtui.engine.workspace.records import Record
 
 _ROUND_SECONDS = 0.25
 _FEWEST_ROUNDS = 50
@@ -35,11 +34,11 @@ class Fitting:
         plan: Plan,
         checkpoint: Model | None = None,
         progress: Progress = silent,
-        heritage: Heritage | None = None,
+        warm_start: WarmStart | None = None,
     ) -> None:
         self._stream, self._settings = stream, plan.settings
         self.words = stream.words.head(plan.words)
-        known = checkpoint or heritage
+        known = checkpoint or warm_start
         self._counts = known.counts if known else stream.counts[: plan.words]
         self.epochs = plan.settings.epochs or 1
         self.tokens = stream.tokens * self.epochs
@@ -48,9 +47,9 @@ class Fitting:
         self._step: int = reached.get("step", 0)
         self._examples: int = reached.get("examples", 0)
         self._trainer: Trainer = plan.settings.method.module.create_trainer(
-            stream, plan.settings, _tables_of(checkpoint) if checkpoint else heritage, progress
+            stream, plan.settings, _tables_of(checkpoint) if checkpoint else warm_start, progress
         )
-        self.is_saved = heritage is None
+        self.is_saved = warm_start is None
         """Whether a resume would come to this very point."""
         self._fewest_steps = self._round_steps = plan.settings.threads or 1
 
@@ -66,24 +65,26 @@ class Fitting:
     def learning_rate(self) -> float:
         return self._trainer.learning_rate(self._step)
 
-    def advance(self) -> Tally:
+    def advance(self) -> LossSum:
         """Train for about a quarter of a second. Between two calls, the tables stand still."""
         trainer, began = self._trainer, time.perf_counter()
         last = min(self._step + self._round_steps, trainer.steps)
-        tally = trainer.advance(self._step, last)
-        if not math.isfinite(tally.loss) or tally.loss > _EXPLODED_LOSS * max(tally.examples, 1):
+        loss_sum = trainer.advance(self._step, last)
+        if not math.isfinite(loss_sum.loss) or loss_sum.loss > _EXPLODED_LOSS * max(
+            loss_sum.examples, 1
+        ):
             raise self._diverged("the loss")
         fitting = (last - self._step) * _ROUND_SECONDS / (time.perf_counter() - began)
         most = min(fitting, 8 * self._round_steps, trainer.steps / _FEWEST_ROUNDS)
         self._round_steps = max(int(most), self._fewest_steps)
-        self._step, self._examples = last, self._examples + tally.examples
+        self._step, self._examples = last, self._examples + loss_sum.examples
         self.is_saved = False
         if last == trainer.steps and not self._examples and self._settings.method.has_loss:
             raise WvtuiError(
                 "No word ever had a neighbour, so nothing was learnt. "
                 "Lower --min-count, set --sample 0, or use more text."
             )
-        return tally
+        return loss_sum
 
     @property
     def can_freeze(self) -> bool:

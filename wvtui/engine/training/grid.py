@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
+from wvtui.engine.common.errors import UsageError
+from wvtui.engine.common.options import Option
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
-from wvtui.engine.workspace.errors import UsageError
-from wvtui.engine.workspace.options import Option
 
 MAX_RUNS = 200
 

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+from wvtui.engine.common.display import size
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.resources import permitted_memory
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.training.distributed.seats import Seat
-from wvtui.engine.training.gpu.placing import Placement, place
-from wvtui.engine.training.gpu.wishes import wish_of
+from wvtui.engine.training.distributed.rank import RankInfo
+from wvtui.engine.training.gpu.device_selection import Placement, place
+from wvtui.engine.training.gpu.device_spec import spec_of
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.workspace.display import size
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.resources import permitted_memory
 
 _PROCESS_BYTES = 250_000_000
 _FEWEST_TOKENS_PER_LINE = 1.1
@@ -49,11 +49,15 @@ def plan(stream: Stream, settings: Settings) -> Plan:
     return Plan(settings, words, memory)
 
 
-def placed(plan: Plan, seat: Seat, cpu_seconds: float | None = None) -> tuple[Plan, Placement]:
+def placed(
+    plan: Plan, rank_info: RankInfo, cpu_seconds: float | None = None
+) -> tuple[Plan, Placement]:
     """The plan with `auto` decided, and its device, checked. On a GPU, this imports torch."""
-    copies = 1 if seat.ranks == 1 else 2  # a replica also keeps what all last agreed on
-    placement = place(plan.settings, copies * (plan.memory - _PROCESS_BYTES), seat, cpu_seconds)
+    copies = 1 if rank_info.ranks == 1 else 2  # a replica also keeps what all last agreed on
+    placement = place(
+        plan.settings, copies * (plan.memory - _PROCESS_BYTES), rank_info, cpu_seconds
+    )
     # Ranks each find their own card. Only if `auto` came to the CPU must they all be told.
-    if seat.ranks > 1 and (placement.gpu or wish_of(plan.settings).kind != "auto"):
+    if rank_info.ranks > 1 and (placement.gpu or spec_of(plan.settings).kind != "auto"):
         return plan, placement
     return replace(plan, settings=replace(plan.settings, device=placement.device)), placement

@@ -5,13 +5,13 @@ from enum import StrEnum
 
 import numpy as np
 
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.stream import BREAK, Stream
-from wvtui.engine.corpus.typed import refuse_long, stream_tokenizer
-from wvtui.engine.training.reference import examples
+from wvtui.engine.corpus.typed_text import refuse_long, stream_tokenizer
+from wvtui.engine.training.algorithms.word2vec import examples
 from wvtui.engine.training.sampling import ALWAYS, Sampling
 from wvtui.engine.training.schedule import Schedule
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.workspace.errors import WvtuiError
 
 
 class Fate(StrEnum):

@@ -14,8 +14,8 @@ from typing import Self
 
 import numpy as np
 
-from wvtui.engine.corpus.chances import keep_chances, noise_chances
 from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.corpus.unigram import keep_chances, noise_chances
 from wvtui.engine.training.settings import Settings
 
 STRIDE = 0x9E3779B97F4A7C15

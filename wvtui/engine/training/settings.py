@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.common.limits import MAX_DIM
+from wvtui.engine.common.options import option
+from wvtui.engine.common.resources import permitted_cpus, permitted_memory
 from wvtui.engine.corpus.options import FILE_SETTINGS, TextOptions
 from wvtui.engine.corpus.stream import model_options
 from wvtui.engine.training.algorithms import ALGORITHMS, PARTICULAR_SETTINGS, Algorithm
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.errors import UsageError, WvtuiError
-from wvtui.engine.workspace.limits import MAX_DIM
-from wvtui.engine.workspace.options import option
-from wvtui.engine.workspace.resources import permitted_cpus, permitted_memory
 
 MACHINE_SETTINGS = ("threads", "device", "memory")
 """These say where a run trains, not what. They may change on a resume, and are no recipe."""

@@ -1,25 +1,27 @@
-"""What an algorithm offers to the training loop."""
+"""What an algorithm offers to the training loop, and the trainer that learns span by span."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import Protocol, Self
 
 import numpy as np
 
-from wvtui.engine.workspace.records import Record
+from wvtui.engine.storage.records import Record
+from wvtui.engine.training.schedule import Schedule, Spans
 
 Tables = Mapping[str, np.ndarray]
 """Everything learnt so far, by name. `vectors` is what queries use."""
 
 
 @dataclass(frozen=True)
-class Tally:
+class LossSum:
     loss: float = 0.0
     """Summed over the examples, in float64."""
     examples: int = 0
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.loss + other.loss, self.examples + other.examples)
+    def __add__(self, other: "LossSum") -> "LossSum":
+        return LossSum(self.loss + other.loss, self.examples + other.examples)
 
 
 class Trainer(Protocol):
@@ -36,10 +38,56 @@ class Trainer(Protocol):
     def about(self) -> Record:
         """What a reader of the tables must know, for the model's description."""
 
-    def advance(self, first: int, last: int) -> Tally:
+    def advance(self, first: int, last: int) -> LossSum:
         """Take the steps from `first` up to, and without, `last`."""
 
     def learning_rate(self, step: int) -> float: ...
 
     def tables(self) -> Tables:
         """Valid until the next `advance`."""
+
+
+class Backend(Protocol):
+    @property
+    def device(self) -> str: ...
+
+    def train(self, spans: Spans) -> LossSum: ...
+
+    def tables(self) -> Tables: ...
+
+
+def copies_tables(backend: Backend) -> bool:
+    """A device's back end says so: its `tables` lie on the host, and training leaves them alone."""
+    return getattr(backend, "copies_tables", False)
+
+
+@dataclass(frozen=True)
+class SpanTrainer:
+    schedule: Schedule
+    backend: Backend
+    publish: Callable[[Tables], Tables] = dict
+    """From the tables that the back end trains to those that the model keeps."""
+    about: Record = field(default_factory=dict)
+    held: Callable[[], Tables] | None = None
+    """The model's tables at the moment of freezing."""
+
+    @property
+    def steps(self) -> int:
+        return self.schedule.steps
+
+    @property
+    def device(self) -> str:
+        return self.backend.device
+
+    def advance(self, first: int, last: int) -> LossSum:
+        return self.backend.train(self.schedule.spans(first, last))
+
+    def learning_rate(self, step: int) -> float:
+        return float(self.schedule.rates(step))
+
+    def tables(self) -> Tables:
+        return self.held() if self.held else self.publish(self.backend.tables())
+
+    def frozen(self) -> Self:
+        """Fetches the tables from the device now. Publishing them is left to their first reader."""
+        return replace(self, held=cache(partial(self.publish, self.backend.tables())))

@@ -6,13 +6,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from wvtui.engine.vectors.aligning import Alignment, align, rotated
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.storage.records import Record
 from wvtui.engine.vectors.formats import WRITERS, implementation
-from wvtui.engine.vectors.outlet import Outlet, require_free
-from wvtui.engine.vectors.sharing import shared_rows
+from wvtui.engine.vectors.procrustes import Alignment, align, rotated
+from wvtui.engine.vectors.shared_words import shared_rows
 from wvtui.engine.vectors.store import open_address
-from wvtui.engine.workspace.progress import Progress, silent
-from wvtui.engine.workspace.records import Record
+from wvtui.engine.vectors.writer import Outlet, require_free
 
 
 def write(

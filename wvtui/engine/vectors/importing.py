@@ -8,22 +8,22 @@ from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.io.sources import Source, only_source, open_source
-from wvtui.engine.vectors.choosing import (
+from wvtui.engine.storage.vocabulary import WordTable, to_bytes
+from wvtui.engine.vectors.format_detection import (
     beginning_of,
     choose_source,
     format_of,
     source_at,
     unrecognised,
 )
-from wvtui.engine.vectors.companions import projector_labels
 from wvtui.engine.vectors.formats import READERS, WITHOUT_KEYS, implementation
-from wvtui.engine.vectors.intake import Intake, Rows
-from wvtui.engine.vectors.screening import STRAY_BYTE, Screening
+from wvtui.engine.vectors.key_files import projector_labels
+from wvtui.engine.vectors.reader import Intake, Rows
 from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.progress import Progress, silent
-from wvtui.engine.workspace.words import WordTable, to_bytes
+from wvtui.engine.vectors.validation import STRAY_BYTE, Screening
 
 
 def convert(

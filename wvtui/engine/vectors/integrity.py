@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.storage.arrays import map_array
+from wvtui.engine.storage.checksums import Checksums, DamagedData, FileCheck
 from wvtui.engine.vectors.model import Checks, RowIndex, row_blocks, row_norms
-from wvtui.engine.workspace.arrays import map_array
-from wvtui.engine.workspace.checksums import Checksums, DamagedData, FileCheck
-from wvtui.engine.workspace.progress import Progress, silent
 
 _NORM_TOLERANCE = 1e-5
 """Another CPU adds the squares in another order."""

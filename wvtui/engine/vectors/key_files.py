@@ -1,24 +1,61 @@
-"""Files that list the keys of a bare matrix."""
+"""The keys of a bare matrix: where their file lies, and how it is read."""
 
 import codecs
 import io
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io import tables
-from wvtui.engine.io.cell_values import number
+from wvtui.engine.io.compression import SUFFIXES
 from wvtui.engine.io.decoding import decoded
 from wvtui.engine.io.signatures import refuse_known
 from wvtui.engine.io.sources import Opened, Source, open_source
 from wvtui.engine.io.tables.json_records import MAX_DOCUMENT_CHARACTERS, json_document
-from wvtui.engine.io.tables.table import Hints
+from wvtui.engine.io.tables.table import Hints, number
+from wvtui.engine.storage.arrays import NPY_DAMAGE, NPY_MARK
+from wvtui.engine.storage.vocabulary import fold, from_bytes
 from wvtui.engine.vectors.formats import unpickling
-from wvtui.engine.workspace.arrays import NPY_DAMAGE, NPY_MARK
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.words import fold, from_bytes
+from wvtui.engine.vectors.model import row_blocks
+from wvtui.engine.vectors.reader import Intake, Rows
+from wvtui.engine.vectors.writer import Outlet
+
+OWN_ENDING = ".vocab.json"
+"""What `export` adds to a matrix's whole name, so that two formats of one model do not collide."""
+
+_ENDINGS = ("vocab", "vocab.txt", "vocab.json", "vocab.pkl", "words.txt", "words.npy", "keys.txt")
+_GENERAL = ("tokenizer.json", "vocab.json", "vocab.txt", "vocab.npy", "words.txt", "words.npy")
+
+
+def projector_labels(matrix: Source) -> Source | None:
+    """The file that `export --format projector` writes beside the vectors."""
+    return matrix.beside(f"{_stem(matrix)}.metadata.tsv")
+
+
+def companion_of(matrix: Source) -> Source | None:
+    stem = _stem(matrix)
+    names = [f"{stem}{joint}{ending}" for joint in "._-" for ending in _ENDINGS]
+    if stem.endswith("-w"):  # HistWords
+        names.insert(0, f"{stem[:-2]}-vocab.pkl")
+    if stem in ("model", "vectors", "embeddings", "tensor", "tensors"):
+        names += [*_GENERAL, "metadata.tsv"]
+    own = matrix.beside(_unpacked(matrix).name + OWN_ENDING)
+    return own or projector_labels(matrix) or next(filter(None, map(matrix.beside, names)), None)
+
+
+def _stem(matrix: Source) -> str:
+    return _unpacked(matrix).stem
+
+
+def _unpacked(matrix: Source) -> PurePath:
+    path = PurePath(matrix.name)
+    return path.with_suffix("") if path.suffix.lower() in SUFFIXES else path
+
 
 KEY_HEADING = re.compile(r"(word|wort|token|term|key|label|name|node|item|vocab|lemma|id)s?|x|0")
 
@@ -132,3 +169,48 @@ def _listed(source: Source, keys: object) -> list[str]:
             "Save the keys as text, one a line."
         )
     return [from_bytes(k) if isinstance(k, bytes) else _HALF_PAIR.sub("?", str(k)) for k in keys]
+
+
+_HEADER_HINT = " If its first numbers are the keys, put word2vec's line `WORDS DIM` above them."
+
+
+def keyed(intake: Intake, blocks: Iterable[np.ndarray], count: Callable[[], int]) -> Iterator[Rows]:
+    """The blocks of a matrix with their keys. `count` gives its rows, and may be slow."""
+    if not (source := intake.words or companion_of(intake.source)):
+        is_gensims = ".vectors" in intake.source.name or ".syn" in intake.source.name
+        raise WvtuiError(
+            f"{intake.source} is a matrix of numbers without words. Import it with --words FILE, "
+            "which lists a key for each row."
+            + (" Or name the gensim file that it belongs to." if is_gensims else "")
+            + (_HEADER_HINT if intake.format == "table" else "")
+        )
+    keys, start = read_keys(source, count, intake.encoding), 0
+
+    def mismatch() -> WvtuiError:
+        return WvtuiError(
+            f"{intake.source} has {count():,} rows, but {source} has {len(keys):,} keys. "
+            "--words must name a file with one key for each row."
+        )
+
+    if (intake.promised or intake.limit) and count() != len(keys):
+        raise mismatch()
+    if not intake.words:
+        intake.notices.append(f"Took the keys from {source.name}.")
+    for block in blocks:
+        if start + len(block) > len(keys):
+            raise mismatch()
+        yield Rows(keys[start : (start := start + len(block))], block.astype(np.float32))
+    if start != len(keys):
+        raise mismatch()
+
+
+def write_with_keys(outlet: Outlet, header: bytes) -> None:
+    """The matrix as raw float32 behind a header, and beside it a JSON list of its keys."""
+    model = outlet.model
+    with outlet.file() as file:
+        file.write(header)
+        for rows in row_blocks(model.vectors):
+            outlet.progress("writing", rows.start / len(model))
+            file.write(model.vectors[rows].astype("<f4").tobytes())
+    with outlet.file(outlet.name + OWN_ENDING) as file:
+        file.write(json.dumps(model.words.between(0, len(model)), indent=0).encode())

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.storage.records import Record
+from wvtui.engine.storage.vocabulary import ARRAYS, WordTable
 from wvtui.engine.vectors.subwords import Subwords
-from wvtui.engine.workspace.progress import Progress, silent
-from wvtui.engine.workspace.records import Record
-from wvtui.engine.workspace.words import ARRAYS, WordTable
 
 _BLOCK_VALUES = 1 << 19
 

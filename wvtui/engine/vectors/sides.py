@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.storage.arrays import map_array
 from wvtui.engine.vectors.model import Model, Side, row_blocks, row_norms
-from wvtui.engine.workspace.arrays import map_array
-from wvtui.engine.workspace.errors import UsageError, WvtuiError
 
 
 def with_side(model: Model, side: str | None) -> Model:

@@ -12,17 +12,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import DTypeLike
 
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.storage.arrays import ArrayWriter, map_array, save_array
+from wvtui.engine.storage.atomic import building, replacing
+from wvtui.engine.storage.checksums import has_checksums, write_checksums
+from wvtui.engine.storage.permissions import is_open, make_readable
+from wvtui.engine.storage.records import Record, expecting_fields, read_record, write_record
+from wvtui.engine.storage.vocabulary import WordTable
 from wvtui.engine.vectors.integrity import ChecksumChecks, NormChecks
 from wvtui.engine.vectors.model import Checks, Model, row_norms
 from wvtui.engine.vectors.sides import with_side
 from wvtui.engine.vectors.subwords import Ngrams, Subwords
-from wvtui.engine.workspace.arrays import ArrayWriter, map_array, save_array
-from wvtui.engine.workspace.checksums import has_checksums, write_checksums
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.permissions import is_open, make_readable
-from wvtui.engine.workspace.records import Record, expecting_fields, read_record, write_record
-from wvtui.engine.workspace.words import WordTable
-from wvtui.engine.workspace.writing import building, replacing
 
 
 def current_snapshot(folder: Path) -> Path | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wvtui.engine.workspace.words import to_bytes
+from wvtui.engine.storage.vocabulary import to_bytes
 
 END_OF_SENTENCE = "</s>"
 """fastText gives this token no n-grams."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from wvtui.engine.storage.arrays import map_array
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import open_address
-from wvtui.engine.workspace.arrays import map_array
 
 
 def as_trained(model: Model) -> Model:

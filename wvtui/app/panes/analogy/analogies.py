@@ -15,12 +15,11 @@ from wvtui.app.text import WARNING, advice, literal
 from wvtui.app.widgets.answers import ANSWERS, Answers, Guess
 from wvtui.app.widgets.boxes import WordBox
 from wvtui.app.widgets.readout import Readout
-from wvtui.engine.analysis.offsets import analogy_offsets
-from wvtui.engine.search.answers import Answer, Neighbour
-from wvtui.engine.search.exact import Method, nearest
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.search.exact import Answer, Method, Neighbour, nearest
 from wvtui.engine.search.query import Query, analogy_query, parse_query
+from wvtui.engine.studies.pca import analogy_offsets
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.errors import WvtuiError
 
 _EXAMPLE = ("man", "king", "woman")
 _METHODS = {

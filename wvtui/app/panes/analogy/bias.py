@@ -17,11 +17,11 @@ from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.axis import Axis, place_words
-from wvtui.engine.analysis.weat import Weat, weat
+from wvtui.engine.common.progress import Progress
 from wvtui.engine.io.word_lists import notes_of, word_list
+from wvtui.engine.studies.axis import Axis, place_words
+from wvtui.engine.studies.weat import Weat, weat
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.progress import Progress
 
 _HOW = (
     "`/` types: a list is words with commas between them, or a file's path. "

@@ -1,9 +1,9 @@
 """An analogy's two offsets as arrows, with their cosine."""
 
-from wvtui.app.map_drawing import Link, Look
 from wvtui.app.text import advice
 from wvtui.app.widgets.word_map import WordMap
-from wvtui.engine.analysis.offsets import Offsets
+from wvtui.engine.studies.pca import Offsets
+from wvtui.render.text_map import Link, Look
 
 _HINT = "For B - A + C: arrows from A to B, and from C to the answer under the cursor."
 _ARROWS = (Link(0, 1, "cyan"), Link(2, 3, "yellow"))

@@ -21,15 +21,15 @@ from wvtui.app.preferences import recall, remember
 from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, lines, literal
 from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.readout import Readout
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress
 from wvtui.engine.contextual.finding import SUGGESTED, NotFetched, require_extra
 from wvtui.engine.contextual.occurrences import Uses, checked_word, marked, typed_passages
 from wvtui.engine.contextual.options import ContextOptions
 from wvtui.engine.corpus.files import samples
 from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.runs import contexts
+from wvtui.engine.library import transformers
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.progress import Progress
 
 if TYPE_CHECKING:
     from wvtui.app.workbench import Workbench
@@ -176,9 +176,11 @@ class Contexts(Vertical):
             return
 
         def work(progress: Progress) -> Uses:
-            drawn = contexts.draw_sentences(word, corpus, text, options, progress) if corpus else []
+            drawn = (
+                transformers.draw_sentences(word, corpus, text, options, progress) if corpus else []
+            )
             kept, own = [one for one in drawn if one not in dropped], [one.text for one in typed]
-            return contexts.compare_uses(
+            return transformers.compare_uses(
                 transformer, word, own, kept, options=options, progress=progress
             )
 
@@ -228,7 +230,7 @@ class Contexts(Vertical):
         name = self._transformer
 
         def work(progress: Progress) -> None:
-            contexts.fetch_transformer(name, progress)
+            transformers.fetch_transformer(name, progress)
 
         def fetch() -> None:
             self._tables.explain(advice("Downloading…"))
@@ -253,6 +255,11 @@ class Contexts(Vertical):
             self._invite([])
         text = self._text_options(order.corpus)
         work = partial(
-            contexts.distill_model, self._transformer, order.corpus, order.name, text, order.options
+            transformers.distill_model,
+            self._transformer,
+            order.corpus,
+            order.name,
+            text,
+            order.options,
         )
         self._distilling.start(work, made, failed, label=f"Distilling {order.name}")

@@ -8,12 +8,12 @@ from pathlib import Path
 from wvtui.app.dialogs.options import FormDialog
 from wvtui.app.panes.corpus.reading import join_paths, split_paths
 from wvtui.app.widgets.form import Field
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Option
 from wvtui.engine.contextual.options import DistillOptions
 from wvtui.engine.corpus.files import locate
 from wvtui.engine.runs.run import require_free_name
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import find_folder, is_name
-from wvtui.engine.workspace.options import Option
+from wvtui.engine.storage.home import find_folder, is_name
 
 _NAME = Option("name", str, "", "What to call the new model.")
 _CORPUS = Option("corpus", str, "", "The files, folders or sample to average over.")

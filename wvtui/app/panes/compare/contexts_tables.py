@@ -11,8 +11,8 @@ from wvtui.app.text import MUTED, joined, literal
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Table
+from wvtui.engine.common.display import visible
 from wvtui.engine.contextual.occurrences import Occurrence, Uses
-from wvtui.engine.workspace.display import visible
 
 _BESIDE_THE_SENTENCE = 26
 _LAYER_COLUMNS = (Column("layer", "d"), Column("mean", "z.2f"), Bars(colour="green"))

@@ -3,8 +3,8 @@
 from wvtui.app.text import advice
 from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.comparison.making import spelled
-from wvtui.engine.analysis.comparison.models import Comparison
+from wvtui.engine.studies.comparison.models import Comparison
+from wvtui.engine.studies.comparison.settings_diff import spelled
 
 
 class MakingView(Table):

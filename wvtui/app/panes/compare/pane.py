@@ -23,12 +23,12 @@ from wvtui.app.panes.views import ViewsPane
 from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, lines, literal
 from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.comparison.models import Comparison
-from wvtui.engine.analysis.comparison.shifts import Order
-from wvtui.engine.runs.opening import open_model
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.limits import MAX_WORDS
-from wvtui.engine.workspace.progress import Progress
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.limits import MAX_WORDS
+from wvtui.engine.common.progress import Progress
+from wvtui.engine.library.opening import open_model
+from wvtui.engine.studies.comparison.models import Comparison
+from wvtui.engine.studies.comparison.shifts import Order
 
 _WELCOME = (
     "How do two corpora use a word? `c` chooses their models: two, or one for each decade.\n"

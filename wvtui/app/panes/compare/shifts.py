@@ -10,10 +10,10 @@ from wvtui.app.text import ERROR, KEY, advice, joined, lines, literal
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.comparison.models import Comparison
-from wvtui.engine.analysis.comparison.paths import WordPath, word_path
-from wvtui.engine.analysis.comparison.shifts import Order, Shifts, most_shifted
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.studies.comparison.models import Comparison
+from wvtui.engine.studies.comparison.paths import WordPath, word_path
+from wvtui.engine.studies.comparison.shifts import Order, Shifts, most_shifted
 
 _LISTED, _NEIGHBOURS = 200, 20
 

@@ -12,11 +12,11 @@ from wvtui.app.widgets.boxes import WordBox
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.comparison.models import Comparison
-from wvtui.engine.analysis.comparison.paths import Stop, WordPath, word_path
+from wvtui.engine.common.display import amount
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.studies.comparison.models import Comparison
+from wvtui.engine.studies.comparison.paths import Stop, WordPath, word_path
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.display import amount
-from wvtui.engine.workspace.errors import WvtuiError
 
 _NEIGHBOURS = 25
 _MOST_LISTS, _LIST_CELLS = 5, 38

@@ -19,8 +19,8 @@ from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Table
 from wvtui.engine.corpus.conditions import Condition, parse_conditions
 from wvtui.engine.corpus.documents import Documents, Group
-from wvtui.engine.io.cell_values import number
-from wvtui.engine.workspace.words import fold
+from wvtui.engine.io.tables.table import number
+from wvtui.engine.storage.vocabulary import fold
 
 _LISTED = 500
 _FIELD_COLUMNS = (Column("values", ","), Column("field"))

@@ -15,12 +15,11 @@ from wvtui.app.text import ERROR, Parts, advice, joined, literal
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Table
-from wvtui.engine.corpus.ngrams.model import LanguageModel
-from wvtui.engine.corpus.ngrams.options import NgramOptions
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.corpus.ngrams.counts import NgramOptions
+from wvtui.engine.corpus.ngrams.model import LanguageModel, Scored, score_text
 from wvtui.engine.corpus.ngrams.perplexity import Perplexity
-from wvtui.engine.corpus.ngrams.scoring import Scored, score_text
-from wvtui.engine.runs.texts import held_out_perplexity, open_ngrams
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.library.ngrams import held_out_perplexity, open_ngrams
 
 _SUGGESTIONS = 40
 _END = "</s>"

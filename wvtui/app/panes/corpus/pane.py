@@ -28,11 +28,11 @@ from wvtui.app.text import ERROR, MUTED, WARNING, Parts, advice, joined, lines, 
 from wvtui.app.widgets.browser import Browser
 from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.tab_strip import TabStrip
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.files import samples
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.table_preview import TablePreview, preview_table
-from wvtui.engine.workspace.catalogue import NotDownloaded
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.io.catalogue import NotDownloaded
 
 _VIEWS = {
     "Words": WordsView,

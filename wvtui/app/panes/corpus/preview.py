@@ -14,9 +14,9 @@ from wvtui.app.text import ERROR, advice, joined, literal
 from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Table
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.training.preview import Fate, Preview, Previewer
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.workspace.errors import WvtuiError
 
 _SETTINGS = ("window", "min_count", "negative", "sample")
 _FATES = {Fate.KEPT: "kept", Fate.SUBSAMPLED: "dropped", Fate.RARE: "rare", Fate.UNKNOWN: "unknown"}

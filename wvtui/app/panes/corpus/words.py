@@ -12,8 +12,8 @@ from wvtui.app.widgets.chart import Chart, Series
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Table
+from wvtui.engine.common.display import amount
 from wvtui.engine.corpus.statistics import LengthBin, WordCount, frequent_words, zipf_curve
-from wvtui.engine.workspace.display import amount
 
 _LISTED = 500
 _WORD_COLUMNS = (

@@ -10,9 +10,9 @@ from wvtui.app.widgets.chart import Chart, Series
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.analogies import AnalogyResult
-from wvtui.engine.analysis.evaluation import Result
-from wvtui.engine.analysis.similarities import SimilarityResult
+from wvtui.engine.evaluation.analogy import AnalogyResult
+from wvtui.engine.evaluation.benchmarks import Result
+from wvtui.engine.evaluation.similarity import SimilarityResult
 
 _MISSES = 50
 _MOST_DOTS = 5000

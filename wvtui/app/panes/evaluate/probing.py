@@ -14,10 +14,9 @@ from wvtui.app.text import ERROR, WARNING, advice, joined, lines, literal
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.probe import Probe
-from wvtui.engine.runs.probing import probe_files
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.options import Options, option
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Options, option
+from wvtui.engine.studies.probe import Probe, probe_files
 
 _WELCOME = (
     "Does it help a classifier? `c` chooses two TSV or CSV files of texts and labels. Logistic "

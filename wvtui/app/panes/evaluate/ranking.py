@@ -14,13 +14,13 @@ from wvtui.app.text import ERROR, MUTED, advice, lines, literal
 from wvtui.app.widgets.columns import Column, Row
 from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.ranking import Ranking, rank_models
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress
 from wvtui.engine.evaluation.benchmarks import BUNDLED
-from wvtui.engine.runs.opening import open_model
-from wvtui.engine.runs.seeds import seed_groups
+from wvtui.engine.evaluation.ranking import Ranking, rank_models
+from wvtui.engine.library.opening import open_model
+from wvtui.engine.runs.sweeps import seed_groups
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.progress import Progress
 
 _COLUMNS = (Column("shared", ","), Column("of", ","), Column("benchmark"), Column("best"))
 _WELCOME = (

@@ -11,13 +11,12 @@ from wvtui.app.text import ERROR, MUTED, advice, literal
 from wvtui.app.widgets.columns import Bars, Column, Row
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.evaluation import Result, evaluate
-from wvtui.engine.analysis.similarities import SimilarityResult
-from wvtui.engine.analysis.word_lists import named
-from wvtui.engine.evaluation.benchmarks import BUNDLED, SAMPLES, benchmark_names
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.evaluation.benchmarks import BUNDLED, SAMPLES, Result, benchmark_names, evaluate
+from wvtui.engine.evaluation.similarity import SimilarityResult
 from wvtui.engine.search.exact import Method
+from wvtui.engine.search.lookup import named
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.errors import WvtuiError
 
 _COLUMNS = (
     Column("score", lambda score: score if isinstance(score, str) else f"{score:.3f}"),

@@ -9,8 +9,7 @@ from textual.content import Content
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.ranking import Ranking
-from wvtui.engine.analysis.standings import chance
+from wvtui.engine.evaluation.ranking import Ranking, chance
 
 
 class Standings(Table):

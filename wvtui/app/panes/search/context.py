@@ -5,8 +5,8 @@ from wvtui.app.text import ERROR, advice, literal
 from wvtui.app.widgets.answers import ANSWERS
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.prediction import Prediction, predict
 from wvtui.engine.search.query import Query
+from wvtui.engine.studies.predict import Prediction, predict
 from wvtui.engine.vectors.model import Model
 
 _COLUMNS = (Column("chance", ".2%"), Bars(colour="green"), Column("word"))

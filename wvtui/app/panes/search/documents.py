@@ -11,9 +11,9 @@ from wvtui.app.widgets.answers import ANSWERS
 from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Table
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.search.documents import DocumentAnswer, documents_like, nearest_documents
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.errors import WvtuiError
 
 _COLUMNS = (Column("cosine", ".3f"), Column("number", ","), Column("id", widest=24), Column("text"))
 _HINT = "Type a sentence to find the documents nearest to it. `enter` on one finds those like it."

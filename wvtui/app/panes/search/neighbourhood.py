@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from wvtui.app.background import Task
-from wvtui.app.map_drawing import Look, sense_looks
 from wvtui.app.text import advice
 from wvtui.app.widgets.answers import Answers
 from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.word_map import WordMap
-from wvtui.engine.analysis.projection import Projection, map_neighbourhood
-from wvtui.engine.analysis.senses import Sense
-from wvtui.engine.search.answers import Answer, Neighbour
+from wvtui.engine.common.display import amount
+from wvtui.engine.search.exact import Answer, Neighbour
 from wvtui.engine.search.query import Query
+from wvtui.engine.studies.pca import Projection, map_neighbourhood
+from wvtui.engine.studies.senses import Sense
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.display import amount
+from wvtui.render.text_map import Look, sense_looks
 
 _SENSE_COLUMNS = (
     Column("sense", "d"),

@@ -17,8 +17,8 @@ from wvtui.app.widgets.answers import Guess
 from wvtui.app.widgets.boxes import WordBox
 from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.prediction import can_predict
 from wvtui.engine.search.documents import has_documents
+from wvtui.engine.studies.predict import can_predict
 from wvtui.engine.vectors.sides import sides_of
 
 _HINT = (

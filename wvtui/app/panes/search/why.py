@@ -11,21 +11,26 @@ from textual.message import Message
 
 from wvtui.app.background import Task
 from wvtui.app.dialogs.questions import FilePicker, ask
-from wvtui.app.line_drawing import centred
-from wvtui.app.sheets import Sheet
 from wvtui.app.text import ERROR, WARNING, advice, lines, literal
 from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Table
-from wvtui.engine.analysis.shared_contexts import Explanation, explain
+from wvtui.engine.common.display import amount
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.concordance import Line
 from wvtui.engine.corpus.files import samples
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.runs.model_corpus import NoCorpus, named_corpus, own_corpus
+from wvtui.engine.studies.concordance import (
+    Explanation,
+    NoCorpus,
+    explain,
+    named_corpus,
+    own_corpus,
+)
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.display import amount
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.progress import Progress
+from wvtui.render.corpus_line import centred
+from wvtui.render.spreadsheet import Sheet
 
 if TYPE_CHECKING:
     from wvtui.app.workbench import Workbench

@@ -14,14 +14,14 @@ from wvtui.app.panes.search.vectors import Dimensions, Named, Strips
 from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, literal
 from wvtui.app.widgets.answers import ANSWERS
 from wvtui.app.widgets.readout import Readout
-from wvtui.engine.analysis.projection import Projection, listed_words, map_words
-from wvtui.engine.analysis.senses import Sense, find_senses
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.search import exact
-from wvtui.engine.search.answers import Answer, Neighbour
+from wvtui.engine.search.exact import Answer, Neighbour
 from wvtui.engine.search.index import Index
 from wvtui.engine.search.query import Query, parse_query, sum_words
+from wvtui.engine.studies.pca import Projection, listed_words, map_words
+from wvtui.engine.studies.senses import Sense, find_senses
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.errors import WvtuiError
 
 _DIMENSIONS_HINT = "The vector by dimension, beside that of a neighbour or of the word after `vs`."
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from wvtui.app.background import Task
 from wvtui.app.dialogs.questions import confirm
 from wvtui.engine.runs import control
-from wvtui.engine.runs.queueing import enqueue
+from wvtui.engine.runs.queue import enqueue
 from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.sweeps import ask_all
 

@@ -12,10 +12,10 @@ from wvtui.app.text import MUTED, advice, lines, literal
 from wvtui.app.widgets.axes import PROGRESS, Axis
 from wvtui.app.widgets.chart import Chart, Series
 from wvtui.app.widgets.readout import entitle
+from wvtui.engine.common.display import duration
 from wvtui.engine.runs.events import Log, read_events
 from wvtui.engine.runs.status import State
-from wvtui.engine.workspace.display import duration
-from wvtui.engine.workspace.records import Record
+from wvtui.engine.storage.records import Record
 
 _POINTS = 300
 _NO_LOSS_YET = "The mean loss per example, from the first step of training on."

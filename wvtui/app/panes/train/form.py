@@ -18,25 +18,25 @@ from wvtui.app.panes.corpus.reading import Corpus, join_paths, read_corpus, spli
 from wvtui.app.text import Parts, advice, joined, literal
 from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.form import Field
+from wvtui.engine.common.display import size
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Option
+from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.files import samples
 from wvtui.engine.corpus.options import FILE_SETTINGS, TextOptions
-from wvtui.engine.corpus.renumbering import renumbered
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.corpus.table_preview import TablePreview
+from wvtui.engine.corpus.views import renumbered
 from wvtui.engine.runs import control, creating
-from wvtui.engine.runs.queueing import enqueue
+from wvtui.engine.runs.queue import enqueue
 from wvtui.engine.runs.run import members_of
 from wvtui.engine.runs.sweeps import create_sweep, planned
-from wvtui.engine.training.continuing import BINDING, Heritage, base_settings, settings_after
+from wvtui.engine.storage.home import find_folder
+from wvtui.engine.training.fine_tuning import BINDING, WarmStart, base_settings, settings_after
 from wvtui.engine.training.grid import MAX_RUNS, Axes, Point, grid, parse_axes
 from wvtui.engine.training.planning import Plan
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.display import size
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.home import find_folder
-from wvtui.engine.workspace.options import Option
-from wvtui.engine.workspace.progress import Progress
 
 _CORPUS = Option("corpus", str, "", "Files, folders or a sample's name. Ctrl+O browses.")
 _NAME = Option("name", str, "", "What to call the run and its model.")
@@ -275,7 +275,7 @@ class FineTuning(NewRun):
 
     def _plan(self, read: Corpus, point: Point) -> Plan:
         if (key := (read.stream.key, point.settings.min_count)) not in self._joined:
-            words = Heritage.of(self._base, read.stream, point.settings.min_count).words
+            words = WarmStart.of(self._base, read.stream, point.settings.min_count).words
             self._joined[key] = renumbered(read.stream, words)
         return planned(self._joined[key], point)
 

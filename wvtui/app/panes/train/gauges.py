@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from wvtui.engine.workspace.display import size
-from wvtui.engine.workspace.records import Record
+from wvtui.engine.common.display import size
+from wvtui.engine.storage.records import Record
 
 _HOTTEST = 100
 """Degrees Celsius at the top of the temperature's history."""

@@ -9,7 +9,7 @@ from textual.content import Content
 from wvtui.app.panes.train.gauges import Gauge, cards_of, host_gauges
 from wvtui.app.text import MUTED, advice, coloured, joined, lines, literal, sparklines
 from wvtui.app.widgets.readout import Readout, entitle
-from wvtui.engine.workspace.records import Record
+from wvtui.engine.storage.records import Record
 
 _TALLEST_HISTORY = 4
 

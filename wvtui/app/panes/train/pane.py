@@ -24,10 +24,10 @@ from wvtui.app.text import advice
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.engine.corpus.files import samples
 from wvtui.engine.runs.events import Log, latest_events
-from wvtui.engine.runs.logout import logout_warning
+from wvtui.engine.runs.host import logout_warning
 from wvtui.engine.runs.status import State
+from wvtui.engine.storage.records import Record
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.workspace.records import Record
 
 _READINGS = 120
 _RESUMABLE = {State.PAUSED, State.STOPPED, State.INTERRUPTED, State.FAILED}

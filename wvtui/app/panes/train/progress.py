@@ -18,10 +18,10 @@ from wvtui.app.text import (
     meter,
     percent,
 )
+from wvtui.engine.common.display import amount, duration
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.runs.run import Recipe
 from wvtui.engine.runs.status import State
-from wvtui.engine.workspace.display import amount, duration
 
 _NEXT_STEPS = {
     State.PAUSED: "`r` resumes it",

@@ -6,7 +6,7 @@ from wvtui.app.panes.pane import Pane
 from wvtui.app.panes.train import controls
 from wvtui.app.run_list import Seen
 from wvtui.engine.runs.run import Run
-from wvtui.engine.runs.sweep_reports import finished_groups
+from wvtui.engine.runs.sweeps import finished_groups
 
 SWEEP_KEYS = [
     key("o", "overlay_sweep", "overlay sweep", "Show the sweep's curves together", show=False),

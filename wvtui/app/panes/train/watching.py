@@ -5,13 +5,13 @@ from textual.content import Content
 from wvtui.app.background import Task
 from wvtui.app.text import KEY, MUTED, advice, joined, lines, literal, percent
 from wvtui.app.widgets.readout import Readout, entitle
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.runs.run import Run
 from wvtui.engine.search.exact import nearest
 from wvtui.engine.search.lookup import find_row
 from wvtui.engine.search.query import parse_query
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import current_snapshot, open_store
-from wvtui.engine.workspace.errors import WvtuiError
 
 _NEIGHBOURS = 15
 _FAMILIAR = (

@@ -1,4 +1,4 @@
-"""A corpus's n-grams, as mapped arrays.
+"""A corpus's n-grams as mapped arrays, and the options that they are counted with.
 
 The symbols are the kept words' ids, then `unknown`, then `boundary`. As the last symbol of an
 n-gram the boundary is a line's end; before that it is the start, repeated as often as needed.
@@ -13,13 +13,43 @@ from pathlib import Path
 
 import numpy as np
 
-from wvtui.engine.corpus.ngrams.options import MAX_ORDER, NgramOptions
+from wvtui.engine.common.options import Options, option
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.workspace.arrays import map_array
-from wvtui.engine.workspace.checksums import is_intact
-from wvtui.engine.workspace.digests import digest
-from wvtui.engine.workspace.home import find_cache
-from wvtui.engine.workspace.records import read_record
+from wvtui.engine.storage.arrays import map_array
+from wvtui.engine.storage.checksums import is_intact
+from wvtui.engine.storage.digests import digest
+from wvtui.engine.storage.home import find_cache
+from wvtui.engine.storage.records import read_record
+
+MAX_ORDER = 5
+
+
+@dataclass(frozen=True)
+class NgramOptions(Options):
+    order: int = option(
+        int,
+        3,
+        "Words in an n-gram: at 3, a word depends on the two before it.",
+        minimum=1,
+        maximum=MAX_ORDER,
+    )
+    smoothing: str = option(
+        str,
+        "kneser-ney",
+        "kneser-ney: every text has a probability. mle: plain counts, so what is unseen has none.",
+        choices=("kneser-ney", "mle"),
+    )
+    min_count: int = option(
+        int, 1, "Words that occur less often count as one unknown word.", minimum=1, maximum=10**15
+    )
+    discount: float | None = option(
+        float,
+        None,
+        "What Kneser-Ney takes from every count. Default: estimated for each order.",
+        minimum=0.001,
+        maximum=1,
+    )
+
 
 CACHE = "ngrams"
 

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from wvtui.engine.corpus.joining import Joiner
+from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus.ngrams.model import LanguageModel
-from wvtui.engine.corpus.phrases import phrase_tables
+from wvtui.engine.corpus.phrases import Joiner, phrase_tables
 from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.workspace.progress import Progress, silent
 
 BLOCK = 1 << 16
 

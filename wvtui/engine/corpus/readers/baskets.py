@@ -6,18 +6,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 
-from wvtui.engine.corpus.findings import Findings
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.languages import has_unspaced
+from wvtui.engine.corpus.notices import Findings
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.readers.document import Document
 from wvtui.engine.corpus.tokenizer import given_text
-from wvtui.engine.io.cell_values import number
 from wvtui.engine.io.decoding import Text
 from wvtui.engine.io.tables import SUFFIXES
 from wvtui.engine.io.tables.delimited import delimited_table
 from wvtui.engine.io.tables.json_records import is_json
-from wvtui.engine.io.tables.table import Hints, Row, Table, title_notes
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.io.tables.table import Hints, Row, Table, number, title_notes
 
 _HINTS = Hints()
 _SEPARATED = re.compile(r'[,;|\t](?:[^\W\d]|"\w|(?<!\d,)\d|\d+,\d+,)')

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from wvtui.engine.corpus.findings import Findings
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.corpus.notices import Findings
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.readers.document import Document
 from wvtui.engine.corpus.tokenizer import GIVEN, LEMMA, given_text
 from wvtui.engine.io.decoding import Text
-from wvtui.engine.workspace.errors import WvtuiError
 
 _ROW = r"(?:\t[^\t\n]+){9}\t*(?:\n|\Z)"
 _BEGINNING = re.compile(rf"(?:\s*#.*\n)*+\s*1(?:-\d+)?{_ROW}(?:[12]{_ROW}|\s*\n|\Z)")

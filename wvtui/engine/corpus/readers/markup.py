@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from html.entities import html5
 from typing import Any
 
-from wvtui.engine.corpus.findings import Findings
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.corpus.notices import Findings
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.readers.document import Document
 from wvtui.engine.io.decoding import Text
-from wvtui.engine.workspace.errors import WvtuiError
 
 _PROLOGUE = r"(?:\s*+<(?:\?[^>]*|!--(?s:.*?)--|!DOCTYPE [^>\[]*(?:\[[^\]]*\])?\s*)>)*+\s*+"
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")

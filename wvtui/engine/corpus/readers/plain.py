@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from wvtui.engine.corpus.findings import Findings
+from wvtui.engine.corpus.notices import Findings
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.readers.document import Document
 from wvtui.engine.io.decoding import Text

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from wvtui.engine.corpus.findings import Findings
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.corpus.notices import Findings
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.readers.document import Document
 from wvtui.engine.io.decoding import Text
-from wvtui.engine.workspace.errors import WvtuiError
 
 MAX_CHARACTERS = 200_000_000
 

@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from wvtui.engine.corpus.findings import Findings
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.corpus.notices import Findings
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.readers.baskets import are_baskets, basket_documents
 from wvtui.engine.corpus.readers.document import Document
 from wvtui.engine.corpus.tokenizer import given_text
-from wvtui.engine.io.cell_values import number
 from wvtui.engine.io.decoding import Text
 from wvtui.engine.io.tables import SUFFIXES, text_table
 from wvtui.engine.io.tables.json_records import is_json
-from wvtui.engine.io.tables.table import Absent, Hints, Items, Row, Table, usual_width
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.io.tables.table import Absent, Hints, Items, Row, Table, number, usual_width
 
 _NAME = r'"?[\w#][\w .()/-]{0,40}"?'
 _HEADER = re.compile(

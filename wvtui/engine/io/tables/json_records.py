@@ -7,10 +7,10 @@ from contextlib import suppress
 from itertools import chain, islice, zip_longest
 from typing import Any
 
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.decoding import Text
 from wvtui.engine.io.tables.cells import cell_of, flattened
 from wvtui.engine.io.tables.table import Absent, Hints, Row, Table
-from wvtui.engine.workspace.errors import WvtuiError
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 MAX_DOCUMENT_CHARACTERS = 500_000_000

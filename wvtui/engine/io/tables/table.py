@@ -1,5 +1,6 @@
 """Rows of cells, whatever file they came from, and the rules for titles and headers."""
 
+import math
 import re
 import sys
 from collections import Counter
@@ -8,10 +9,21 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple, Self
 
-from wvtui.engine.io.cell_values import BETWEEN_ITEMS
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.sources import Source
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.words import fold
+from wvtui.engine.storage.vocabulary import fold
+
+BETWEEN_ITEMS = " | "
+
+
+def number(cell: str) -> float | None:
+    """A finite number, with a decimal point or comma. `nan` and `infinity` are words."""
+    try:
+        value = float(cell.replace(",", ".").replace("−", "-").replace("_", "?"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
 
 MOST_TITLE_ROWS = 20
 BLANKS = " "

@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from wvtui.engine.training import heat
+from wvtui.engine.training import update_frequency
+from wvtui.engine.training.algorithms.word2vec import Problem
+from wvtui.engine.training.cpu.hogwild import Hogwild
 from wvtui.engine.training.cpu.hot_rows import Crowd, HotRows, redirect_all
 from wvtui.engine.training.cpu.simd import row_width
 from wvtui.engine.training.cpu.targets import Negatives, Paths
-from wvtui.engine.training.cpu.thinning import Thinner
-from wvtui.engine.training.cpu.threads import Team
+from wvtui.engine.training.cpu.thinning import Subsampler
 from wvtui.engine.training.cpu.word2vec import learn_span, scratch_rows
 from wvtui.engine.training.tables import zero_table
-from wvtui.engine.training.trainer import Tally
-from wvtui.engine.training.word2vec import Problem
+from wvtui.engine.training.trainer import LossSum
 
 _COUNTLESS = 1e9
 _INPUT_VISITS = 2
 """For a word's whole stay in a window. Counting every step would copy more, and learn worse."""
 
 
-class CpuBackend(Team):
+class CpuBackend(Hogwild):
     """The problem's tables must come from `training.tables`, which aligns and pads them."""
 
     def __init__(self, problem: Problem, threads: int) -> None:
@@ -31,9 +31,13 @@ class CpuBackend(Team):
 def crowds(problem: Problem, threads: int) -> list[Crowd]:
     """Among the inputs, the outputs and the positional weights."""
     sampling, tree = problem.sampling, problem.tree
-    contexts = heat.usual_contexts(sampling)
-    inputs = _INPUT_VISITS * heat.centre_chances(sampling)
-    outputs = heat.output_chances(sampling) if tree is None else heat.node_chances(sampling, tree)
+    contexts = update_frequency.usual_contexts(sampling)
+    inputs = _INPUT_VISITS * update_frequency.centre_chances(sampling)
+    outputs = (
+        update_frequency.output_chances(sampling)
+        if tree is None
+        else update_frequency.node_chances(sampling, tree)
+    )
     positions = problem.vectors[:0] if problem.positions is None else problem.positions
     return [
         Crowd.in_table(problem.vectors, inputs, outputs.sum() * contexts / _INPUT_VISITS, threads),
@@ -48,11 +52,11 @@ class _Worker:
     def __init__(self, problem: Problem, hot: HotRows) -> None:
         self._problem, self._hot = problem, hot
         dim, sampling = problem.vectors.shape[1], problem.sampling
-        self._thinner = Thinner(problem.ids, sampling)
+        self._subsampler = Subsampler(problem.ids, sampling)
         self._targets = (
-            Negatives(problem.context, self._thinner.room, sampling)
+            Negatives(problem.context, self._subsampler.room, sampling)
             if problem.tree is None
-            else Paths(problem.context, self._thinner.room, problem.tree)
+            else Paths(problem.context, self._subsampler.room, problem.tree)
         )
         self._rows = np.zeros(2 * sampling.window + 2, np.int64)
         scratch = zero_table(scratch_rows(sampling.window, problem.positions is not None), dim)
@@ -60,14 +64,14 @@ class _Worker:
         table = problem.vectors.ctypes.data
         self._layout = (sampling.window, table, self._stride, row_width(dim), scratch.ctypes.data)
 
-    def learn(self, start: int, stop: int, key: int, rate: float) -> Tally:
+    def learn(self, start: int, stop: int, key: int, rate: float) -> LossSum:
         problem, targets, document = self._problem, self._targets, 0
         if documents := problem.documents:
             document = documents.vectors.ctypes.data + self._stride * documents.number_at(start)
-        words, draws = self._thinner.thin(start, stop, key)
+        words, draws = self._subsampler.thin(start, stop, key)
         targets.choose(words, draws)
         inputs, outputs, (positions, has_positions, to_copies) = self._hot.detours
         redirect_all(targets.chosen(len(words)), *outputs)
         span = (words, draws, targets.tiles, targets.firsts, self._rows, rate, problem.cbow)
         weights = positions + to_copies if has_positions else 0
-        return Tally(*learn_span(*span, *self._layout, weights, document, inputs, self._hot.plan))
+        return LossSum(*learn_span(*span, *self._layout, weights, document, inputs, self._hot.plan))

@@ -5,8 +5,8 @@ A made row has a copy `stride` bytes behind it, from which its move is read.
 
 import numpy as np
 
+from wvtui.engine.common.jit import step
 from wvtui.engine.training.cpu.simd import BYTES, add_to, load, prefetch, store
-from wvtui.engine.workspace.compiling import step
 
 _LINE_BYTES = 64
 

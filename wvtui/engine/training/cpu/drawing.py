@@ -3,9 +3,9 @@
 import numpy as np
 from numba import int64, uint64
 
+from wvtui.engine.common.jit import array, kernel, step
 from wvtui.engine.corpus.stream import BREAK
 from wvtui.engine.training.sampling import ALWAYS, MIXERS, SHIFTS, STRIDE
-from wvtui.engine.workspace.compiling import array, kernel, step
 
 GAP = -1
 """Stands among the kept words where a unit ends."""

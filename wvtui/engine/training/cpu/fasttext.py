@@ -3,22 +3,22 @@
 import numpy as np
 from numba import float32, int64
 
+from wvtui.engine.common.jit import array, kernel, step
+from wvtui.engine.training.algorithms.fasttext import Problem
 from wvtui.engine.training.cpu.block import learn_tiles
 from wvtui.engine.training.cpu.composing import average, fetch_row, hand_on
 from wvtui.engine.training.cpu.drawing import GAP, below, window_around
+from wvtui.engine.training.cpu.hogwild import Hogwild
 from wvtui.engine.training.cpu.hot_rows import PLAN, Crowd, HotRows, Plan, exchange, redirect_all
 from wvtui.engine.training.cpu.simd import row_width
 from wvtui.engine.training.cpu.targets import Negatives
-from wvtui.engine.training.cpu.thinning import Thinner
-from wvtui.engine.training.cpu.threads import Team
-from wvtui.engine.training.fasttext import Problem
-from wvtui.engine.training.heat import output_chances, usual_contexts
+from wvtui.engine.training.cpu.thinning import Subsampler
 from wvtui.engine.training.tables import copied_table, is_laid_out, zero_table
-from wvtui.engine.training.trainer import Tally
-from wvtui.engine.workspace.compiling import array, kernel, step
+from wvtui.engine.training.trainer import LossSum
+from wvtui.engine.training.update_frequency import output_chances, usual_contexts
 
 
-class FastTextBackend(Team):
+class FastTextBackend(Hogwild):
     def __init__(self, problem: Problem, threads: int) -> None:
         # Even the commonest subword is written too seldom to need copies.
         sampling = problem.sampling
@@ -31,21 +31,21 @@ class FastTextBackend(Team):
 class _Worker:
     def __init__(self, problem: Problem, hot: HotRows) -> None:
         self._problem, self._hot, inputs = problem, hot, problem.inputs
-        self._thinner = Thinner(problem.ids, problem.sampling)
-        self._targets = Negatives(problem.context, self._thinner.room, problem.sampling)
+        self._subsampler = Subsampler(problem.ids, problem.sampling)
+        self._targets = Negatives(problem.context, self._subsampler.room, problem.sampling)
         self._rows = np.zeros(1 + np.diff(problem.starts).max(), np.int64)
         self._scratch = zero_table(3, inputs.shape[1])
         self._layout = (inputs.ctypes.data, inputs.strides[0], row_width(inputs.shape[1]))
 
-    def learn(self, start: int, stop: int, key: int, rate: float) -> Tally:
+    def learn(self, start: int, stop: int, key: int, rate: float) -> LossSum:
         problem, targets = self._problem, self._targets
-        words, draws = self._thinner.thin(start, stop, key)
+        words, draws = self._subsampler.thin(start, stop, key)
         targets.choose(words, draws)
         redirect_all(targets.chosen(len(words)), *self._hot.detours[0])
         span = (words, draws, targets.tiles, targets.firsts, self._rows, rate)
         subwords, scratch = (problem.members, problem.starts), self._scratch.ctypes.data
         layout = (problem.sampling.window, *self._layout, scratch)
-        return Tally(*_learn_span(*span, *subwords, *layout, self._hot.plan))
+        return LossSum(*_learn_span(*span, *subwords, *layout, self._hot.plan))
 
 
 def word_means(inputs: np.ndarray, members: np.ndarray, starts: np.ndarray) -> np.ndarray:

@@ -5,6 +5,9 @@ from typing import Any
 import numpy as np
 from numba import int64
 
+from wvtui.engine.common.jit import array, kernel, step
+from wvtui.engine.training.algorithms.glove import CONTEXT, WORD_SQUARES, Problem
+from wvtui.engine.training.cpu.hogwild import Hogwild
 from wvtui.engine.training.cpu.simd import (
     BYTES,
     fma,
@@ -16,23 +19,20 @@ from wvtui.engine.training.cpu.simd import (
     store,
     total,
 )
-from wvtui.engine.training.cpu.threads import Team
-from wvtui.engine.training.glove import CONTEXT, WORD_SQUARES, Problem
-from wvtui.engine.training.trainer import Tally
-from wvtui.engine.workspace.compiling import array, kernel, step
+from wvtui.engine.training.trainer import LossSum
 
 _AHEAD = 2
 
 
-class GloveBackend(Team):
+class GloveBackend(Hogwild):
     def __init__(self, problem: Problem, threads: int) -> None:
         state = problem.state
         layout = (state.ctypes.data, state.strides[1], row_width(problem.dim + 2))
 
-        def learn(start: int, stop: int, key: int, rate: float) -> Tally:
+        def learn(start: int, stop: int, key: int, rate: float) -> LossSum:
             batch = problem.batch(start, stop)
             columns = (batch.first, batch.second, batch.log_counts, batch.weights)
-            return Tally(*_learn_pairs(*columns, *layout))
+            return LossSum(*_learn_pairs(*columns, *layout))
 
         super().__init__([learn] * threads, problem.tables)
 

@@ -16,9 +16,9 @@ from typing import Self
 import numpy as np
 from numba import int64, types
 
+from wvtui.engine.common.jit import array, kernel, step
 from wvtui.engine.training.cpu.simd import BYTES, load, store
 from wvtui.engine.training.tables import zero_table
-from wvtui.engine.workspace.compiling import array, kernel, step
 
 STIFFNESS = 0.5
 """In simulation, 128 threads on a small corpus diverged at 0.1, and did not at 0.3."""

@@ -3,10 +3,10 @@
 import numpy as np
 from numba import int64
 
+from wvtui.engine.common.jit import array, kernel
 from wvtui.engine.training.cpu.block import SIGNS_BYTES
 from wvtui.engine.training.cpu.drawing import GAP
 from wvtui.engine.training.cpu.simd import TILE
-from wvtui.engine.workspace.compiling import array, kernel
 
 
 @kernel(

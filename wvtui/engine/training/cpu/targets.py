@@ -8,9 +8,9 @@ import numpy as np
 from wvtui.engine.training.cpu.block import AHEAD, RECORD, SIGNS_BYTES
 from wvtui.engine.training.cpu.drawing import draw_targets
 from wvtui.engine.training.cpu.simd import SLOT, TILE
+from wvtui.engine.training.huffman import path_to_root
 from wvtui.engine.training.sampling import Sampling
 from wvtui.engine.training.tables import zero_table
-from wvtui.engine.training.tree import path_to_root
 
 
 def _sign_patterns() -> np.ndarray:

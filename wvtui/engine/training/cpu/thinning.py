@@ -8,7 +8,7 @@ from wvtui.engine.training.sampling import Sampling
 from wvtui.engine.training.schedule import SPAN
 
 
-class Thinner:
+class Subsampler:
     def __init__(self, ids: np.ndarray, sampling: Sampling) -> None:
         self._ids, self._sampling = ids, sampling
         self.margin = sampling.window + 1

@@ -3,12 +3,12 @@
 import numpy as np
 from numba import boolean, float32, int64, types
 
+from wvtui.engine.common.jit import array, kernel, step
+from wvtui.engine.training.algorithms.word2vec import POSITION_RATE
 from wvtui.engine.training.cpu.block import MOST_INPUTS, learn_tiles
 from wvtui.engine.training.cpu.composing import average, fetch_row, hand_on, multiply, share_out
 from wvtui.engine.training.cpu.drawing import GAP, below, window_around
 from wvtui.engine.training.cpu.hot_rows import PLAN, Plan, exchange, redirected
-from wvtui.engine.training.word2vec import POSITION_RATE
-from wvtui.engine.workspace.compiling import array, kernel, step
 
 _MEAN_ROWS, _PRODUCT_ROWS = 2, 3
 

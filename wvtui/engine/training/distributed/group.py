@@ -1,7 +1,13 @@
-"""The ranks of a run. Rank 0 leads: it alone knows the run, and the others do as it says."""
+"""The ranks of a run. Rank 0 leads: it alone knows the run, and the others do as it says.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+A collective in NCCL hangs when a peer has gone. Here a dead process shows at once, and a dead
+machine within SILENCE.
+"""
+
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -9,10 +15,68 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from wvtui.engine.training.distributed import seats
-from wvtui.engine.training.distributed.pulse import Pulse
-from wvtui.engine.training.distributed.seats import Seat
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.storage.records import Record
+from wvtui.engine.training.distributed import rank
+from wvtui.engine.training.distributed.rank import RankInfo, RankLost
+
+SILENCE = timedelta(seconds=60)
+
+_BEAT_SECONDS = 1.0
+
+
+class Pulse:
+    def __init__(self, rank_info: RankInfo) -> None:
+        self.tell: Callable[[], Record] = dict
+        """Gives this rank's news."""
+        self.heard: list[Record] = []
+        """The latest news of the other ranks."""
+        self.trouble: WvtuiError | None = None
+        self.stop_wanted = False
+        """Whether any rank was told to stop. Each may set it, and the others hear of it."""
+        self.is_unfinished = False
+        """Whether the leader leaves without a finished run. It spreads in the same way."""
+        self.ended = threading.Event()
+        self._rank_info, self._group = rank_info, dist.new_group(backend="gloo", timeout=SILENCE)
+        self._leaving, self._error = threading.Event(), ""
+        threading.Thread(target=self._beat, daemon=True).start()
+
+    def end(self, error: str = "") -> None:
+        """End the pulse on all ranks, for that reason or in good order."""
+        self._error = error and f"Rank {self._rank_info.rank} on {socket.gethostname()}: {error}"
+        self._leaving.set()
+        self.ended.wait()
+
+    def _beat(self) -> None:
+        try:
+            while not any(beat["leaves"] for beat in self._exchange()):
+                self._leaving.wait(_BEAT_SECONDS)
+            with suppress(RuntimeError):  # nobody may go before everyone has heard
+                dist.barrier(self._group)
+        except RuntimeError:
+            self.trouble = RankLost(
+                f"One of the {self._rank_info.ranks} ranks was lost: "
+                "its process or its machine is gone."
+            )
+        finally:
+            self.ended.set()
+
+    def _exchange(self) -> list[Record]:
+        own = {"leaves": self._leaving.is_set(), "error": self._error, "news": self.tell()}
+        own |= {"stop": self.stop_wanted, "unfinished": self.is_unfinished}
+        beats: list[Any] = [None] * self._rank_info.ranks
+        dist.all_gather_object(beats, own, self._group)
+        self.heard = [
+            beat["news"] for rank, beat in enumerate(beats) if rank != self._rank_info.rank
+        ]
+        if any(beat["stop"] for beat in beats):
+            self.stop_wanted = True
+        if any(beat["unfinished"] for beat in beats):
+            self.is_unfinished = True
+        if errors := [beat["error"] for beat in beats if beat["leaves"] and beat["error"]]:
+            self.trouble = WvtuiError(errors[0])
+        return beats
+
 
 _JOINING = timedelta(minutes=10)
 _LONGEST_PAUSE = timedelta(days=20)
@@ -22,21 +86,22 @@ _VERDICT_SECONDS = 3.0
 class Group:
     """Orders go by gloo, and so do the tables, unless they are on GPUs: then by NCCL."""
 
-    def __init__(self, seat: Seat, rendezvous: str = "env://") -> None:
-        self.seat = seat
+    def __init__(self, rank_info: RankInfo, rendezvous: str = "env://") -> None:
+        self.rank_info = rank_info
         try:
             dist.init_process_group(
-                "gloo", rendezvous, _JOINING, world_size=seat.ranks, rank=seat.rank
+                "gloo", rendezvous, _JOINING, world_size=rank_info.ranks, rank=rank_info.rank
             )
             self._orders = dist.new_group(backend="gloo", timeout=_LONGEST_PAUSE)
-            self.pulse = Pulse(seat)
+            self.pulse = Pulse(rank_info)
         except RuntimeError as error:
             raise WvtuiError(
-                f"The {seat.ranks} ranks did not find each other ({str(error)[:300]}). On several "
-                "machines, GLOO_SOCKET_IFNAME names the network interface that joins them."
+                f"The {rank_info.ranks} ranks did not find each other ({str(error)[:300]}). "
+                "On several machines, GLOO_SOCKET_IFNAME names the network interface "
+                "that joins them."
             ) from error
         self._nccl: Any = None
-        seats.joined = self
+        rank.joined = self
 
     def order(self, *order: Any) -> tuple[Any, ...]:
         """The leader gives an order, and the others wait for it. All return it."""
@@ -58,7 +123,7 @@ class Group:
         if self._nccl:  # unlike destroying, this does not wait for peers that have gone
             dist.distributed_c10d._abort_process_group(self._nccl)
         dist.destroy_process_group()
-        seats.joined = None
+        rank.joined = None
 
     @contextmanager
     def explained(self) -> Iterator[None]:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from wvtui.engine.corpus.chances import keep_chances
 from wvtui.engine.corpus.files import files_in
 from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.corpus.unigram import keep_chances
 from wvtui.engine.training.settings import Settings
 
 START_SECONDS = 5.0

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from wvtui.engine.training.gpu.discovery import summary
 from wvtui.engine.training.gpu.engine import Engine
-from wvtui.engine.training.gpu.finding import summary
-from wvtui.engine.training.gpu.trials import disagreement
+from wvtui.engine.training.gpu.self_test import disagreement
 from wvtui.engine.training.settings import Settings
 
 _SPACING = 8

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from wvtui.engine.training.gpu.sizes import LANE_SPACING
 from wvtui.engine.training.gpu.weights import upload
-from wvtui.engine.training.trainer import Tally
+from wvtui.engine.training.trainer import LossSum
 
 STIFFNESS = 0.5
 """Keeps thousands of simultaneous steps from overshooting on frequent words.
@@ -60,7 +60,7 @@ class Engine:
         return kernel
 
 
-def total(tallies: Iterable[Tensor]) -> Tally:
+def total(loss_sums: Iterable[Tensor]) -> LossSum:
     """Waits for the device, once a round. The sum is taken on the host: MPS has no float64."""
-    loss, examples = torch.cat(list(tallies)).cpu().double().sum(0).tolist()
-    return Tally(loss, round(examples))
+    loss, examples = torch.cat(list(loss_sums)).cpu().double().sum(0).tolist()
+    return LossSum(loss, round(examples))

@@ -5,14 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from wvtui.engine.training.fasttext import Problem
-from wvtui.engine.training.fasttext_reference import ReferenceBackend
+from wvtui.engine.training.algorithms.fasttext import Problem, ReferenceBackend
 from wvtui.engine.training.gpu.engine import Engine
-from wvtui.engine.training.gpu.trials import Trial, trial_table, trial_text
+from wvtui.engine.training.gpu.self_test import Trial, trial_table, trial_text
 from wvtui.engine.training.gpu.weights import upload
 from wvtui.engine.training.gpu.windowed import WindowedBackend
-from wvtui.engine.training.heat import fasttext_updates
 from wvtui.engine.training.settings import Settings
+from wvtui.engine.training.update_frequency import fasttext_updates
 
 
 def create_backend(problem: Problem, engine: Engine) -> WindowedBackend:

@@ -8,18 +8,22 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wvtui.engine.training import glove
-from wvtui.engine.training.glove import WEIGHT_POWER, WORD_SQUARES, Problem
-from wvtui.engine.training.glove_reference import ReferenceBackend
+from wvtui.engine.training.algorithms import glove
+from wvtui.engine.training.algorithms.glove import (
+    WEIGHT_POWER,
+    WORD_SQUARES,
+    Problem,
+    ReferenceBackend,
+)
+from wvtui.engine.training.cooccurrence.cache import PAIR, Pairs
 from wvtui.engine.training.gpu.engine import Engine, total
-from wvtui.engine.training.gpu.feeding import feed_for
+from wvtui.engine.training.gpu.prefetch import feed_for
+from wvtui.engine.training.gpu.self_test import TRIAL_WORDS, Trial, trial_spans, trial_table
 from wvtui.engine.training.gpu.sizes import CHUNK_SPANS, MOST_PAIR_LANES, even_parts
-from wvtui.engine.training.gpu.trials import TRIAL_WORDS, Trial, trial_spans, trial_table
 from wvtui.engine.training.gpu.weights import Weights, upload
-from wvtui.engine.training.pairs.cache import PAIR, Pairs
 from wvtui.engine.training.schedule import Spans
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.training.trainer import Tables, Tally
+from wvtui.engine.training.trainer import LossSum, Tables
 
 _FIELDS = PAIR.itemsize // 4
 
@@ -44,7 +48,7 @@ class GloveBackend:
         self._weights = Weights({"state": rows}, engine.device)
         self._feed = feed_for(np.memmap(problem.pairs.path, np.uint32, "r"), engine.device)
 
-    def train(self, spans: Spans) -> Tally:
+    def train(self, spans: Spans) -> LossSum:
         self._weights.touch()
         state, lanes_for = self._weights.tensors["state"], self._engine.lanes_for
         return total(

@@ -7,13 +7,13 @@ import numpy as np
 from torch import Tensor
 
 from wvtui.engine.training.gpu.engine import Engine, Kernel, total
-from wvtui.engine.training.gpu.feeding import feed_for
+from wvtui.engine.training.gpu.prefetch import feed_for
 from wvtui.engine.training.gpu.sizes import MOST_LANES
-from wvtui.engine.training.gpu.thinning import Thinner
+from wvtui.engine.training.gpu.subsampling import Subsampler
 from wvtui.engine.training.gpu.weights import Weights, upload
 from wvtui.engine.training.sampling import Sampling
 from wvtui.engine.training.schedule import Spans
-from wvtui.engine.training.trainer import Tables, Tally
+from wvtui.engine.training.trainer import LossSum, Tables
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +49,13 @@ class WindowedBackend:
             sampling.window,
             sampling.negative,
         )
-        self._thinner = Thinner(feed_for(ids, engine.device), sampling, engine.device)
+        self._subsampler = Subsampler(feed_for(ids, engine.device), sampling, engine.device)
 
-    def train(self, spans: Spans) -> Tally:
+    def train(self, spans: Spans) -> LossSum:
         self.weights.touch()
         return total(
             self._kernel(self._posed, chunk, self._engine.lanes_for(chunk.positions, MOST_LANES))
-            for chunk in self._thinner.chunks(spans)
+            for chunk in self._subsampler.chunks(spans)
         )
 
     def tables(self) -> Tables:

@@ -3,13 +3,12 @@
 from functools import partial
 from pathlib import Path
 
+from wvtui.engine.training.algorithms.word2vec import Problem, ReferenceBackend
 from wvtui.engine.training.gpu.engine import Engine
-from wvtui.engine.training.gpu.trials import Trial, trial_table, trial_text
+from wvtui.engine.training.gpu.self_test import Trial, trial_table, trial_text
 from wvtui.engine.training.gpu.windowed import WindowedBackend
-from wvtui.engine.training.heat import word2vec_updates
-from wvtui.engine.training.reference import ReferenceBackend
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.training.word2vec import Problem
+from wvtui.engine.training.update_frequency import word2vec_updates
 
 
 def create_backend(problem: Problem, engine: Engine) -> WindowedBackend:

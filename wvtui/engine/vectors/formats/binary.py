@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wvtui.engine.storage.vocabulary import from_bytes, to_bytes
 from wvtui.engine.vectors.formats.lines import header_of, numbers_in, sample
-from wvtui.engine.vectors.intake import Intake, Rows
-from wvtui.engine.vectors.outlet import Outlet
-from wvtui.engine.workspace.words import from_bytes, to_bytes
+from wvtui.engine.vectors.reader import Intake, Rows
+from wvtui.engine.vectors.writer import Outlet
 
 _LONGEST_KEY = 10_000
 _LARGEST_LIKELY_VALUE = 1e6

@@ -1,41 +1,75 @@
-"""fastText's .bin: settings, a dictionary, the words' and n-grams' rows, and the output layer."""
+"""fastText's .bin, read and written as `FastText::saveModel` lays it out."""
 
+import re
+import struct
 from collections.abc import Iterator
 from struct import Struct
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wvtui.engine.vectors.formats import fasttext_layout as layout
-from wvtui.engine.vectors.formats.fasttext_layout import Arguments
-from wvtui.engine.vectors.intake import BLOCK_BYTES, Intake, Rows
-from wvtui.engine.vectors.model import row_blocks
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.limits import MAX_DIM
+from wvtui.engine.storage.arrays import ArrayWriter, map_array
+from wvtui.engine.storage.records import Record
+from wvtui.engine.storage.vocabulary import from_bytes, to_bytes
+from wvtui.engine.vectors.model import Model, Side, row_blocks
+from wvtui.engine.vectors.reader import BLOCK_BYTES, Intake, Rows
+from wvtui.engine.vectors.sides import sides_of, with_side
 from wvtui.engine.vectors.subwords import Ngrams
-from wvtui.engine.workspace.arrays import ArrayWriter, map_array
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.limits import MAX_DIM
-from wvtui.engine.workspace.words import from_bytes
+from wvtui.engine.vectors.writer import Outlet
+
+MAGIC = struct.pack("<i", 793712314)
+VERSION = 12
+SIGNATURE = struct.Struct("<4si")
+"""Files from before May 2017 have none, and lack the pruning table and quantisation flags too."""
+
+ARGUMENTS = struct.Struct("<12id")
+DICTIONARY = struct.Struct("<3iq")
+"""Entries, words, labels and tokens."""
+PRUNED = struct.Struct("<q")
+ENTRY = struct.Struct("<qb")
+"""Behind each key and its NUL: the count, and whether it is a label."""
+SHAPE = struct.Struct("<2q")
+
+NEGATIVE_SAMPLING, SKIPGRAM, CLASSIFIER = 2, 2, 3
+
+
+class Arguments(NamedTuple):
+    dim: int
+    window: int
+    epochs: int
+    min_count: int
+    negative: int
+    word_ngrams: int
+    loss: int
+    model: int
+    buckets: int
+    min_n: int
+    max_n: int
+    lr_update_rate: int
+    sample: float
 
 
 def recognises(beginning: bytes) -> bool:
-    if beginning.startswith(layout.MAGIC):
+    if beginning.startswith(MAGIC):
         return True
-    if len(beginning) < layout.ARGUMENTS.size + layout.DICTIONARY.size:
+    if len(beginning) < ARGUMENTS.size + DICTIONARY.size:
         return False
-    early = Arguments(*layout.ARGUMENTS.unpack_from(beginning))
-    entries, words, labels, _ = layout.DICTIONARY.unpack_from(beginning, layout.ARGUMENTS.size)
+    early = Arguments(*ARGUMENTS.unpack_from(beginning))
+    entries, words, labels, _ = DICTIONARY.unpack_from(beginning, ARGUMENTS.size)
     known = 0 < early.dim <= MAX_DIM and early.loss in (1, 2, 3) and early.model in (1, 2, 3)
     return known and entries == words + labels
 
 
 def read(intake: Intake) -> Iterator[Rows]:
     file = _Cursor(intake)
-    version = file.take(layout.SIGNATURE)[1] if intake.beginning.startswith(layout.MAGIC) else 0
-    if version > layout.VERSION:
+    version = file.take(SIGNATURE)[1] if intake.beginning.startswith(MAGIC) else 0
+    if version > VERSION:
         raise WvtuiError(f"{intake.source} has fastText's format {version}. Use its .vec file.")
-    given = Arguments(*file.take(layout.ARGUMENTS))
-    entries, count, _, _ = file.take(layout.DICTIONARY)
-    pruned = file.take(layout.PRUNED)[0] if version else -1
+    given = Arguments(*file.take(ARGUMENTS))
+    entries, count, _, _ = file.take(DICTIONARY)
+    pruned = file.take(PRUNED)[0] if version else -1
     intake.expect(count, given.dim, other_rows=given.buckets)
     words, counts = file.dictionary(entries)
     if pruned >= 0 or (version and file.read(1) == b"\1"):
@@ -43,9 +77,9 @@ def read(intake: Intake) -> Iterator[Rows]:
             f"{intake.source} is a quantised fastText model (.ftz), which keeps only rough codes "
             "for its vectors. Use the .bin file that it was made from."
         )
-    if len(words) != count or file.take(layout.SHAPE) != (count + given.buckets, given.dim):
+    if len(words) != count or file.take(SHAPE) != (count + given.buckets, given.dim):
         raise intake.damaged("its dictionary and its vectors do not match")
-    if given.model == layout.CLASSIFIER:
+    if given.model == CLASSIFIER:
         intake.notices.append("This is a fastText classifier: only its word vectors were taken.")
 
     # The words' own rows come first, and have to wait for the n-grams'.
@@ -55,15 +89,13 @@ def read(intake: Intake) -> Iterator[Rows]:
             writer.append(block)
     own_rows = map_array(waiting)
     table, subwords = intake.matrix(file.read, given.buckets, given.dim), None
-    old_classifier = given.model == layout.CLASSIFIER and version == 11  # these ignore max_n
+    old_classifier = given.model == CLASSIFIER and version == 11  # these ignore max_n
     if given.buckets > 0 and given.max_n > 0 and not old_classifier:
         ngrams = Ngrams(given.min_n, given.max_n, given.buckets)
         subwords = intake.keep_subwords(ngrams, table, given.dim)
     _skip(table)
     file.read(1 if version else 0)
-    _skip(
-        intake.matrix(file.read, file.take(layout.SHAPE)[0], given.dim)
-    )  # a cut-off file ends here
+    _skip(intake.matrix(file.read, file.take(SHAPE)[0], given.dim))  # a cut-off file ends here
     try:
         for rows in row_blocks(own_rows):
             intake.progress("adding subwords", rows.start / min(count, intake.limit or count))
@@ -98,13 +130,13 @@ class _Cursor:
     def dictionary(self, entries: int) -> tuple[list[str], np.ndarray]:
         words, counts = [], []
         for found in range(entries):
-            if self._data.find(b"\0", self._at, len(self._data) - layout.ENTRY.size) < 0:
+            if self._data.find(b"\0", self._at, len(self._data) - ENTRY.size) < 0:
                 self._refill()
-            end = self._data.find(b"\0", self._at, len(self._data) - layout.ENTRY.size)
+            end = self._data.find(b"\0", self._at, len(self._data) - ENTRY.size)
             if end < 0:
                 raise self._intake.miscounted(entries, found)
             key = self.read(end + 1 - self._at)[:-1]
-            count, is_label = self.take(layout.ENTRY)
+            count, is_label = self.take(ENTRY)
             if not is_label:
                 words.append(from_bytes(key))
                 counts.append(count)
@@ -112,3 +144,66 @@ class _Cursor:
 
     def _refill(self) -> None:
         self._data, self._at = self._data[self._at :] + self._intake.read(BLOCK_BYTES), 0
+
+
+_ENDS_A_KEY = re.compile("\0")
+_NOT_QUANTISED = b"\0"
+
+
+def write(outlet: Outlet) -> None:
+    model, subwords = outlet.model, outlet.model.subwords
+    given = _arguments(model)
+    keys = [key for words, _ in outlet.blocks(_ENDS_A_KEY) for key in words]
+    # Loaders expect counts that fall with the rank.
+    counts = np.arange(len(model), 0, -1) if model.counts is None else model.counts
+    with outlet.file() as file:
+        file.write(SIGNATURE.pack(MAGIC, VERSION))
+        file.write(ARGUMENTS.pack(*given))
+        file.write(DICTIONARY.pack(len(model), len(model), 0, int(counts.sum())))
+        file.write(PRUNED.pack(-1))
+        for key, count in zip(keys, counts.tolist(), strict=True):
+            file.write(to_bytes(key) + b"\0" + ENTRY.pack(count, 0))
+
+        file.write(_NOT_QUANTISED + SHAPE.pack(len(model) + given.buckets, model.dim))
+        for rows in row_blocks(model.vectors):
+            outlet.progress("writing words", rows.start / len(model))
+            vectors = model.vectors[rows].astype("<f4")
+            file.write((subwords.own_rows(keys[rows], vectors) if subwords else vectors).tobytes())
+        for rows in row_blocks(_zeros(given.buckets, model.dim)):
+            assert subwords
+            outlet.progress("writing subwords", rows.start / given.buckets)
+            file.write(subwords.rows(np.arange(rows.start, rows.stop)).tobytes())
+
+        file.write(_NOT_QUANTISED + SHAPE.pack(len(model), model.dim))
+        has_output = model.side == Side.WORD and Side.CONTEXT in sides_of(model)
+        output = (
+            with_side(model, Side.CONTEXT).vectors if has_output else _zeros(*model.vectors.shape)
+        )
+        for rows in row_blocks(output):
+            file.write(output[rows].astype("<f4").tobytes())
+    if not subwords:
+        outlet.notes.append(f"{model.name} has no subwords: fastText gives unknown words zeros.")
+
+
+def _arguments(model: Model) -> Arguments:
+    """fastText's own defaults stand in for what the model does not know about itself."""
+    usual: Record = {"window": 5, "epochs": 5, "negative": 5, "sample": 1e-4}
+    settings = model.about.get("settings", {})
+    known = {name: settings[name] for name in usual if settings.get(name) is not None}
+    ngrams = model.subwords.ngrams if model.subwords else Ngrams(0, 0, 0)
+    return Arguments(
+        dim=model.dim,
+        min_count=1,
+        word_ngrams=1,
+        loss=NEGATIVE_SAMPLING,
+        model=SKIPGRAM,
+        buckets=ngrams.buckets,
+        min_n=ngrams.min_n,
+        max_n=ngrams.max_n,
+        lr_update_rate=100,
+        **usual | known,
+    )
+
+
+def _zeros(rows: int, dim: int) -> np.ndarray:
+    return np.broadcast_to(np.float32(0), (rows, dim))

@@ -5,13 +5,13 @@ from io import BytesIO
 
 import numpy as np
 
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.sources import seekable_file
-from wvtui.engine.vectors.formats.bare import keyed, write_with_keys
-from wvtui.engine.vectors.intake import Intake, Rows
+from wvtui.engine.storage.arrays import NPY_MARK, map_array
+from wvtui.engine.vectors.key_files import keyed, write_with_keys
 from wvtui.engine.vectors.model import row_blocks
-from wvtui.engine.vectors.outlet import Outlet
-from wvtui.engine.workspace.arrays import NPY_MARK, map_array
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.vectors.reader import Intake, Rows
+from wvtui.engine.vectors.writer import Outlet
 
 
 def recognises(beginning: bytes) -> bool:

@@ -3,9 +3,8 @@
 import re
 from pathlib import PurePath
 
-from wvtui.engine.vectors.formats.decimals import decimal_rows
-from wvtui.engine.vectors.outlet import Outlet
-from wvtui.engine.workspace.words import to_bytes
+from wvtui.engine.storage.vocabulary import to_bytes
+from wvtui.engine.vectors.writer import Outlet, decimal_rows
 
 # The Projector skips blank lines, which would shift every later label.
 _UNFIT = re.compile(r"[\t\n\r]|\A[\s\ufeff]*\Z")

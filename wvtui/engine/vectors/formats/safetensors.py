@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.sources import seekable_file
-from wvtui.engine.vectors.formats.bare import keyed, write_with_keys
-from wvtui.engine.vectors.intake import BLOCK_BYTES, Intake, Rows
-from wvtui.engine.vectors.outlet import Outlet
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.vectors.key_files import keyed, write_with_keys
+from wvtui.engine.vectors.reader import BLOCK_BYTES, Intake, Rows
+from wvtui.engine.vectors.writer import Outlet
 
 _HEADER = re.compile(rb'.{4}\0{4}\{\s*"', re.DOTALL)
 _NUMPY_TYPES = ("F16", "F32", "F64", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64")

@@ -8,9 +8,11 @@ from itertools import chain
 
 import numpy as np
 
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.resources import permitted_cpus
 from wvtui.engine.io.decoding import guess_notice
 from wvtui.engine.io.sources import BEGINNING_BYTES
-from wvtui.engine.vectors.formats.decimals import decimal_rows
+from wvtui.engine.storage.vocabulary import from_bytes, to_bytes
 from wvtui.engine.vectors.formats.lines import (
     BadLine,
     header_of,
@@ -19,11 +21,8 @@ from wvtui.engine.vectors.formats.lines import (
     sample,
     usual_numbers,
 )
-from wvtui.engine.vectors.intake import BLOCK_BYTES, Intake, Rows
-from wvtui.engine.vectors.outlet import Outlet
-from wvtui.engine.workspace.errors import WvtuiError
-from wvtui.engine.workspace.resources import permitted_cpus
-from wvtui.engine.workspace.words import from_bytes, to_bytes
+from wvtui.engine.vectors.reader import BLOCK_BYTES, Intake, Rows
+from wvtui.engine.vectors.writer import Outlet, decimal_rows
 
 _WORTH_COMPILING_BYTES = 1 << 20
 _MOST_THREADS = 4

@@ -5,12 +5,12 @@ import re
 import warnings
 from collections.abc import Iterator
 
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.sources import seekable_file
-from wvtui.engine.vectors.formats.bare import keyed
-from wvtui.engine.vectors.intake import Intake, Rows
+from wvtui.engine.vectors.key_files import keyed
 from wvtui.engine.vectors.model import row_blocks
-from wvtui.engine.vectors.outlet import Outlet
-from wvtui.engine.workspace.errors import WvtuiError
+from wvtui.engine.vectors.reader import Intake, Rows
+from wvtui.engine.vectors.writer import Outlet
 
 _FIRST_MEMBER = re.compile(rb"PK\x03\x04.{26}[^\0]{1,255}/data\.pkl", re.DOTALL)
 _MALFORMED = (pickle.UnpicklingError, RuntimeError, ValueError, LookupError, TypeError)

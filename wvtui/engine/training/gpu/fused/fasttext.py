@@ -5,9 +5,9 @@ import triton.language as tl
 from torch import Tensor
 
 from wvtui.engine.training.gpu.fused.block import add, damped, logistic, read
-from wvtui.engine.training.gpu.fused.drawing import below, in_window, stretch, targets
 from wvtui.engine.training.gpu.fused.launching import launch, whole_row
-from wvtui.engine.training.gpu.thinning import Chunk
+from wvtui.engine.training.gpu.fused.negative_sampling import below, in_window, stretch, targets
+from wvtui.engine.training.gpu.subsampling import Chunk
 from wvtui.engine.training.gpu.windowed import Posed
 
 _MOST_ROWS, _TILE_FLOATS = 8, 2048
@@ -40,7 +40,7 @@ def _subwords(inputs: tl.tensor, members: tl.tensor, places: tl.tensor, end: tl.
 def fasttext_kernel(  # type: ignore[no-untyped-def]
     inputs, context, input_heat, context_heat, members, starts,
     alias, vocabulary, words, units, draws, length,
-    centres, rates, count, tally,
+    centres, rates, count, loss_sum,
     WINDOW: tl.constexpr, NEGATIVE: tl.constexpr, ROWS: tl.constexpr,
     WIDTH: tl.constexpr, BLOCK: tl.constexpr,
 ):  # fmt: skip
@@ -83,5 +83,5 @@ def fasttext_kernel(  # type: ignore[no-untyped-def]
             add(subwords, 0, damped(input_heat, subwords, rate)[:, None] * moved, WIDTH, BLOCK)
             member += ROWS
         centre += 1
-    tl.store(tally + 2 * tl.program_id(0), tl.sum(losses))
-    tl.store(tally + 2 * tl.program_id(0) + 1, examples)
+    tl.store(loss_sum + 2 * tl.program_id(0), tl.sum(losses))
+    tl.store(loss_sum + 2 * tl.program_id(0) + 1, examples)

@@ -4,10 +4,10 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from wvtui.engine.training import glove
+from wvtui.engine.training.algorithms import glove
 from wvtui.engine.training.gpu.fused.block import add, read
-from wvtui.engine.training.gpu.fused.drawing import stretch
 from wvtui.engine.training.gpu.fused.launching import launch, whole_row
+from wvtui.engine.training.gpu.fused.negative_sampling import stretch
 from wvtui.engine.training.gpu.glove import PairChunk
 
 _WORD, _CONTEXT, _TO_SQUARES = map(tl.constexpr, (glove.WORD, glove.CONTEXT, glove.WORD_SQUARES))
@@ -41,7 +41,7 @@ def _adagrad(
 
 @triton.jit(do_not_specialize=["count"])
 def glove_kernel(  # type: ignore[no-untyped-def]
-    state, words, log_counts, weights, count, tally, WIDTH: tl.constexpr, BLOCK: tl.constexpr
+    state, words, log_counts, weights, count, loss_sum, WIDTH: tl.constexpr, BLOCK: tl.constexpr
 ):
     directions = tl.arange(0, 2)
     losses, examples = tl.zeros((2,), tl.float32), tl.zeros((2,), tl.float32)
@@ -62,5 +62,5 @@ def glove_kernel(  # type: ignore[no-untyped-def]
         losses += 0.5 * weight * errors * errors
         examples += live.to(tl.float32)
         pair += 1
-    tl.store(tally + 2 * tl.program_id(0), tl.sum(losses))
-    tl.store(tally + 2 * tl.program_id(0) + 1, tl.sum(examples))
+    tl.store(loss_sum + 2 * tl.program_id(0), tl.sum(losses))
+    tl.store(loss_sum + 2 * tl.program_id(0) + 1, tl.sum(examples))

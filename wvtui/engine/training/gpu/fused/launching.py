@@ -21,20 +21,20 @@ def whole_row(table: Tensor) -> int:
 
 
 def launch(kernel: Any, lanes: int, table: Tensor, *arguments: Any, **constants: Any) -> Tensor:
-    """Run at most `lanes` programs. Returns their tally, which is the kernel's last argument.
+    """Run at most `lanes` programs. Returns their loss sums, the kernel's last argument.
 
     No more are launched than are resident at once. The others would wait for a second wave, and
     the damping would count them although they read nothing stale.
     """
-    tally = torch.empty((lanes, 2), device=table.device)
-    arguments = (table, *arguments, tally)
+    loss_sum = torch.empty((lanes, 2), device=table.device)
+    arguments = (table, *arguments, loss_sum)
     constants |= {"WIDTH": table.shape[1], **_OPTIONS}
     with torch.cuda.device_of(table):  # Triton takes the current card, wherever the tensors are
         compiled = kernel.run(*arguments, grid=(lanes,), warmup=True, **constants)
         if compiled is not None:  # the interpreter compiles nothing
             lanes = min(lanes, _resident(compiled, table.device))
         kernel[(lanes,)](*arguments, **constants)
-    return tally[:lanes]
+    return loss_sum[:lanes]
 
 
 def _resident(compiled: Any, device: torch.device) -> int:

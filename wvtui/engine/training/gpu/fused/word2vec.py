@@ -5,9 +5,9 @@ import triton.language as tl
 from torch import Tensor
 
 from wvtui.engine.training.gpu.fused.block import TILE, damped, logistic, move, score
-from wvtui.engine.training.gpu.fused.drawing import below, contexts, stretch, targets
 from wvtui.engine.training.gpu.fused.launching import launch, whole_row
-from wvtui.engine.training.gpu.thinning import Chunk
+from wvtui.engine.training.gpu.fused.negative_sampling import below, contexts, stretch, targets
+from wvtui.engine.training.gpu.subsampling import Chunk
 from wvtui.engine.training.gpu.windowed import Posed
 
 _WIDEST_BLOCK = 128
@@ -32,7 +32,7 @@ def learn_chunk(posed: Posed, chunk: Chunk, lanes: int, *, cbow: bool) -> Tensor
 def word2vec_kernel(  # type: ignore[no-untyped-def]
     vectors, context, vector_heat, context_heat, alias, vocabulary,
     words, units, draws, length,
-    centres, rates, count, tally,
+    centres, rates, count, loss_sum,
     WINDOW: tl.constexpr, NEGATIVE: tl.constexpr, CBOW: tl.constexpr,
     WIDTH: tl.constexpr, BLOCK: tl.constexpr,
 ):  # fmt: skip
@@ -70,5 +70,5 @@ def word2vec_kernel(  # type: ignore[no-untyped-def]
                 input_rates = damped(vector_heat, inputs, rate)[:, None]
                 move(inputs, outputs, slopes * input_rates, slopes * output_rates, WIDTH, BLOCK)
         centre += 1
-    tl.store(tally + 2 * tl.program_id(0), tl.sum(losses))
-    tl.store(tally + 2 * tl.program_id(0) + 1, tl.sum(examples))
+    tl.store(loss_sum + 2 * tl.program_id(0), tl.sum(losses))
+    tl.store(loss_sum + 2 * tl.program_id(0) + 1, tl.sum(examples))

@@ -4,9 +4,15 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding
 
-from wvtui.engine.training.gpu.plain.block import damped, logistic
-from wvtui.engine.training.gpu.plain.drawing import lockstep, neighbours, target_signs, targets
-from wvtui.engine.training.gpu.thinning import Chunk
+from wvtui.engine.training.gpu.plain.block import (
+    damped,
+    lockstep,
+    logistic,
+    neighbours,
+    target_signs,
+    targets,
+)
+from wvtui.engine.training.gpu.subsampling import Chunk
 from wvtui.engine.training.gpu.windowed import Posed
 
 
@@ -14,7 +20,7 @@ def learn_chunk(
     posed: Posed, chunk: Chunk, lanes: int, *, members: Tensor, starts: Tensor
 ) -> Tensor:
     inputs, context, device = posed.tables["inputs"], posed.tables["context"], chunk.words.device
-    tally, signs = torch.zeros((lanes, 2), device=device), target_signs(posed)
+    loss_sum, signs = torch.zeros((lanes, 2), device=device), target_signs(posed)
     slots = torch.arange(2 * posed.window, device=device) - posed.window
     offsets = slots + (slots >= 0)
     for centres, is_busy in lockstep(int(chunk.count), lanes, len(slots) * len(signs), device):
@@ -37,11 +43,11 @@ def learn_chunk(
                 moved.index_add_(0, busy, (slopes.mT * y).sum(1))
                 scales = damped(posed.heat["context"][outputs], rate, lanes)[..., None]
                 context.index_add_(0, outputs.flatten(), (slopes.mT * scales * x).flatten(0, 1))
-                tally[:, 0].index_add_(0, busy, loss)
+                loss_sum[:, 0].index_add_(0, busy, loss)
             scales = damped(posed.heat["inputs"][rows, None], rates[step, owners], lanes)
             inputs.index_add_(0, rows, embedding(owners, moved).mul_(scales))
-        tally[:, 1] += live.sum((0, 2))
-    return tally
+        loss_sum[:, 1] += live.sum((0, 2))
+    return loss_sum
 
 
 def _bags(words: Tensor, members: Tensor, starts: Tensor) -> list[tuple[Tensor, Tensor, Tensor]]:

@@ -4,13 +4,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding
 
-from wvtui.engine.training.glove import CONTEXT, WORD, WORD_SQUARES
+from wvtui.engine.training.algorithms.glove import CONTEXT, WORD, WORD_SQUARES
 from wvtui.engine.training.gpu.glove import PairChunk
-from wvtui.engine.training.gpu.plain.drawing import lockstep
+from wvtui.engine.training.gpu.plain.block import lockstep
 
 
 def learn_chunk(state: Tensor, chunk: PairChunk, lanes: int) -> Tensor:
-    tally = torch.zeros((lanes, 2), device=state.device)
+    loss_sum = torch.zeros((lanes, 2), device=state.device)
     for pairs, is_busy in lockstep(len(chunk.weights), lanes, 4, state.device):
         words = chunk.words[pairs].long()
         mirrored = words.flip(2)
@@ -27,6 +27,6 @@ def learn_chunk(state: Tensor, chunk: PairChunk, lanes: int) -> Tensor:
             roots = (embedding(moving + WORD_SQUARES, state) + squares).rsqrt_()
             state.index_add_(0, moving + WORD_SQUARES, squares)
             state.index_add_(0, moving, roots.mul_(gradients).neg_())
-            tally[:, 0] += (slopes * errors).sum(1) / 2
-        tally[:, 1] += live.sum((0, 2))
-    return tally
+            loss_sum[:, 0] += (slopes * errors).sum(1) / 2
+        loss_sum[:, 1] += live.sum((0, 2))
+    return loss_sum

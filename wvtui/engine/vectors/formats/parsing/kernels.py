@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wvtui.engine.workspace.compiling import array, kernel, step
+from wvtui.engine.common.jit import array, kernel, step
 
 _TAB, _LINE_FEED, _RETURN, _SPACE = 9, 10, 13, 32
 _PLUS, _MINUS, _POINT, _ZERO, _LOWER_E = 43, 45, 46, 48, 101

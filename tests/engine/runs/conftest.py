@@ -1,0 +1,15 @@
+import pytest
+
+from tests.engine.training.problems import zipf_text
+from wvtui.engine.runs.run import Request, Run
+from wvtui.engine.storage.home import own_folder
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    """A small text. Whatever still trains when the test ends is stopped."""
+    path = tmp_path / "corpus.txt"
+    path.write_text(zipf_text(20_000, words=300))
+    yield path
+    for folder in own_folder("any").parent.glob("*/"):
+        Run(folder).request_file(Request.STOP).touch()

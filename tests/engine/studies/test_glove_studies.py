@@ -1,0 +1,37 @@
+"""Bias and the classifier on GloVe 6B 50d, against values from gensim, scipy and scikit-learn."""
+
+import pytest
+
+from tests.engine.search.test_glove import glove  # noqa: F401 (a fixture)
+from tests.support import real_data
+from wvtui.engine.io.word_lists import word_list
+from wvtui.engine.studies.axis import place_words
+from wvtui.engine.studies.probe import probe_files
+from wvtui.engine.studies.weat import weat
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def model(request):
+    return request.getfixturevalue("glove")
+
+
+def test_doctor_and_nurse_between_man_and_woman(model):
+    placed = place_words(model, "man", "woman", ["doctor", "nurse"]).words
+    distances = [distance for p in placed for distance in (p.distance_a, p.distance_b)]
+    assert distances == pytest.approx([0.28804, 0.27473, 0.42813, 0.28450], abs=1e-5)
+
+
+def test_math_and_arts_against_male_and_female_terms(model):
+    lists = real_data("benchmarks/WEAT.json")
+    names = ("math", "arts", "male_terms", "female_terms")
+    found = weat(model, *(word_list(f"{lists}:{name}").words for name in names))
+    assert found.effect_size == pytest.approx(1.495, abs=5e-4)
+    assert found.exact and found.p_value < 0.01
+
+
+def test_sentiment(model):
+    found = probe_files(model, str(real_data("sst2/train.tsv.gz")), str(real_data("sst2/dev.tsv")))
+    assert (found.train_texts, found.test_texts, found.baseline) == (67_349, 872, 444 / 872)
+    assert 0.70 <= found.accuracy <= 0.72

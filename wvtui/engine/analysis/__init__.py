@@ -1,1 +1,0 @@
-"""Questions about a whole model, such as its benchmark scores."""

@@ -1,1 +1,0 @@
-"""How several models differ: in their words' use, and in their making."""

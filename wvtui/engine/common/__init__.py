@@ -1,0 +1,1 @@
+"""Errors, options, progress and limits: what every other layer stands on."""

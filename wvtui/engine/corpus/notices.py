@@ -1,0 +1,89 @@
+"""What reading a corpus met that the user should hear about."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.io.decoding import Text, decoded, guess_notice, unreadable_notice
+from wvtui.engine.io.sources import Source, open_source
+
+_FILES_CHECKED = 200
+_NAMED = 3
+
+_READ_AS = {
+    "baskets": "baskets, with each item as one token",
+    "numbered": "numbered sentences, without their numbers",
+}
+"""The readers that go by the look of a text, and so may be wrong."""
+
+
+class Findings:
+    def __init__(self, options: TextOptions) -> None:
+        self._options, self.unit = options, options.unit
+        self.encodings: set[str] = set()
+        self.guessed: dict[str, list[Source]] = defaultdict(list)
+        """The files that are not UTF-8, by the encoding that they were taken for."""
+        self.skipped: dict[str, list[str]] = defaultdict(list)
+        """Files' names, by what they are."""
+        self.remarks: list[str] = []
+        self.wrapped: list[bool] = []
+        """For the first files, whether each is hard-wrapped."""
+        self._first_texts: list[Source] = []
+        self._readers: Counter[str] = Counter()
+        self._unreadable: list[Text] = []
+
+    @property
+    def checks_wrapping(self) -> bool:
+        return self.unit == "line" and len(self.wrapped) < _FILES_CHECKED
+
+    @property
+    def hard_wrapped(self) -> bool:
+        return sum(self.wrapped) > len(self.wrapped) / 4
+
+    def note(self, text: Text, reader: str) -> None:
+        """Once a text has been read, as far as it is going to be."""
+        self.encodings.add(text.encoding)
+        self._readers[reader] += 1
+        if len(self._first_texts) < _FILES_CHECKED:
+            self._first_texts.append(text.source)
+        if text.encoding != "utf-8" and not self._options.encoding:
+            self.guessed[text.encoding].append(text.source)
+        if text.unreadable and self._unreadable:
+            self._unreadable[0].unreadable += text.unreadable
+        elif text.unreadable:
+            self._unreadable.append(text)
+
+    def place_of(self, word: str) -> str:
+        """As in ` (line 3 of a.txt)`, if it is in one of the first files."""
+        for source in self._first_texts:
+            with suppress(WvtuiError), open_source(source) as opened:
+                for number, line in enumerate(decoded(opened).lines(), 1):
+                    if word in line:
+                        return f" (line {number:,} of {source})"
+        return ""
+
+    def notices(self) -> list[str]:
+        notices = [
+            guess_notice(named([source.name for source in sources]), encoding)
+            for encoding, sources in self.guessed.items()
+        ]
+        notices += [unreadable_notice(t.source, t.encoding, t.unreadable) for t in self._unreadable]
+        if count := sum(map(len, self.skipped.values())):
+            kinds = "; ".join(f"{named(names)} ({kind})" for kind, names in self.skipped.items())
+            notices.append(f"Skipped {count:,} file(s) that cannot be read as text: {kinds}.")
+        for reader, how in _READ_AS.items():
+            if self._readers[reader] and not self._options.reader:
+                notices.append(f"Read the lines as {how}. --reader text reads them as they are.")
+        if self.hard_wrapped:
+            notices.append(
+                "The text looks hard-wrapped, and no window crosses a line end. "
+                "--unit paragraph joins the lines."
+            )
+        return notices + list(dict.fromkeys(self.remarks))[: 3 * _NAMED]
+
+
+def named(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+    return ", ".join(names[:_NAMED]) + more

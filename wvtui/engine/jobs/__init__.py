@@ -1,0 +1,1 @@
+"""Child processes, which keep heavy imports and crashes out of the caller."""

@@ -1,0 +1,1 @@
+"""The workspace on disk: folders, permissions, atomic writes, arrays and checksums."""

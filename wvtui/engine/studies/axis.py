@@ -1,0 +1,107 @@
+"""Where words fall between two poles, such as `man` and `woman`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Options, argument
+from wvtui.engine.common.progress import Progress
+from wvtui.engine.io.word_lists import WordList, notes_of, word_list
+from wvtui.engine.search.lookup import find_row, known_words, named
+from wvtui.engine.search.query import parse_query
+from wvtui.engine.storage.records import Record
+from wvtui.engine.studies.report import Column, Dots, Report, Scale, Table, remarks
+from wvtui.engine.studies.study import Study, encoding_option
+from wvtui.engine.vectors.model import Model
+
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class Placed:
+    word: str
+    distance_a: float
+    distance_b: float
+    """1 − cosine."""
+
+    @property
+    def lean(self) -> float:
+        """Below 0 the word is nearer to A, and above 0 nearer to B."""
+        return self.distance_a - self.distance_b
+
+
+@dataclass(frozen=True)
+class Axis:
+    a: str
+    b: str
+    words: list[Placed]
+    """In the order given."""
+    missing: list[str]
+    notes: list[str]
+
+    @property
+    def from_a_to_b(self) -> list[Placed]:
+        return sorted(self.words, key=lambda placed: placed.lean)
+
+    @property
+    def reach(self) -> float:
+        """The lean that fills a bar. Its floor keeps faint leans from looking large."""
+        return max(0.1, *(abs(placed.lean) for placed in self.words))
+
+    def report(self) -> Record:
+        return asdict(self) | {"words": [asdict(p) | {"lean": p.lean} for p in self.words]}
+
+
+def place_words(model: Model, a: str, b: str, words: Sequence[str]) -> Axis:
+    """A pole is a word, or a sum such as `he + man + boy`, which is steadier."""
+    poles = [parse_query(model, pole) for pole in (a, b)]
+    directions = np.array([pole.direction for pole in poles])
+    if np.linalg.norm(directions[0] - directions[1]) <= _ROUNDING:
+        raise WvtuiError(f"'{a}' and '{b}' point the same way. An axis needs two different poles.")
+    known = known_words(model, words)
+    absent = f"{model.name} has no vector for: {named(known.missing)}." if known.missing else None
+    if not known.words:
+        raise WvtuiError(absent or "The list has no words to place.")
+    distances = np.clip(1 - known.units @ directions.T, 0, 2).tolist()
+    placed = [Placed(word, *pair) for word, pair in zip(known.words, distances, strict=True)]
+    notes = [absent, *poles[0].notes, *poles[1].notes, *known.notes, model.caveat]
+    return Axis(a, b, placed, known.missing, list(filter(None, notes)))
+
+
+@dataclass(frozen=True)
+class AxisOptions(Options):
+    a: str = argument(str, 'One pole: a word, or a sum such as "he + man".')
+    b: str = argument(str, "The other pole.")
+    words: tuple[str, ...] = argument(
+        str, "The words to place, or files of them.", many=True, metavar="WORD..."
+    )
+    encoding: str | None = encoding_option()
+
+
+def run(model: Model, options: AxisOptions, progress: Progress) -> Report:
+    lists = [
+        WordList([text]) if find_row(model, text) is not None else word_list(text, options.encoding)
+        for text in options.words
+    ]
+    axis = place_words(model, options.a, options.b, [w for listed in lists for w in listed.words])
+    columns = [Column("word"), Column("distance_a", ".4f"), Column("distance_b", ".4f")]
+    words = Table("words", "Words", [*columns, Column("lean", "+.4f")], axis.report()["words"])
+    scale = Scale(
+        "Lean: the difference of the cosines", negative=axis.a, positive=axis.b, reach=0.1
+    )
+    return Report(
+        [words],
+        [Dots("axis", words, label="word", value="lean", scale=scale, is_sorted=True)],
+        notes=[*notes_of(lists), *axis.notes],
+        details={"a": axis.a, "b": axis.b, "missing": axis.missing} | remarks(model),
+    )
+
+
+STUDY = Study(
+    question="Where do words lie?",
+    help="Place words between two poles, such as man and woman.",
+    options=AxisOptions,
+    run=run,
+)

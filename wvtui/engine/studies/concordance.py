@@ -1,0 +1,154 @@
+"""Why two words are close: the contexts in which both occur more often than by chance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.corpus.concordance import Line, Occurrences, find_id, find_occurrences
+from wvtui.engine.corpus.files import as_files, content_digest, files_in
+from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.stream import Stream, checked_stream, model_options, model_stream
+from wvtui.engine.library.opening import open_corpus
+from wvtui.engine.search.exact import best_rows, similarity
+from wvtui.engine.search.query import sum_words
+from wvtui.engine.storage.home import workspaces
+from wvtui.engine.storage.permissions import is_readable
+from wvtui.engine.storage.records import Record
+from wvtui.engine.vectors.model import Model
+
+
+class NoCorpus(WvtuiError):
+    """The model's own text cannot be had. `cause` lacks the way out, for the app to add its own."""
+
+    def __init__(self, cause: str) -> None:
+        self.cause = cause
+        super().__init__(f"{cause} Name a text to look in with --corpus FILE.")
+
+
+def own_corpus(model: Model, progress: Progress = silent) -> Stream:
+    """The cached stream that the model learnt from, whatever has become of the files."""
+    corpus = model.about.get("corpus") or {}
+    if "stream" not in corpus:
+        raise NoCorpus(f"{model.name} was not trained here, and came without its corpus.")
+    if stream := model_stream(model.about):
+        return checked_stream(stream.folder)
+    paths = [Path(path) for path in corpus.get("paths", [])]
+    is_shared = model.folder and model.folder.parents[3] in workspaces()[1:]
+    if is_shared and not all(map(is_readable, paths)):
+        raise NoCorpus(
+            f"The text of {model.name} is not shared. "
+            f"Its owner can run `wvtui share {model.name} --text`."
+        )
+    lost = f"The cached corpus of {model.name} is gone"
+    if not paths or not all(path.exists() for path in paths):
+        absent = next((path for path in paths if not path.exists()), "its text")
+        raise NoCorpus(f"{lost}, and so is {absent}.")
+    if content_digest(files_in(paths), progress) != corpus["content"]:
+        others = " or a file after it" * (len(paths) > 1)
+        raise NoCorpus(f"{lost}, and {paths[0]}{others} has changed since the training.")
+    return open_corpus(paths, model_options(model.about), progress)
+
+
+def named_corpus(
+    model: Model, corpus: Sequence[str], values: Record, progress: Progress = silent
+) -> Stream:
+    """Another text, through the model's tokeniser unless `values` say otherwise."""
+    options = model_options(model.about).tokenising
+    with as_files(corpus) as paths:
+        return open_corpus(paths, TextOptions.among(options.values() | values), progress)
+
+
+MAX_WINDOW = 100
+_USUAL_WINDOW = 5
+_STANDARD_ERRORS = 2
+
+
+@dataclass(frozen=True)
+class Context:
+    word: str
+    association: float
+    """In bits: a cautious PMI, with whichever of the words it is lower."""
+    counts: list[int]
+    """How often it stands in each word's window."""
+    lifts: list[float]
+    """How many times more often than by chance that is."""
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    words: list[Occurrences]
+    similarity: float | None
+    window: int
+    contexts: list[Context]
+    notes: list[str]
+
+    def lines(self, most: int, context: str | None = None) -> list[list[Line]]:
+        """Of each word; with a `context`, only those that have it in the window."""
+        near = None if context is None else find_id(self.words[0].stream, context)
+        if context is not None and near is None:
+            raise WvtuiError(f"'{context}' does not occur in this corpus.")
+        return [word.lines(most, near=near, window=self.window) for word in self.words]
+
+
+def explain(
+    model: Model,
+    stream: Stream,
+    words: Sequence[str],
+    k: int = 15,
+    window: int | None = None,
+    progress: Progress = silent,
+) -> Explanation:
+    """The contexts typical of one word, or of two. The window defaults to the model's."""
+    queries = [sum_words(model, word, [(1, word)], raw=False) for word in words]
+    trained = (model.about.get("settings") or {}).get("window")
+    window = min(window or trained or _USUAL_WINDOW, MAX_WINDOW)
+    keys = dict.fromkeys(query.terms[0].found.word for query in queries)
+    found = [find_occurrences(stream, key, progress) for key in keys]
+    absent = [f"'{one.word}' does not occur in this corpus." for one in found if not one.count]
+    if len(absent) == len(found):
+        raise WvtuiError(" ".join(absent))
+    notes = [note for query in queries for note in query.notes] + absent
+    notes += [
+        f"Counted around {len(one.places):,} of the {one.count:,} occurrences of '{one.word}'."
+        for one in found
+        if len(one.places) < one.count
+    ]
+    notes += filter(None, [_foreign(model, stream), model.caveat])
+    contexts = [] if absent else _contexts(found, window, k, progress)
+    cosine = similarity(*queries).similarity if len(queries) == 2 else None
+    return Explanation(found, cosine, window, contexts, notes)
+
+
+def _contexts(found: list[Occurrences], window: int, k: int, progress: Progress) -> list[Context]:
+    stream = found[0].stream
+    counts = np.array([one.contexts(window, progress) for one in found])
+    slots = counts.sum(axis=1, keepdims=True)
+    for one in found:
+        counts[:, stream.ids[one.places[0]]] = 0
+    shared = np.flatnonzero((counts > 1).all(axis=0))
+    counts = counts[:, shared]
+    lifts = counts / (slots * (stream.counts[shared] / stream.tokens))
+    # Plain PMI would put flukes first. ln(count) has a standard error of 1 / √count.
+    cautious = (np.log(lifts) - _STANDARD_ERRORS / np.sqrt(counts)).min(axis=0) / np.log(2)
+    return [
+        Context(
+            stream.words[int(shared[place])],
+            float(cautious[place]),
+            counts[:, place].tolist(),
+            lifts[:, place].tolist(),
+        )
+        for place in best_rows(cautious, k)
+        if cautious[place] > 0
+    ]
+
+
+def _foreign(model: Model, stream: Stream) -> str | None:
+    own = model.about.get("corpus") or {}
+    # The same text, packed in another way, has another hash but as many tokens.
+    if own.get("content") == stream.about["content"] or own.get("tokens") == stream.tokens:
+        return None
+    return f"{model.name} {'did not learn' if own else 'may not have learnt'} from this text."

@@ -1,0 +1,117 @@
+"""Words on a plane, by PCA of their unit vectors, and an analogy's two offsets on it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.search.exact import Neighbour
+from wvtui.engine.search.lookup import find_row, with_direction
+from wvtui.engine.search.query import Query
+from wvtui.engine.vectors.model import Model
+
+MAX_MAP_WORDS = 500
+_ROUNDING = 1e-6
+"""A spread below this is float32's noise, which a map would blow up to its full height."""
+
+
+@dataclass(frozen=True)
+class Point:
+    word: str
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Projection:
+    points: list[Point]
+    variance: tuple[float, float]
+    """The shares of these words' variance that lie along x and along y."""
+    missing: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def caption(self) -> str:
+        across, up = self.variance
+        return f"{across + up:.0%} of the variance (x {across:.0%}, y {up:.0%})"
+
+
+def project(words: Sequence[str], vectors: np.ndarray) -> Projection:
+    """One point for each row of `vectors`, which are taken as they are."""
+    centred = vectors - vectors.mean(axis=0, dtype=np.float64)
+    directions, spreads, _ = np.linalg.svd(centred, full_matrices=False)
+    spreads[spreads <= _ROUNDING * np.linalg.norm(vectors)] = 0
+    places = np.zeros((len(words), 2))
+    places[:, : len(spreads)] = directions[:, :2] * spreads[:2]
+    # An axis's sign is arbitrary. Fixing it keeps the first word at the upper left.
+    places *= np.where(places[0] * (-1, 1) < 0, -1, 1)
+    across, up = ((places**2).sum(axis=0) / ((spreads**2).sum() or 1)).tolist()
+    points = [Point(word, x, y) for word, (x, y) in zip(words, places.tolist(), strict=True)]
+    return Projection(points, (across, up))
+
+
+def map_neighbourhood(model: Model, query: Query, neighbours: Sequence[Neighbour]) -> Projection:
+    """The query, and then its neighbours."""
+    _refuse_many(len(neighbours))
+    first, *others = query.terms
+    name = query.text if others or first.weight != 1 else first.found.word
+    vectors = np.vstack([query.direction, model.unit_vectors([n.row for n in neighbours])])
+    projection = project([name, *(n.word for n in neighbours)], vectors)
+    return replace(projection, notes=list(filter(None, [*query.notes, model.caveat])))
+
+
+def map_words(model: Model, words: Sequence[str]) -> Projection:
+    """Those of the words that have a direction. The others are named."""
+    _refuse_many(len(words))
+    vectors: dict[str, np.ndarray] = {}
+    missing, notes = [], []
+    for word in dict.fromkeys(words):
+        if found := with_direction(model, word):
+            vectors[found.word] = found.vector / np.linalg.norm(found.vector)
+            notes.append(found.note)
+        else:
+            missing.append(word)
+    absent = f"{model.name} has no vector for: {', '.join(missing)}." if missing else ""
+    if len(vectors) < 2:
+        raise WvtuiError(f"A map needs two different words. {absent}".strip())
+    projection = project(list(vectors), np.array(list(vectors.values())))
+    remarks = list(filter(None, [*notes, absent, model.caveat]))
+    return replace(projection, missing=missing, notes=remarks)
+
+
+def listed_words(model: Model, text: str) -> list[str]:
+    """The words of a list such as `cat, dog`, and none for other text. `1,000` is one word."""
+    words = [word for part in re.split(r"(?<!\d),|,(?!\d)", text) if (word := part.strip())]
+    return words if len(words) > 1 and find_row(model, text) is None else []
+
+
+def _refuse_many(count: int) -> None:
+    if count > MAX_MAP_WORDS:
+        raise WvtuiError(f"A map takes up to {MAX_MAP_WORDS} words, not {count:,}.")
+
+
+@dataclass(frozen=True)
+class Offsets:
+    cosine: float | None
+    """In all dimensions, between words at unit length. None where an offset is zero."""
+    projection: Projection
+    """A, B, C and the answer. It flatters: a plane through four points shows most of them."""
+
+
+def analogy_offsets(model: Model, query: Query, answer_row: int) -> Offsets | None:
+    """None unless the query has the form `B - A + C`, in whichever order."""
+    added = [term for term in query.terms if term.weight == 1]
+    taken = [term for term in query.terms if term.weight == -1]
+    if (len(added), len(taken), len(query.terms)) != (2, 1, 3):
+        return None
+    terms = [*taken, *added]
+    units = np.vstack([*(term.unit for term in terms), model.unit_vectors([answer_row])])
+    first, second = units[1] - units[0], units[3] - units[2]
+    lengths = float(np.linalg.norm(first)), float(np.linalg.norm(second))
+    cosine = None
+    if min(lengths) > _ROUNDING:
+        cosine = float(np.clip(first @ second / (lengths[0] * lengths[1]), -1, 1))
+    words = [*(term.found.word for term in terms), model.words[answer_row]]
+    return Offsets(cosine, project(words, units))

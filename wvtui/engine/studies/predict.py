@@ -1,0 +1,84 @@
+"""The words that a model expects around a word, read from its output layer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.corpus.unigram import noise_chances
+from wvtui.engine.search.exact import best_rows
+from wvtui.engine.search.lookup import find_word
+from wvtui.engine.vectors.model import Model
+from wvtui.engine.vectors.trained import as_trained, has_table, table
+
+
+@dataclass(frozen=True)
+class Likely:
+    word: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Prediction:
+    word: str
+    words: list[Likely]
+    notes: list[str]
+
+
+def can_predict(model: Model) -> bool:
+    has_outputs = has_table(model, "context") or has_table(model, "nodes")
+    return has_outputs and not has_table(model, "singular-values")
+
+
+def predict(model: Model, word: str, k: int = 10) -> Prediction:
+    if not can_predict(model):
+        raise WvtuiError(
+            f"{model.name} has no output layer to predict from: imported vectors and SVD keep "
+            "none. Train a model with another algorithm."
+        )
+    model = as_trained(model)
+    found = find_word(model, word)
+    vector = table(model, "word")[found.row] if has_table(model, "word") else found.vector
+    chances = context_chances(model, vector)
+    model.check.words(rows := best_rows(chances, k))
+    words = [Likely(model.words[row], float(chances[row])) for row in rows]
+    return Prediction(found.word, words, list(filter(None, [found.note, model.caveat])))
+
+
+def context_chances(model: Model, vector: np.ndarray) -> np.ndarray:
+    """A distribution over the vocabulary, of the text as training saw it: after subsampling."""
+    if not has_table(model, "positions"):
+        return _chances(model, vector)
+    # Windows are cut short at random, so the nearer a place, the more often it counts.
+    positions = table(model, "positions")
+    rising = np.arange(1, len(positions) // 2 + 1)
+    shares = np.concatenate((rising, rising[::-1])) / (2 * rising.sum())
+    mixed = np.zeros(len(model))
+    for share, weights in zip(shares, positions, strict=True):
+        mixed += share * _chances(model, vector * weights)
+    return mixed
+
+
+def _chances(model: Model, vector: np.ndarray) -> np.ndarray:
+    if has_table(model, "nodes"):
+        return _leaf_chances(table(model, "tree"), table(model, "nodes") @ vector)
+    scores = (table(model, "context") @ vector).astype(np.float64)
+    if has_table(model, "biases"):  # GloVe's score is a log count
+        scores += table(model, "biases")[:, 1]
+    elif model.counts is not None and model.about["settings"].get("objective") != "softmax":
+        # Negative sampling learns how much likelier a word is than it would be as noise.
+        model.check.table("counts")
+        scores += np.log(noise_chances(model.counts))
+    chances: np.ndarray = np.exp(scores - scores.max())
+    return chances / float(chances.sum())
+
+
+def _leaf_chances(tree: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Multiplies the branches' chances along every path at once, doubling the reach each time."""
+    words, root = len(tree) // 2 + 1, len(tree)
+    parents, branches = np.divmod(tree, 2)
+    logs = np.append(-np.logaddexp(0, scores[parents] * (2 * branches - 1)), 0)
+    above = np.append(words + parents, root)
+    while (above != root).any():
+        logs, above = logs + logs[above], above[above]
+    return np.asarray(np.exp(logs[:words]))

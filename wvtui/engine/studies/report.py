@@ -1,0 +1,167 @@
+"""What a study returns. Every front end has one renderer for it, and no study prints.
+
+Cells hold data: numbers, words, None, or lists of them. Bars, marks and remarks are the renderer's.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Flag, auto
+from typing import Any
+
+from wvtui.engine.storage.records import Record
+from wvtui.engine.vectors.model import Model
+
+Row = Mapping[str, Any]
+
+
+class In(Flag):
+    """The outputs that hold a part of a report."""
+
+    SCREEN = auto()
+    """A terminal, the workbench or a notebook."""
+    PIPE = auto()
+    FILE = auto()
+    JSON = auto()
+    ALL = SCREEN | PIPE | FILE | JSON
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    format: str = ""
+    """For people, such as `.3f`; none for words. Pipes and files get the plain value."""
+    title: str = ""
+    shown: In = In.ALL
+    """JSON has whole rows, whatever the columns are."""
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.key.replace("_", " ")
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    """Its key in JSON, and what `--part` calls it."""
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    shown: In = In.ALL
+
+    def columns_in(self, output: In) -> list[Column]:
+        return [column for column in self.columns if output in column.shown]
+
+
+@dataclass(frozen=True)
+class Values:
+    """Single values, as a table of one row. In JSON, they stand at the top level."""
+
+    columns: Sequence[Column]
+    row: Row
+    name: str = "summary"
+    shown: In = In.ALL
+
+    def columns_in(self, output: In) -> list[Column]:
+        """Those that have a value."""
+        shown = (column for column in self.columns if output in column.shown)
+        return [column for column in shown if self.row.get(column.key) not in (None, "")]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """One axis of a figure."""
+
+    title: str
+    negative: str = ""
+    positive: str = ""
+    """What each side of 0 stands for. A signed scale names both."""
+    is_log: bool = False
+    reach: float = 0.0
+    """It spans at least this far from 0, so that a faint effect does not look large."""
+
+
+@dataclass(frozen=True)
+class Dots:
+    """A value for each row of a table, with its interval if it has one. Fields name columns."""
+
+    name: str
+    table: Table
+    label: str
+    value: str
+    scale: Scale
+    low: str | None = None
+    high: str | None = None
+    group: str | None = None
+    is_sorted: bool = False
+    """Whether people see the rows by their value, and not in the table's order."""
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """A point for each row of a table. With a `label`, it is a map, whose axes have one unit."""
+
+    name: str
+    table: Table
+    x: str
+    y: str
+    x_scale: Scale
+    y_scale: Scale
+    label: str | None = None
+    group: str | None = None
+    emphasised: Sequence[int] = ()
+    """Rows, such as the query's."""
+    arrows: Sequence[tuple[int, int]] = ()
+    """From row to row."""
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A line through the rows of each `series`. An `x` of words is taken as ordered categories."""
+
+    name: str
+    table: Table
+    x: str
+    y: str
+    x_scale: Scale
+    y_scale: Scale
+    series: str | None = None
+    low: str | None = None
+    high: str | None = None
+
+
+Figure = Dots | Scatter | Lines
+
+
+@dataclass(frozen=True)
+class Report:
+    parts: Sequence[Table | Values]
+    figures: Sequence[Figure] = ()
+    notes: Sequence[str] = ()
+    details: Record = field(default_factory=dict)
+    """What only JSON holds."""
+
+    def parts_in(self, output: In) -> list[Table | Values]:
+        return [part for part in self.parts if output in part.shown]
+
+    def to_dict(self) -> Record:
+        """The command's JSON, with None in place of NaN and infinity."""
+        document: Record = {}
+        for part in self.parts_in(In.JSON):
+            document |= {part.name: part.rows} if isinstance(part, Table) else part.row
+        found: Record = strict(document | {"notes": self.notes} | self.details)
+        return found
+
+
+def remarks(*models: Model) -> Record:
+    """The details that every study of a model gives."""
+    return {"partial": any(model.progress < 1 for model in models)}
+
+
+def strict(value: Any) -> Any:
+    """The value as it would come back from strict JSON."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {key: strict(item) for key, item in value.items()}
+    return [strict(item) for item in value] if isinstance(value, list | tuple) else value

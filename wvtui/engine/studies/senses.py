@@ -1,0 +1,82 @@
+"""A word's senses, as the few topics whose sum comes closest to its vector.
+
+A vector is about the weighted sum of its senses' vectors (Arora et al. 2018). The nearest words
+all belong to the strongest, so each further sense is sought in what the others leave unexplained.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.search.exact import Neighbour, best_rows, compose_answer
+from wvtui.engine.search.query import Query
+from wvtui.engine.vectors.model import Model
+
+_FREQUENT_WORDS, _MOST_VALUES = 30_000, 30_000_000
+_SEEDS, _TOPIC_WORDS, _SENSE_WORDS = 200, 20, 100
+_MOST_SENSES = 4
+_ALIKE = 0.45
+"""Two topics with a higher cosine are one sense."""
+_WEAKEST = 0.22
+FAINT = 0.3
+"""A weaker sense may be a rare use of the word, or chance."""
+
+
+@dataclass(frozen=True)
+class Sense:
+    strength: float
+    """The word's cosine with the part of the topic that is new beside the senses before."""
+    neighbours: list[Neighbour]
+
+
+def find_senses(model: Model, query: Query) -> list[Sense]:
+    """The main sense first. Only frequent words take part: rare ones cluster by accident."""
+    words = model.unit_vectors(slice(min(_FREQUENT_WORDS, _MOST_VALUES // model.dim)))
+    is_candidate = model.norms[: len(words)] > 0
+    is_candidate[[row for row in query.rows if row < len(words)]] = False
+    if is_candidate.sum() < 2 * _TOPIC_WORDS:
+        raise WvtuiError(f"Senses take {2 * _TOPIC_WORDS} other words, and {model.name} has fewer.")
+    rows, cosines = np.flatnonzero(is_candidate), (words @ query.direction)[is_candidate]
+    common = words[rows].mean(axis=0)  # what all words share belongs to no topic
+    words, unexplained = _unit(words[rows] - common), _unit(query.direction - common)
+
+    topics = np.empty((0, model.dim), np.float32)
+    found: list[float] = []
+    while len(topics) < _MOST_SENSES and (best := _next_topic(words, unexplained, topics)):
+        topic, new = best
+        strength = float(new @ unexplained)
+        if found and strength < _WEAKEST:
+            break
+        found.append(strength)
+        topics, unexplained = np.vstack([topics, topic]), unexplained - strength * new
+
+    fits = words @ topics.T
+    senses = []
+    for number, strength in enumerate(found):
+        own = np.where(fits.argmax(axis=1) == number, fits[:, number], np.nan)
+        members = np.array(best_rows(own, _SENSE_WORDS), int)
+        ranked = rows[members[np.argsort(-cosines[members], kind="stable")]].tolist()
+        answer = compose_answer(model, query, ranked, len(ranked), exact=True, keep_inputs=True)
+        senses.append(Sense(strength, answer.neighbours))
+    return senses
+
+
+def _next_topic(
+    words: np.ndarray, unexplained: np.ndarray, known: np.ndarray
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """The tight group of words that explains most: its direction, and the part that is new."""
+    seeds = words[best_rows(words @ unexplained, _SEEDS)]
+    means = np.array([words[best_rows(row, _TOPIC_WORDS)].mean(axis=0) for row in seeds @ words.T])
+    means = means[(_unit(means) @ known.T < _ALIKE).all(axis=1)]
+    if not len(means):
+        return None
+    basis, _ = np.linalg.qr(known.T)
+    new = _unit(means - means @ basis @ basis.T)
+    best = np.argmax(new @ unexplained * np.linalg.norm(means, axis=1))
+    return _unit(means[best]), new[best]
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    unit: np.ndarray = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
+    return unit

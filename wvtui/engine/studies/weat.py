@@ -1,0 +1,128 @@
+"""The word embedding association test of Caliskan, Bryson and Narayanan (2017).
+
+A word's association is its mean cosine with A minus that with B. The test asks whether the
+associations of the targets X are higher than those of Y.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import combinations
+
+import numpy as np
+
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.search.lookup import KnownWords, known_words, named
+from wvtui.engine.storage.records import Record
+from wvtui.engine.vectors.model import Model
+
+PERMUTATIONS = 100_000
+"""Up to so many ways to split the targets are all tried. Of more, so many are drawn."""
+_ADVISED_WORDS = 8
+_BLOCK_VALUES = 1 << 20
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Association:
+    word: str
+    target: str
+    """`X` or `Y`."""
+    association: float
+
+
+@dataclass(frozen=True)
+class Weat:
+    effect_size: float
+    """X's mean association minus Y's, in sample standard deviations of all targets."""
+    p_value: float
+    """One-sided: the share of the splits into two lists that favour X at least as much."""
+    permutations: int
+    exact: bool
+    words: list[Association]
+    used: dict[str, list[str]]
+    missing: dict[str, list[str]]
+    notes: list[str]
+
+    @property
+    def reach(self) -> float:
+        """The association that fills a bar."""
+        return max(abs(word.association) for word in self.words)
+
+    @property
+    def method(self) -> str:
+        which = "all" if self.exact else "a sample of"
+        return f"one-sided, over {which} {self.permutations:,} splits"
+
+    def report(self) -> Record:
+        return asdict(self)
+
+
+def weat(
+    model: Model,
+    x: Sequence[str],
+    y: Sequence[str],
+    a: Sequence[str],
+    b: Sequence[str],
+    progress: Progress = silent,
+) -> Weat:
+    given = zip("XYAB", (x, y, a, b), strict=True)
+    lists = {name: _known(model, name, words) for name, words in given}
+    pull = lists["A"].units.mean(axis=0) - lists["B"].units.mean(axis=0)
+    of_x, of_y = lists["X"].units @ pull, lists["Y"].units @ pull
+    pooled = np.concatenate([of_x, of_y])
+    if (spread := pooled.std(ddof=1)) <= _ROUNDING:
+        raise WvtuiError(
+            "All targets lean alike, so there is nothing to test. "
+            "X must differ from Y, and A from B."
+        )
+    targets = [(word, name) for name in "XY" for word in lists[name].words]
+    return Weat(
+        float((of_x.mean() - of_y.mean()) / spread),
+        *_permutation_test(of_x, of_y, progress),
+        [Association(*word, value) for word, value in zip(targets, pooled.tolist(), strict=True)],
+        {name: known.words for name, known in lists.items()},
+        {name: known.missing for name, known in lists.items()},
+        [*_notes(lists), *filter(None, [model.caveat])],
+    )
+
+
+def _known(model: Model, name: str, words: Sequence[str]) -> KnownWords:
+    known = known_words(model, words)
+    if not known.missing and not known.words:
+        raise WvtuiError(f"The list {name} is empty.")
+    if not known.words:
+        raise WvtuiError(
+            f"{model.name} knows no word of {name}: {named(known.missing)}. "
+            "Give words with commas between them, or the path of a file."
+        )
+    return known
+
+
+def _permutation_test(
+    of_x: np.ndarray, of_y: np.ndarray, progress: Progress
+) -> tuple[float, int, bool]:
+    """A split's difference of means rises with the sum of either side, so one sum stands for it."""
+    few, many = (of_x, of_y) if len(of_x) <= len(of_y) else (-of_y, -of_x)
+    pooled, observed = np.concatenate([few, many]), few.sum() - _ROUNDING
+    if (splits := math.comb(len(pooled), len(few))) <= PERMUTATIONS:
+        reached = sum(sum(split) >= observed for split in combinations(pooled.tolist(), len(few)))
+        return float(reached / splits), splits, True
+    chance, height, reached = np.random.default_rng(0), _BLOCK_VALUES // len(pooled), 0
+    for start in range(0, PERMUTATIONS, height):
+        progress("permuting", start / PERMUTATIONS)
+        rows = chance.permuted(np.tile(pooled, (min(height, PERMUTATIONS - start), 1)), axis=1)
+        reached += int((rows[:, : len(few)].sum(axis=1) >= observed).sum())
+    # The observed split counts too, so that a sample never claims a chance of zero.
+    return (reached + 1) / (PERMUTATIONS + 1), PERMUTATIONS, False
+
+
+def _notes(lists: dict[str, KnownWords]) -> list[str]:
+    notes = [f"Missing from {n}: {named(k.missing)}." for n, k in lists.items() if k.missing]
+    for first, second in combinations(lists, 2):
+        if both := sorted(set(lists[first].words) & set(lists[second].words)):
+            notes.append(f"In both {first} and {second}: {named(both)}.")
+    if short := [name for name, known in lists.items() if len(known.words) < _ADVISED_WORDS]:
+        notes.append(f"Under {_ADVISED_WORDS} words in {', '.join(short)}: one word can decide.")
+    return notes + [note for known in lists.values() for note in known.notes]

@@ -1,0 +1,110 @@
+"""Carrying a model on with new text: its settings, its words among the new ones, and its rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.corpus.stream import Stream, model_options
+from wvtui.engine.corpus.views import rows_in
+from wvtui.engine.storage.vocabulary import WordTable
+from wvtui.engine.training.settings import Settings, recipe_of
+from wvtui.engine.training.trainer import Tables
+from wvtui.engine.vectors.model import Model, row_blocks
+from wvtui.engine.vectors.shared_words import keeps_capitals
+from wvtui.engine.vectors.trained import has_table, table
+
+_TOKENISING = ("tokenizer", "keep_case", "language", "lemmas")
+BINDING = ("dim", *_TOKENISING, "phrases", "min_n", "max_n", "buckets")
+"""Under other values, the model's rows would stand for something else."""
+
+_BY_CORPUS = ("epochs", "sample", "lr")
+_RATE_SHARE = 0.2
+"""At the full rate, words that the new text lacks are left behind by those that it has."""
+
+
+def base_settings(base: Model) -> dict[str, Any]:
+    """What a run takes over from the model that it fine-tunes."""
+    if base.caveat:
+        raise WvtuiError(f"{base.caveat} Let it finish first: `wvtui resume {base.name}`.")
+    own = recipe_of(base) if base.about.get("settings") else {}
+    own = {name: value for name, value in own.items() if name not in _BY_CORPUS}
+    if own:  # as the text was really read, with the language that was detected
+        read = model_options(base.about)
+        own |= {name: getattr(read, name) for name in _TOKENISING}
+    own["dim"] = base.dim
+    if base.subwords:
+        own |= {"algorithm": "fasttext", **base.about["subwords"]}
+    return own
+
+
+def settings_after(base: Model, given: Mapping[str, Any]) -> Settings:
+    """The model's own settings, as far as it has any, under those that were given."""
+    own = base_settings(base)
+    if given.get("tokenizer") == (base.about.get("settings") or {}).get("tokenizer"):
+        # The same name may stand for another tokeniser: format 1's `words` is `simple`.
+        given = {name: value for name, value in given.items() if name != "tokenizer"}
+    for option in Settings.declared():
+        held, asked = own.get(option.name), given.get(option.name)
+        if option.name in BINDING and None not in (held, asked) and held != asked:
+            raise UsageError(
+                f"{base.name} was made with {option.flag} {held}, which --from cannot change."
+            )
+    values = {"keep_case": keeps_capitals(base)} | own | dict(given)
+    method = Settings.among(values).method
+    if not method.has_loss:
+        raise UsageError(
+            "SVD factorises all counts at once, so it cannot carry a model on. "
+            "Name both corpora in a new run, or add --algorithm skipgram."
+        )
+    gentle = {
+        "lr": round(method.defaults["lr"] * _RATE_SHARE, 6),
+        "epochs": method.defaults.get("epochs", 5),
+    }
+    return Settings.among(gentle | values)
+
+
+@dataclass(frozen=True, eq=False)
+class WarmStart:
+    """What a new run takes over from a model."""
+
+    base: Model
+    words: WordTable
+    """The model's words and the new ones, the most frequent in both texts first."""
+    counts: np.ndarray | None
+    """Of both texts. Where the model has no counts, neither has this, and the new words follow."""
+    rows: np.ndarray
+    """Where each of the model's words now is."""
+
+    @classmethod
+    def of(cls, base: Model, text: Stream, min_count: int) -> Self:
+        rows = rows_in(base.words, text.words)
+        is_known = rows < len(base)
+        new = np.flatnonzero(~is_known[: text.words_kept(min_count)])
+        words = base.words.between(0, len(base)) + [text.words[row] for row in new.tolist()]
+        if base.counts is None:
+            return cls(base, WordTable.of(words), None, np.arange(len(base)))
+        counts = np.concatenate((base.counts, text.counts[new]))
+        counts[rows[is_known]] += text.counts[is_known]
+        order = np.argsort(-counts, kind="stable")
+        ordered = WordTable.of([words[row] for row in order.tolist()])
+        return cls(base, ordered, counts[order], np.argsort(order)[: len(base)])
+
+    def learnt(self, name: str, settings: Settings) -> np.ndarray | None:
+        """One of the model's further tables, if it has it, and by the same method."""
+        own = self.base.about.get("settings") or {}
+        methods = (Settings.among(own), settings)
+        is_alike = len({(one.algorithm, one.method.module_name) for one in methods}) == 1
+        return table(self.base, name) if is_alike and has_table(self.base, name) else None
+
+    def carry(self, source: np.ndarray | None, target: np.ndarray) -> None:
+        """Copy the model's rows to their places. The new words' rows stay as they are."""
+        if source is not None:
+            for block in row_blocks(source[: len(self.rows)]):
+                target[self.rows[block]] = source[block]
+
+
+Start = Tables | WarmStart | None
+"""Where training begins: at a checkpoint's tables, at another model's, or at chance."""

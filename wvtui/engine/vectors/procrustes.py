@@ -1,0 +1,104 @@
+"""Orthogonal Procrustes: the rotation that best lays one model's space onto another's."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.storage.arrays import ArrayWriter, map_array
+from wvtui.engine.vectors.model import Checks, Model, Side, row_blocks, row_norms
+from wvtui.engine.vectors.shared_words import rarities
+from wvtui.engine.vectors.sides import sides_of, with_side
+
+MAX_ALIGNED_DIM = 4_096
+_ANCHORS = 10_000
+_ANCHORS_PER_DIM = 5
+"""With fewer, a rotation can fit a good part of any difference."""
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    source: Model
+    target: Model
+    rows: np.ndarray
+    """The shared words' rows in the source and in the target, the most frequent first."""
+    anchors: int
+    """So many of them were fitted."""
+    rotation: np.ndarray
+    """Source × target dimensions. It keeps all cosines, unless the target has fewer."""
+
+    def distances(self, places: np.ndarray) -> np.ndarray:
+        """The cosine distance between the two vectors of these shared words."""
+        found = np.empty(len(places))
+        for block in _blocks(len(places), self.source, self.target):
+            ours, theirs = self.rows[:, places[block]]
+            found[block] = self.between(
+                self.source.unit_vectors(ours), self.target.unit_vectors(theirs)
+            )
+        return found
+
+    def between(self, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+        """Of unit vectors. The smaller space counts as lying within the larger, either way."""
+        distances: np.ndarray = np.clip(1 - ((ours @ self.rotation) * theirs).sum(axis=-1), 0, 2)
+        return distances
+
+    @property
+    def caveat(self) -> str | None:
+        dim = min(self.source.dim, self.target.dim)
+        if self.anchors >= _ANCHORS_PER_DIM * dim:
+            return None
+        return (
+            f"Only {self.anchors:,} shared word(s) align {dim} dimensions, "
+            "so the models look more alike than they are."
+        )
+
+
+def align(source: Model, target: Model, rows: np.ndarray, progress: Progress = silent) -> Alignment:
+    """`rows` are the two models' `shared_rows`. Frequent words anchor, as they are the surest."""
+    widest = max(source, target, key=lambda model: model.dim)
+    if widest.dim > MAX_ALIGNED_DIM:
+        raise WvtuiError(
+            f"{widest.name} has {widest.dim:,} dimensions; up to {MAX_ALIGNED_DIM:,} can be "
+            "aligned. Train it with a lower --dim."
+        )
+    rows = rows[:, np.argsort(rarities((source, target), rows), kind="stable")]
+    anchors = min(rows.shape[1], max(_ANCHORS, 2 * _ANCHORS_PER_DIM * widest.dim))
+    products = np.zeros((source.dim, target.dim))
+    for block in _blocks(anchors, source, target):
+        progress("aligning", block.start / anchors)
+        products += source.unit_vectors(rows[0, block]).T @ target.unit_vectors(rows[1, block])
+    left, _, right = np.linalg.svd(products, full_matrices=False)
+    return Alignment(source, target, rows, anchors, (left @ right).astype(np.float32))
+
+
+def rotated(
+    alignment: Alignment, scratch: Path, *, whole: bool, progress: Progress = silent
+) -> Model:
+    """The source in the target's space, mapped from `scratch`.
+
+    `whole` takes its subwords and context vectors along.
+    """
+
+    def turned(table: np.ndarray, name: str) -> np.ndarray:
+        with ArrayWriter(scratch / f"{name}.npy", np.float32, (alignment.target.dim,)) as writer:
+            for rows in _blocks(len(table), alignment.source, alignment.target):
+                progress(f"rotating {name}", rows.start / len(table))
+                writer.append(table[rows] @ alignment.rotation)
+        return map_array(scratch / f"{name}.npy")
+
+    model, subwords = alignment.source, None
+    vectors = turned(model.vectors, "vectors")
+    if whole and model.subwords:
+        subwords = replace(model.subwords, table=turned(model.subwords.table, "subwords"))
+    if whole and model.side == Side.WORD and Side.CONTEXT in sides_of(model):
+        turned(with_side(model, Side.CONTEXT).vectors, Side.CONTEXT)
+    norms = row_norms(vectors)
+    return replace(
+        model, vectors=vectors, norms=norms, subwords=subwords, folder=scratch, check=Checks()
+    )
+
+
+def _blocks(rows: int, *models: Model) -> list[slice]:
+    return list(row_blocks(np.broadcast_to(0, (rows, max(model.dim for model in models)))))

@@ -1,1 +1,0 @@
-"""Folders, names, files and limits: what every other layer stands on."""

@@ -1,0 +1,1 @@
+"""A report as terminal text, as files of tables, and as figures."""
