@@ -1,8 +1,13 @@
 """A report as a file, in the format that its name ends with."""
 
+import json
+import os
 from pathlib import Path
 
-from wvtui.engine.studies.report import Report
+from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.storage.atomic import replacing
+from wvtui.engine.studies.report import Figure, In, Report, Table, Values, strict
+from wvtui.render.tables import as_csv, as_latex, as_markdown, as_tsv, formatted, sheet_of
 
 TABLE_ENDINGS = (".csv", ".tsv", ".json", ".md", ".tex")
 FIGURE_ENDINGS = (".svg", ".pdf", ".png")
@@ -10,9 +15,86 @@ FIGURE_ENDINGS = (".svg", ".pdf", ".png")
 
 def require_savable(path: Path) -> None:
     """Before any work: the ending must be one that can be written, and the folder must exist."""
-    raise NotImplementedError
+    if path.suffix.lower() not in TABLE_ENDINGS + FIGURE_ENDINGS:
+        raise UsageError(
+            f"Cannot save as {path}. A table's name ends in {_either(TABLE_ENDINGS)}, "
+            f"and a figure's in {_either(FIGURE_ENDINGS)}."
+        )
+    # Path's own tests raise on a name that is too long.
+    if not os.path.isdir(path.parent):  # noqa: PTH112
+        raise WvtuiError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113
+        raise WvtuiError(f"Cannot write {path}: it is a folder, or another thing that is no file.")
+    if not os.access(path.parent, os.W_OK):
+        raise WvtuiError(f"Cannot write {path}: you may not write in its folder.")
 
 
 def save_report(report: Report, path: Path, part: str | None = None) -> list[str]:
-    """Save the table or figure named `part`, or else the first. Returns notices."""
-    raise NotImplementedError
+    """Save the table or figure named `part`, or else the main one. Returns notices."""
+    require_savable(path)
+    ending = path.suffix.lower()
+    notices: list[str] = []
+    if ending in FIGURE_ENDINGS:
+        figure = find_figure(report, part)
+        from wvtui.render.figures import as_image  # matplotlib takes half a second to import
+
+        content, notices = as_image(figure, ending.removeprefix("."))
+        if part is None:
+            notices += _others("figure", figure.name, [other.name for other in report.figures])
+    elif ending == ".json":
+        document = report.to_dict() if part is None else _json_part(report, part)
+        content = (json.dumps(document, indent=2) + "\n").encode()
+    else:
+        table = find_table(report, part)
+        content = _table_text(table, ending).encode()
+        if part is None:
+            notices += _others("table", table.name, [p.name for p in report.parts_in(In.FILE)])
+    try:
+        with replacing(path) as file:
+            file.write(content)
+    except OSError as error:
+        raise WvtuiError(f"Cannot write {path}: {error.strerror}.") from error
+    return notices
+
+
+def find_table(report: Report, name: str | None = None) -> Table | Values:
+    """Without a name, the first table, or else the single values."""
+    parts = sorted(report.parts_in(In.FILE), key=lambda part: isinstance(part, Values))
+    if not parts:
+        raise WvtuiError("This result has no table. It can be saved as .json.")
+    for part in parts:
+        if name in (None, part.name):
+            return part
+    names = _either(tuple(part.name for part in parts))
+    raise UsageError(f"This result has no table '{name}'. Choose {names}.")
+
+
+def find_figure(report: Report, name: str | None = None) -> Figure:
+    """By its own name or its table's. Without a name, the first."""
+    if not report.figures:
+        raise UsageError(f"This result has no figure. Save it as {_either(TABLE_ENDINGS)}.")
+    named = [figure for figure in report.figures if name in (None, figure.name)]
+    if found := named or [figure for figure in report.figures if name == figure.table.name]:
+        return found[0]
+    names = _either(tuple(figure.name for figure in report.figures))
+    raise UsageError(f"This result has no figure '{name}'. Choose {names}.")
+
+
+def _json_part(report: Report, name: str) -> object:
+    part = find_table(report, name)
+    return strict({part.name: part.rows} if isinstance(part, Table) else part.row)
+
+
+def _table_text(part: Table | Values, ending: str) -> str:
+    if ending in (".csv", ".tsv"):
+        return (as_csv if ending == ".csv" else as_tsv)(sheet_of(part))
+    return (as_markdown if ending == ".md" else as_latex)(formatted(part, In.FILE))
+
+
+def _others(kind: str, saved: str, names: list[str]) -> list[str]:
+    others = ", ".join(f"'{name}'" for name in dict.fromkeys(names) if name != saved)
+    return [f"The file holds the {kind} '{saved}'. Other parts: {others}."] if others else []
+
+
+def _either(choices: tuple[str, ...]) -> str:
+    return " or ".join(filter(None, (", ".join(choices[:-1]), choices[-1])))

@@ -1,0 +1,467 @@
+"""A report's figure, drawn for print: as wide as a column or a page, and legible in grey.
+
+A figure has no title, because its caption is the author's. matplotlib is imported late.
+"""
+
+import io
+import logging
+import math
+import textwrap
+import threading
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from typing import Any
+
+from wvtui.engine.common.display import amount, visible
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.studies.report import Dots, Figure, Lines, Row, Scale, Scatter
+from wvtui.render.fonts import BASE_FONT, choose_fonts
+from wvtui.render.tables import cell_text, is_number
+
+# Sizes are in inches.
+_COLUMN, _PAGE = 3.3, 6.7
+_ROW_HEIGHT = 0.145
+_ROWS_IN_PANEL = 60
+_MOST_GROUPS = 24
+_MOST_LABELS = 300
+_LONGEST_LABEL = 40
+
+# Okabe and Ito's palette. Marks and dashes tell the groups apart in grey.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")
+_MARKS = "os^DvPX*"
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)), (0, (8, 2)))
+_GREY = "#777777"
+
+_STYLE: dict[str, Any] = {
+    "font.size": 8,
+    "font.sans-serif": [BASE_FONT, "Verdana"],  # as wide, for an SVG viewer without the first
+    "text.parse_math": False,
+    "text.hinting": "no_hinting",  # so that a word is as wide in every format
+    "axes.titlesize": 8,
+    "axes.titlepad": 4,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-7, 7),
+    "grid.color": "#E4E4E4",
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "lines.markeredgewidth": 0,
+    "legend.fontsize": 7,
+    "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.4,
+    "legend.borderaxespad": 0.2,
+    **{f"{axis}tick.labelsize": 7 for axis in "xy"},
+    **{f"{axis}tick.major.size": 2.5 for axis in "xy"},
+    **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
+    **{f"{axis}tick.minor.size": 1.5 for axis in "xy"},
+    **{f"{axis}tick.minor.width": 0.4 for axis in "xy"},
+    "savefig.dpi": 300,
+    "pdf.fonttype": 42,  # publishers refuse Type 3
+    "svg.fonttype": "none",
+    "svg.hashsalt": "wvtui",  # the same ids on each run
+}
+_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+_STYLE_LOCK = threading.RLock()
+
+
+def as_image(figure: Figure, format: str) -> tuple[bytes, list[str]]:
+    """An `svg`, `pdf` or `png` file, and notices."""
+    file = io.BytesIO()
+    with _drawn(figure) as (page, notices):
+        metadata = {"Title": visible(figure.table.title), **_UNDATED[format]}
+        page.savefig(file, format=format, metadata=metadata)
+    return file.getvalue(), notices
+
+
+def draw(figure: Figure) -> Any:
+    """A matplotlib Figure, for the user to change. Notices are Python warnings."""
+    with _drawn(figure) as (page, notices):
+        pass
+    for notice in notices:
+        warnings.warn(notice, stacklevel=2)
+    return page
+
+
+@contextmanager
+def _drawn(figure: Figure) -> Iterator[tuple[Any, list[str]]]:
+    with _quiet():
+        from matplotlib import rc_context, rcdefaults, rcParams
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+        from matplotlib.figure import Figure as Page
+
+        with rc_context():
+            rcdefaults()
+            families, notices = choose_fonts(_words_in(figure))
+            rcParams.update(_STYLE | {"font.family": [*families, "sans-serif"]})
+            page = Page(layout="constrained", dpi=144)
+            FigureCanvasAgg(page)
+            if isinstance(figure, Dots):
+                _draw_dots(page, figure, notices)
+            elif isinstance(figure, Scatter):
+                _draw_scatter(page, figure, notices)
+            else:
+                _draw_lines(page, figure, notices)
+            yield page, notices
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """matplotlib's remarks, as on a read-only home or a missing glyph, would garble the screen."""
+    loggers = [logging.getLogger(name) for name in ("matplotlib", "fontTools")]
+    with _STYLE_LOCK, warnings.catch_warnings(action="ignore"):
+        levels = [logger.level for logger in loggers]
+        for logger in loggers:
+            logger.setLevel(logging.CRITICAL)
+        try:
+            yield
+        finally:
+            for logger, level in zip(loggers, levels, strict=True):
+                logger.setLevel(level)
+
+
+def _words_in(figure: Figure) -> list[str]:
+    if isinstance(figure, Dots):
+        keys, scales = [figure.label, figure.group], [figure.scale]
+    else:
+        is_scatter = isinstance(figure, Scatter)
+        keys = [figure.label, figure.group] if is_scatter else [figure.x, figure.series]
+        scales = [figure.x_scale, figure.y_scale]
+    titles = [visible(text) for s in scales for text in (s.title, s.negative, s.positive)]
+    return [*titles, *(_label(row.get(key)) for row in figure.table.rows for key in keys if key)]
+
+
+def _label(value: Any) -> str:
+    text = cell_text(value, "g" if isinstance(value, float) else "")
+    if len(text) <= _LONGEST_LABEL:
+        return text
+    # The runs of a sweep differ only at the end of their names.
+    return f"{text[: _LONGEST_LABEL // 2]}…{text[1 - _LONGEST_LABEL // 2 :]}"
+
+
+def _is_drawable(value: Any, scale: Scale) -> bool:
+    return is_number(value) and math.isfinite(value) and (value > 0 or not scale.is_log)
+
+
+def _drawable(rows: Sequence[Row], scales: dict[str, Scale], notices: list[str]) -> list[int]:
+    kept = [
+        number
+        for number, row in enumerate(rows)
+        if all(_is_drawable(row.get(key), scale) for key, scale in scales.items())
+    ]
+    if not kept:
+        raise WvtuiError("This result has no values to draw. Save it as a table.")
+    if len(kept) < len(rows):
+        notices.append(f"{len(rows) - len(kept):,} row(s) have no value that the figure can show.")
+    return kept
+
+
+def _groups(rows: Sequence[Row], key: str | None) -> list[Any]:
+    groups = list(dict.fromkeys(_group(row, key) for row in rows))
+    if len(groups) > _MOST_GROUPS:
+        raise WvtuiError(
+            f"A figure can tell {_MOST_GROUPS} groups apart, and this one has {len(groups):,}. "
+            "Choose fewer, or save the table."
+        )
+    return groups
+
+
+def _group(row: Row, key: str | None) -> str:
+    return cell_text(row.get(key)) if key else ""
+
+
+def _look(number: int) -> dict[str, Any]:
+    return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKS[number % len(_MARKS)]}
+
+
+def _interval(row: Row, figure: Dots | Lines) -> tuple[float, float]:
+    low, high = (row.get(key) if key else None for key in (figure.low, figure.high))
+    is_whole = all(is_number(end) and math.isfinite(end) for end in (low, high))
+    return (low, high) if is_whole else (math.nan, math.nan)
+
+
+def _draw_dots(page: Any, dots: Dots, notices: list[str]) -> None:
+    table = dots.table
+    rows = [table.rows[n] for n in _drawable(table.rows, {dots.value: dots.scale}, notices)]
+    groups = _groups(rows, dots.group)
+    if dots.is_sorted:
+        rows.sort(key=lambda row: -row[dots.value])
+    lines = _lines_of_dots(rows, dots)
+    depth = max(map(len, lines))
+    line_height = _ROW_HEIGHT * max(1, 0.55 * depth + 0.3)
+    in_panel = int(_ROWS_IN_PANEL * _ROW_HEIGHT / line_height)
+    labels = [_label(line[0].get(dots.label)) for line in lines]
+    if len(lines) > 2 * in_panel:
+        end = max(in_panel // 3, 1)
+        notices.append(
+            f"The figure shows the first {end} and the last {end} of {len(lines):,} rows. "
+            "A table holds them all."
+        )
+        labels[end:-end] = [f"({len(lines) - 2 * end:,} more)"]
+        lines[end:-end] = [[]]
+    panels = page.subplots(1, math.ceil(len(lines) / in_panel), squeeze=False, sharex=True)[0]
+    length = math.ceil(len(lines) / len(panels))
+    has_stems = bool(dots.scale.positive) and not dots.low
+    for axes, start in zip(panels, count(0, length)):
+        shown = lines[start : start + length]
+        for number, group in enumerate(groups):
+            placed = [
+                (y + (0.75 * ((number + 0.5) / len(groups) - 0.5) if depth > 1 else 0), row)
+                for y, line in enumerate(shown)
+                for row in line
+                if _group(row, dots.group) == group
+            ]
+            ys, xs = [y for y, _ in placed], [row[dots.value] for _, row in placed]
+            spans = [
+                (0, row[dots.value]) if has_stems else _interval(row, dots) for _, row in placed
+            ]
+            lows, highs = [low for low, _ in spans], [high for _, high in spans]
+            look = _look(number)
+            width = 0.5 if has_stems else 1.1
+            axes.hlines(ys, lows, highs, color=look["color"], linewidth=width)
+            axes.plot(xs, ys, linestyle="", **look)
+        axes.set_yticks(range(len(shown)), labels[start : start + length])
+        axes.set_ylim(length - 0.3, -0.7)
+        axes.tick_params(axis="y", length=0)
+        axes.spines["left"].set_visible(False)
+        axes.grid(axis="y")
+    for axes in panels:
+        _set_scale(axes, "x", dots.scale)
+    panel_width = max(_COLUMN, max(_width(page, label, 7) for label in labels) + 2)
+    page.set_size_inches(min(panel_width * len(panels), _PAGE), 2 + length * line_height)
+    _add_legend(page, dots, dots.group, groups, [_look(n) for n in range(len(groups))])
+    _finish(page, (length + 0.4) * line_height, dots.scale)
+
+
+def _lines_of_dots(rows: Sequence[Row], dots: Dots) -> list[list[Row]]:
+    """Groups that have the same label share a line, as models do on one benchmark."""
+    lines: dict[tuple[str, int], list[Row]] = {}
+    seen: Counter[tuple[str, str]] = Counter()
+    for row in rows:
+        label = cell_text(row.get(dots.label))
+        seen[label, _group(row, dots.group)] += 1
+        lines.setdefault((label, seen[label, _group(row, dots.group)]), []).append(row)
+    return list(lines.values())
+
+
+def _draw_scatter(page: Any, scatter: Scatter, notices: list[str]) -> None:
+    rows = scatter.table.rows
+    kept = _drawable(rows, {scatter.x: scatter.x_scale, scatter.y: scatter.y_scale}, notices)
+    points = {n: (rows[n][scatter.x], rows[n][scatter.y]) for n in kept}
+    emphasised = set(scatter.emphasised)
+    groups = _groups([rows[n] for n in kept], scatter.group)
+    axes = page.subplots()
+    size = 3.5 if len(points) <= _MOST_LABELS else 2
+    for number, group in enumerate(groups):
+        members = [n for n in kept if _group(rows[n], scatter.group) == group]
+        axes.plot(
+            *zip(*(points[n] for n in members), strict=True),
+            linestyle="",
+            markersize=size,
+            alpha=1 if len(points) <= _MOST_LABELS else 0.6,
+            rasterized=len(members) > 5000,
+            **_look(number),
+        )
+        for n in emphasised.intersection(members):
+            ring = {"markersize": 6, "markeredgewidth": 0.9, "markeredgecolor": "black"}
+            axes.plot(*points[n], **ring, **_look(number))
+    arrows = [(points[a], points[b]) for a, b in scatter.arrows if a in points and b in points]
+    for start, end in arrows:
+        style = {"arrowstyle": "-|>", "color": "#444444", "linewidth": 0.8, "shrinkB": 3}
+        axes.annotate("", end, start, arrowprops=style, zorder=1.5)
+    width = _PAGE if scatter.label and len(points) > 30 else _COLUMN
+    page.set_size_inches(width, width + 1)
+    axes.margins(0.1 if scatter.label else 0.04)
+    _set_scale(axes, "x", scatter.x_scale)
+    _set_scale(axes, "y", scatter.y_scale)
+    _add_legend(page, scatter, scatter.group, groups, [_look(n) for n in range(len(groups))])
+    _finish(page, (0.75 if scatter.label else 0.62) * width, scatter.x_scale, scatter.y_scale)
+    if not scatter.label:
+        return
+    if not scatter.x_scale.is_log and not scatter.y_scale.is_log:
+        _equalise_units(axes)
+    first = sorted(kept, key=lambda n: n not in emphasised)[:_MOST_LABELS]
+    placed = _place_labels(
+        axes,
+        [(points[n], _label(rows[n].get(scatter.label)), n in emphasised) for n in first],
+        list(points.values()),
+        arrows,
+    )
+    if placed < len(points):
+        notices.append(
+            f"{len(points) - placed:,} of {len(points):,} points have no label, for lack of room."
+        )
+
+
+def _equalise_units(axes: Any) -> None:
+    box, data = axes.bbox, axes.viewLim.frozen()
+    unit = max(data.width / box.width, data.height / box.height)
+    limits = data.expanded(unit * box.width / data.width, unit * box.height / data.height)
+    axes.set(xlim=limits.intervalx, ylim=limits.intervaly)
+
+
+def _place_labels(axes, labels, points, arrows) -> int:
+    import textalloc
+
+    texts = textalloc.allocate(
+        axes,
+        [p[0] for p, _, _ in labels],
+        [p[1] for p, _, _ in labels],
+        [t for _, t, _ in labels],
+        x_scatter=[x for x, _ in points],
+        y_scatter=[y for _, y in points],
+        x_lines=[[a[0], b[0]] for a, b in arrows] or None,
+        y_lines=[[a[1], b[1]] for a, b in arrows] or None,
+        textsize=7,
+        fontweight=["bold" if e else "normal" for _, _, e in labels],
+        margin=0.004,
+        min_distance=0.008,
+        max_distance=0.12,
+        linecolor=_GREY,
+        linewidth=0.4,
+        draw_all=False,
+        avoid_label_lines_overlap=True,
+        avoid_crossing_label_lines=True,
+    )[2]
+    return sum(text is not None for text in texts)
+
+
+def _draw_lines(page: Any, lines: Lines, notices: list[str]) -> None:
+    rows = lines.table.rows
+    is_categorical = any(isinstance(row.get(lines.x), str) for row in rows)
+    categories = list(dict.fromkeys(_group(row, lines.x) for row in rows)) if is_categorical else []
+    scales = {lines.y: lines.y_scale} | ({} if is_categorical else {lines.x: lines.x_scale})
+    rows = [rows[n] for n in _drawable(rows, scales, notices)]
+    groups = _groups(rows, lines.series)
+    places = {category: number for number, category in enumerate(categories)}
+
+    def x_of(row: Row) -> float:
+        return places[_group(row, lines.x)] if is_categorical else row[lines.x]
+
+    axes = page.subplots()
+    looks = []
+    for number, group in enumerate(groups):
+        members = sorted((row for row in rows if _group(row, lines.series) == group), key=x_of)
+        xs = [x_of(row) for row in members]
+        lows, highs = zip(*(_interval(row, lines) for row in members), strict=True)
+        look = _look(number) | {"linestyle": _DASHES[number % len(_DASHES)]}
+        if len(members) > 25:
+            look["marker"] = ""
+        axes.plot(xs, [row[lines.y] for row in members], **look)
+        if lines.low and look["marker"]:
+            axes.vlines(xs, lows, highs, color=look["color"], linewidth=0.8)
+        elif lines.low:
+            axes.fill_between(xs, lows, highs, color=look["color"], alpha=0.2, linewidth=0)
+        looks.append(look)
+    axes.grid(axis="y")
+    _set_scale(axes, "y", lines.y_scale)
+    if is_categorical:
+        step = math.ceil(len(categories) / 16)
+        labels = [_label(category) for category in categories[::step]]
+        is_crowded = max(_width(page, label, 7) for label in labels) * len(labels) > _COLUMN - 1
+        slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+        axes.set_xticks(range(0, len(categories), step), labels, **slant)
+        axes.set_xlim(-0.4, len(categories) - 0.6)
+    else:
+        _set_scale(axes, "x", lines.x_scale)
+    page.set_size_inches(_COLUMN, 5)
+    _add_legend(page, lines, lines.series, groups, looks)
+    _finish(page, 0.58 * _COLUMN, lines.x_scale, lines.y_scale)
+
+
+def _set_scale(axes: Any, name: str, scale: Scale) -> None:
+    """After the data has been drawn. `name` is `x` or `y`."""
+    axis = getattr(axes, f"{name}axis")
+    if scale.is_log:
+        axes.set(**{f"{name}scale": "log"})
+        # matplotlib's own labels are mathtext.
+        low, high = axis.get_view_interval()
+        axis.set_major_formatter(lambda value, _: _number(value))
+        axis.set_minor_formatter(lambda value, _: _number(value) if high < 10 * low else "")
+        return
+    low, high = getattr(axes.dataLim, f"interval{name}")
+    if scale.negative or scale.positive:
+        reach = max(1.08 * abs(low), 1.08 * abs(high), scale.reach) or 1
+        axes.set(**{f"{name}lim": (-reach, reach)})
+        (axes.axvline if name == "x" else axes.axhline)(0, color=_GREY, linewidth=0.6, zorder=1)
+    elif scale.reach:
+        limits = (min(1.05 * low, 0), max(1.05 * high, scale.reach))
+        axes.set(**{f"{name}lim": limits})
+    if max(abs(low), abs(high)) >= 10_000:
+        axis.set_major_formatter(lambda value, _: _number(value))
+
+
+def _number(value: float) -> str:
+    return amount(value).replace(".0", "") if value >= 1000 else f"{value:g}".replace("-", "−")
+
+
+def _add_legend(
+    page: Any, figure: Figure, key: str | None, groups: list[str], looks: list[dict[str, Any]]
+) -> None:
+    from matplotlib.lines import Line2D
+
+    entries = {
+        _label(group): Line2D([], [], **{"linestyle": ""} | look)
+        for group, look in zip(groups, looks, strict=True)
+        if group
+    }
+    if len(groups) < 2:
+        return
+    has_line = "linestyle" in looks[0]
+    entry_width = max(_width(page, label, 7) for label in entries) + (0.45 if has_line else 0.25)
+    page.legend(
+        list(entries.values()),
+        list(entries),
+        loc="outside lower center",
+        ncols=max(int(page.get_figwidth() / entry_width), 1),
+        handlelength=2.6 if has_line else 1,
+    )
+
+
+def _finish(page: Any, height: float, x_scale: Scale, y_scale: Scale | None = None) -> None:
+    """Name the scales, make the axes `height` high, and fix the layout."""
+    page.draw_without_rendering()
+    width = page.axes[0].bbox.width / page.dpi
+    for axes in page.axes:
+        axes.set_xlabel(_wrapped(page, x_scale.title, width))
+        for side, text in zip(("left", "right"), _sides(page, x_scale, width), strict=True):
+            axes.set_title(text, loc=side)
+        if y_scale:
+            axes.set_ylabel(_wrapped(page, y_scale.title, height))
+            for end, text in enumerate(_sides(page, y_scale, height)):
+                place = {"xycoords": "axes fraction", "textcoords": "offset points"}
+                side = ("bottom", "top")[end]
+                axes.annotate(text, (1, end), (3, 0), rotation=90, va=side, **place)
+    page.draw_without_rendering()
+    page.set_figheight(page.get_figheight() + height - page.axes[0].bbox.height / page.dpi)
+    page.draw_without_rendering()
+    page.set_layout_engine("none")
+
+
+def _sides(page: Any, scale: Scale, length: float) -> tuple[str, str]:
+    negative, positive = (
+        _wrapped(page, s, length / 2 - 0.2) for s in (scale.negative, scale.positive)
+    )
+    # The left-to-right mark keeps the arrow in its place beside Arabic or Hebrew.
+    return (f"\u200e← {negative}" if negative else "", f"\u200e{positive} →" if positive else "")
+
+
+def _wrapped(page: Any, text: str, width: float) -> str:
+    text = visible(text)
+    letters = int(len(text) * width / (_width(page, text, 8) or 1))
+    return textwrap.fill(text, max(letters, 8), max_lines=3, placeholder=" …")
+
+
+def _width(page: Any, text: str, size: float) -> float:
+    from matplotlib.font_manager import FontProperties
+
+    font = FontProperties(size=size)
+    pixels: float = page.canvas.get_renderer().get_text_width_height_descent(text, font, False)[0]
+    return pixels / page.dpi

@@ -1,0 +1,159 @@
+"""A table as CSV, TSV, Markdown or LaTeX. In each, a user's word stays text."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from wvtui.engine.common.display import visible
+from wvtui.engine.studies.report import Column, In, Row, Table, Values
+
+Sheet = Iterable[Sequence[object]]
+"""Rows of values, the header first."""
+
+FORMULA = re.compile(r"'*\s*[=+@-]")
+"""What a spreadsheet would run. Apostrophes count too, so that the added one can be taken off."""
+
+
+@dataclass(frozen=True)
+class Formatted:
+    """A table as people read it, before the escapes of any markup."""
+
+    title: str
+    headings: list[str]
+    """Empty for single values, which are listed one below the other."""
+    is_numeric: list[bool]
+    rows: list[list[str]]
+
+
+def rows_of(part: Table | Values) -> Sequence[Row]:
+    return part.rows if isinstance(part, Table) else [part.row]
+
+
+def sheet_of(part: Table | Values) -> list[list[Any]]:
+    """The plain values, under the names that they have in JSON."""
+    keys = [column.key for column in part.columns if In.FILE in column.shown]
+    return [keys, *([row.get(key) for key in keys] for row in rows_of(part))]
+
+
+def formatted(part: Table | Values, output: In) -> Formatted:
+    columns = part.columns_in(output)
+    if isinstance(part, Values):
+        rows = [[visible(c.heading), cell_text(part.row[c.key], c.format)] for c in columns]
+        return Formatted("", [], [False, False], rows)
+    return Formatted(
+        visible(part.title),
+        [visible(column.heading) for column in columns],
+        [_is_numeric(column, part.rows) for column in columns],
+        [[cell_text(row.get(c.key), c.format) for c in columns] for row in part.rows],
+    )
+
+
+def _is_numeric(column: Column, rows: Sequence[Row]) -> bool:
+    values = [value for row in rows if (value := row.get(column.key)) is not None]
+    return bool(values) and all(map(is_number, values))
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def cell_text(value: Any, spec: str = "") -> str:
+    """A value that is missing or not finite is empty. A list has commas between its items."""
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if is_number(value):
+        return format(value, spec)
+    if isinstance(value, Mapping):
+        return ", ".join(f"{cell_text(key)}: {cell_text(v, spec)}" for key, v in value.items())
+    if isinstance(value, list | tuple):
+        is_nested = any(isinstance(item, Mapping | list | tuple) for item in value)
+        return ("; " if is_nested else ", ").join(cell_text(item, spec) for item in value)
+    return visible(str(value))
+
+
+def as_csv(sheet: Sheet) -> str:
+    # Quotes keep `a;=b` whole where semicolons separate. Excel needs the mark to read UTF-8.
+    return "\ufeff" + _delimited(sheet, quoting=csv.QUOTE_NONNUMERIC)
+
+
+def as_tsv(sheet: Sheet) -> str:
+    return _delimited(sheet, delimiter="\t", lineterminator="\n")
+
+
+def _delimited(sheet: Sheet, **dialect: Any) -> str:
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(map(_spreadsheet_cell, row) for row in sheet)
+    return text.getvalue()
+
+
+def _spreadsheet_cell(value: Any) -> object:
+    if isinstance(value, int | float) and math.isfinite(value):
+        return value
+    text = cell_text(value)
+    return f"'{text}" if FORMULA.match(text) else text
+
+
+def as_markdown(table: Formatted) -> str:
+    """A pipe table, as GitHub and pandoc read it."""
+    rows = [table.headings or ["name", "value"], *table.rows]
+    header, *body = ([_markdown(cell) for cell in row] for row in rows)
+    rule = ["--:" if is_numeric else ":--" for is_numeric in table.is_numeric]
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body))
+
+
+def _markdown(text: str) -> str:
+    # Not every dialect takes a backslash before these three.
+    entities = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+    return re.sub(r"[\\`*_{}\[\]|~^$@&<>]", lambda m: entities.get(m[0], "\\" + m[0]), text)
+
+
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "#$%&_{}"}
+    # After `\\` or a rule, `[` and `*` would be read as arguments.
+    | {character: f"{{{character}}}" for character in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        "'": r"\textquotesingle{}",
+        '"': r"\UseTextSymbol{T1}{\textquotedbl}",
+        "−": r"\ensuremath{-}",
+    }
+)
+
+
+def as_latex(table: Formatted) -> str:
+    """A `tabular` to `\\input`. The float, the caption and the label are the author's."""
+
+    def line(cells: Iterable[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    def cell(text: str, is_numeric: bool) -> str:
+        return _latex(text.replace("-", "−") if is_numeric else text)
+
+    alignment = "".join("r" if is_numeric else "l" for is_numeric in table.is_numeric)
+    lines = [
+        r"% Needs \usepackage{booktabs}.",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        line(map(_latex, table.headings or ["name", "value"])),
+        r"\midrule",
+        *(line(map(cell, row, table.is_numeric)) for row in table.rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _latex(text: str) -> str:
+    return re.sub(r"([-,])(?=\1)", r"\1{}", text.translate(_LATEX))  # `--` is no dash
