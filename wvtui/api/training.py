@@ -5,70 +5,116 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
-from wvtui.api.vectors import WordVectors, load, model_reference
-from wvtui.engine.common.errors import UsageError, WvtuiError, explained
+from wvtui.api.arguments import (
+    Place,
+    WrongCall,
+    as_path,
+    as_progress,
+    as_text,
+    as_word_list,
+    checked,
+    is_collection,
+    python_names,
+    refuse_unknown,
+    shown,
+)
+from wvtui.api.vectors import WordVectors, as_model, load
+from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.common.options import Option
 from wvtui.engine.common.progress import Progress, silent
-from wvtui.engine.corpus.files import Generated
-from wvtui.engine.library.opening import open_model
+from wvtui.engine.corpus.files import Generated, locate
 from wvtui.engine.runs import control, creating
 from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State
 from wvtui.engine.training.fine_tuning import settings_after
-from wvtui.engine.training.settings import Settings
-
-Place = str | os.PathLike[str]
+from wvtui.engine.training.settings import Settings, recipe_of
 
 _AS_GIVEN: dict[str, Any] = {"tokenizer": "whitespace", "encoding": "utf-8", "reader": "text"}
+_MODELS = [Option("base", str, None, "", spelled="--from"), Option("like", str, None, "")]
+_CORPUS = "corpus takes a path, a list of paths, or a list of token lists"
 
 
+@checked
 def train(
     corpus: Place | Iterable[Place] | Iterable[Iterable[str]],
     *,
     name: str | None = None,
-    base: Place | None = None,
+    base: WordVectors | Place | None = None,
+    like: WordVectors | Place | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> WordVectors:
     """Train on files, folders or a sample's name, or on token lists, which are read once.
 
     The settings are the options of `wvtui train`, as in `dim=50, min_count=2`. The model stays in
-    the workspace under `name`. An interrupt stops the run at a checkpoint. `base` is a model to
-    fine-tune, as with `--from`. Token lists go through its tokeniser, if it has one.
+    the workspace under `name`. An interrupt stops the run at a checkpoint. `like` is a model whose
+    settings to start from, and `base` one to fine-tune, as with `--from`. Token lists go through
+    that model's tokeniser, if it has one.
     """
     known = [option.name for option in Settings.declared()]
-    if unknown := [key for key in settings if key not in known]:
-        raise UsageError(f"There is no setting '{unknown[0]}'. They are: {', '.join(known)}.")
-    model = None if base is None else open_model(model_reference(base), progress=progress)
-    chosen = settings_after(model, settings) if model else Settings(**settings)
-    chosen.refuse_unused(settings)
+    refuse_unknown(settings, [*known, "name", "base", "like"], "There is no setting")
+    progress = as_progress(progress)
+    name = "" if name is None else as_text("name", name)
     name = name or f"python-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-    entries: Any = iter([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
-    if (first := next(entries, None)) is None:
-        raise WvtuiError("The corpus is empty. A generator can only be read once.")
-    entries = chain([first], entries)
-    with explained():
-        if isinstance(first, str | os.PathLike):
-            run = creating.create_run(name, list(map(os.fspath, entries)), chosen, model)
-        else:
-            text = Generated(map(_line, entries))
-            as_given = {key: value for key, value in _AS_GIVEN.items() if key not in settings}
-            if model and model.about.get("settings"):  # its rows stand for its own tokens
-                as_given.pop("tokenizer", None)
-            run = creating.create_run(name, [text], replace(chosen, **as_given), model)
-        control.launch(run)
-        _await(run, progress)
+    if is_collection(stop_words := settings.get("stop_words")):
+        listed = sorted(stop_words, key=str)
+        settings["stop_words"] = as_word_list("stop_words", listed) if listed else None
+    if base is not None and like is not None:
+        raise UsageError("base takes that model's settings too, so leave out like.")
+    with python_names([*Settings.declared(), *_MODELS]):
+        model = None if base is None else as_model("base", base, progress)
+        inherited = {} if like is None else recipe_of(as_model("like", like, progress))
+        chosen = settings_after(model, settings) if model else Settings.among(inherited | settings)
+        chosen.refuse_unused(settings)
+    entries = _entries(corpus)
+    if isinstance(entries[0], Generated):
+        as_given = {key: value for key, value in _AS_GIVEN.items() if key not in settings}
+        if inherited or (model and model.about.get("settings")):  # their words must match
+            as_given.pop("tokenizer", None)
+        chosen = replace(chosen, **as_given)
+    run = creating.create_run(name, entries, chosen, model)
+    control.launch(run)
+    _await(run, progress)
     return load(name)
 
 
-def _line(tokens: Iterable[str]) -> str:
+def _entries(corpus: Any) -> list[str]:
+    """The paths, or one entry that yields the token lists as lines."""
+    if isinstance(corpus, str | os.PathLike):
+        return [as_path("corpus", corpus)]
+    if not is_collection(corpus) or hasattr(corpus, "read"):
+        raise WrongCall(f"{_CORPUS}, not {shown(corpus)}.")
+    entries = iter(corpus)
+    if not (beginning := list(islice(entries, 1))):
+        raise WvtuiError("The corpus is empty. A generator can only be read once.")
+    if not isinstance(beginning[0], str | os.PathLike):
+        return [Generated(map(_line, chain(beginning, entries)))]
+    return [_file(entry) for entry in chain(beginning, entries)]
+
+
+def _file(entry: object) -> str:
+    if not isinstance(entry, str | os.PathLike):
+        raise WrongCall(f"{_CORPUS}. This one mixes paths with {shown(entry)}.")
+    if isinstance(entry, str) and entry != "-":
+        try:
+            locate([entry])
+        except WvtuiError as error:
+            raise WvtuiError(
+                f"There is no file or folder {entry!r:.200}. If the corpus is a list of sentences, "
+                "split each into its tokens, as in [sentence.split() for sentence in sentences]."
+            ) from error
+    return as_path("corpus", entry)
+
+
+def _line(tokens: Any) -> str:
     """A blank inside a token becomes `_`, as in phrases."""
     if not isinstance(tokens, str | bytes):
         with suppress(TypeError):
             return " ".join("_".join(str.split(token)) for token in tokens) + "\n"
-    raise UsageError(f"Each line must be a list of strings, not {tokens!r:.60}.")
+    raise UsageError(f"Each line of the corpus must be a list of strings, not {shown(tokens)}.")
 
 
 def _await(run: Run, progress: Progress) -> None:

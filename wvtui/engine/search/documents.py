@@ -89,8 +89,15 @@ def has_documents(model: Model) -> bool:
 
 
 def nearest_documents(model: Model, text: str, k: int = 10) -> DocumentAnswer:
-    model = _with_documents(model)
     refuse_long(text)
+    model = _with_documents(model)
+    vector, notes = text_vector(model, text)
+    return _answer(model, text, vector, k, None, notes)
+
+
+def text_vector(model: Model, text: str) -> tuple[np.ndarray, list[str]]:
+    """The vector that the text would have had as a document, and notes."""
+    model = _with_documents(model)
     model.check.vocabulary()
     tokens = model_tokenizer(model.about, model.folder)(text)
     rows = [row for row in map(model.words.row, tokens) if row is not None]
@@ -98,7 +105,18 @@ def nearest_documents(model: Model, text: str, k: int = 10) -> DocumentAnswer:
     vector = infer_vector(model, rows) if rows else np.zeros(model.dim)
     if not vector.any():
         raise WvtuiError(f"{known}, so the text has no vector. Use words from the corpus.")
-    return _answer(model, text, vector, k, None, [f"{known}."] * (len(rows) < len(tokens)))
+    return vector, [f"{known}."] if len(rows) < len(tokens) else []
+
+
+def document_vectors(model: Model) -> np.ndarray:
+    return table(_with_documents(model), "documents")
+
+
+def document_ids(model: Model) -> list[str]:
+    """One for each row of `document_vectors`."""
+    model = _with_documents(model)
+    saved_with_model.require_present(model.about, model.folder)
+    return saved_with_model.document_ids(model.folder) or list(map(str, _numbers(model).tolist()))
 
 
 def documents_like(model: Model, number: int, k: int = 10) -> DocumentAnswer:
