@@ -1,8 +1,8 @@
-"""What many lanes, threads and ranks cost in quality, shown on a small machine without a GPU.
+"""What many programs, threads and ranks cost in quality, shown on a small machine without a GPU.
 
     python -m benchmarks.concurrency wiki17.txt [--small-corpus en-novels.txt.gz] [--only ranks]
 
-A GPU is simulated in lockstep, with as many lanes as any card is given. So are many CPU threads,
+A GPU is simulated in lockstep, with as many programs as any card is given. So are many CPU threads,
 which take turns. Ranks are real, over gloo.
 """
 
@@ -18,7 +18,7 @@ from unittest.mock import patch
 
 import torch
 
-from benchmarks.concurrency_lockstep import CompiledEngine
+from benchmarks.concurrency_lockstep import CompiledLauncher
 from benchmarks.concurrency_threads import taking_turns
 from benchmarks.reporting import WVTUI, Report
 from wvtui.engine.corpus.preparing import prepare_stream
@@ -26,12 +26,12 @@ from wvtui.engine.evaluation.benchmarks import evaluate
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.training import backends
 from wvtui.engine.training.gpu.checking import module_for
-from wvtui.engine.training.gpu.sizes import MOST_LANES, MOST_PAIR_LANES
+from wvtui.engine.training.gpu.sizes import MOST_PAIR_PROGRAMS, MOST_PROGRAMS
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.vectors.model import Model, row_norms
 
 WIKI = Settings(tokenizer="whitespace", sample=1e-4, epochs=5, device="cpu")
-PARTS = ("lanes", "ranks", "threads", "cbow", "unthinned", "samples")
+PARTS = ("programs", "ranks", "threads", "cbow", "unthinned", "samples")
 PARTS += ("fasttext", "fasttext-short", "fasttext-long", "glove")
 SUBWORDS = Settings(algorithm="fasttext", device="cpu")
 GLOVE = Settings(algorithm="glove", dim=50, epochs=15, tokenizer="whitespace", device="cpu")
@@ -50,18 +50,18 @@ def scores_of(model: Model, corpus: str) -> dict[str, float]:
 
 
 def _simulated(problem, settings):
-    return module_for(settings).create_backend(problem, CompiledEngine.on("cpu", fused=False))
+    return module_for(settings).create_backend(problem, CompiledLauncher.on("cpu", fused=False))
 
 
 @cache
 def train(corpus: str, settings: Settings, way: str) -> dict[str, float]:
-    """`way` is cpu, lanes, threads, or a --device of several ranks."""
+    """`way` is cpu, programs, threads, or a --device of several ranks."""
     if way == "threads":
         stream = prepare_stream([corpus], settings)
         with taking_turns(stream, settings.resolved(stream.tokens)):
             model = train_here(corpus, replace(settings, threads=MANY_THREADS), simulate=False)
-    elif way in ("cpu", "lanes"):
-        model = train_here(corpus, settings, simulate=way == "lanes")
+    elif way in ("cpu", "programs"):
+        model = train_here(corpus, settings, simulate=way == "programs")
     else:
         name, values = f"ranks-{os.urandom(4).hex()}", replace(settings, device=way).used_values()
         given = {name: value for name, value in values.items() if value != getattr(Settings, name)}
@@ -104,35 +104,35 @@ def main() -> None:
     parser.add_argument("--threads", type=int, help="of the CPU trainer")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--only", type=lambda text: text.split(","), default=PARTS)
-    given, report, lanes = parser.parse_args(), Report(), f"{MOST_LANES} lanes"
+    given, report, programs = parser.parse_args(), Report(), f"{MOST_PROGRAMS} programs"
     cases = [
-        ("lanes", f"skip-gram, {lanes}", given.corpus, WIKI, "lanes"),
+        ("programs", f"skip-gram, {programs}", given.corpus, WIKI, "programs"),
         ("ranks", "skip-gram, 2 ranks", given.corpus, WIKI, "cpu:0,1"),
         ("ranks", "skip-gram, 4 ranks", given.corpus, WIKI, "cpu:0,1,2,3"),
-        ("cbow", f"CBOW, {lanes}", given.corpus, replace(WIKI, algorithm="cbow"), "lanes"),
-        ("unthinned", f"--sample 0, {lanes}", given.corpus, replace(WIKI, sample=0), "lanes"),
+        ("cbow", f"CBOW, {programs}", given.corpus, replace(WIKI, algorithm="cbow"), "programs"),
+        ("unthinned", f"--sample 0, {programs}", given.corpus, replace(WIKI, sample=0), "programs"),
         (
             "fasttext",
-            f"fastText, {lanes}",
+            f"fastText, {programs}",
             given.corpus,
             replace(WIKI, algorithm="fasttext"),
-            "lanes",
+            "programs",
         ),
-        ("glove", f"GloVe, {MOST_PAIR_LANES} lanes", given.corpus, GLOVE, "lanes"),
+        ("glove", f"GloVe, {MOST_PAIR_PROGRAMS} programs", given.corpus, GLOVE, "programs"),
     ]
     for length, epochs in (("short", 3), ("long", 24)) if given.small_corpus else ():
         what, settings = (
             f"fastText, small corpus, {epochs} epochs",
             replace(SUBWORDS, epochs=epochs),
         )
-        cases.append((f"fasttext-{length}", what, given.small_corpus, settings, "lanes"))
+        cases.append((f"fasttext-{length}", what, given.small_corpus, settings, "programs"))
     for change in ({}, {"algorithm": "cbow"}, {"objective": "hierarchical"}):
         what = f"{next(iter(change.values()), 'skip-gram')}, {MANY_THREADS} threads"
         cases.append(("threads", what, given.corpus, replace(WIKI, **change), "threads"))
     for sample in ("sample-en", "sample-de"):
         for change in ({}, {"algorithm": "cbow"}, {"sample": 0}):
             what = " ".join([sample, *(f"--{name} {value}" for name, value in change.items())])
-            cases.append(("samples", what, sample, Settings(device="cpu", **change), "lanes"))
+            cases.append(("samples", what, sample, Settings(device="cpu", **change), "programs"))
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as home:
         os.environ["WVTUI_HOME"] = home

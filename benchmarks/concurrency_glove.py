@@ -12,18 +12,18 @@ from wvtui.engine.training.cpu.composing import fetch_row
 from wvtui.engine.training.cpu.simd import BYTES, add_to, fma, load, over_root, splat, store, total
 
 
-def learn_chunk(state, chunk, lanes):
-    room = torch.zeros((lanes, 4, 2, state.shape[1]))
+def learn_chunk(state, chunk, programs):
+    room = torch.zeros((programs, 4, 2, state.shape[1]))
     pairs = (chunk.words.numpy(), chunk.log_counts.numpy(), chunk.weights.numpy())
-    loss_sum = _lockstep(state.data_ptr(), room.data_ptr(), 4 * state.shape[1], *pairs, lanes)
+    loss_sum = _lockstep(state.data_ptr(), room.data_ptr(), 4 * state.shape[1], *pairs, programs)
     return torch.tensor([loss_sum], dtype=torch.float64)
 
 
 @compiled
-def _lockstep(state, room, width, words, log_counts, weights, lanes):
-    """Each row's move, and the rise of its squares, wait in `room` until all lanes have read."""
-    steps, loss, examples = -(-len(weights) // lanes), 0.0, 0
-    rows, to_squares = np.zeros(4 * lanes, np.int64), WORD_SQUARES * width
+def _lockstep(state, room, width, words, log_counts, weights, programs):
+    """Each row's move, and the rise of its squares, wait in `room` until all programs have read."""
+    steps, loss, examples = -(-len(weights) // programs), 0.0, 0
+    rows, to_squares = np.zeros(4 * programs, np.int64), WORD_SQUARES * width
     for step in range(steps):
         waiting = 0
         for pair in range(step, len(weights), steps):

@@ -14,74 +14,86 @@ from wvtui.engine.training.cpu.composing import fetch_row
 from wvtui.engine.training.cpu.drawing import below
 from wvtui.engine.training.cpu.simd import BYTES, TILE, add_to, fma, load, splat, store
 from wvtui.engine.training.gpu import sizes
-from wvtui.engine.training.gpu.engine import Engine
+from wvtui.engine.training.gpu.launcher import Launcher
 from wvtui.engine.training.gpu.plain.block import negatives
 
 
-class CompiledEngine(Engine):
+class CompiledLauncher(Launcher):
     def kernel(self, algorithm):
         others = {"fasttext": concurrency_subwords, "glove": concurrency_glove}
         return others[algorithm].learn_chunk if algorithm in others else learn_chunk
 
 
-def learn_chunk(posed, chunk, lanes, *, cbow):
-    assert 2 * posed.window <= sizes.TILE and 1 + posed.negative == TILE
-    vectors, context = posed.tables["vectors"], posed.tables["context"]
+def learn_chunk(problem, chunk, programs, *, cbow):
+    assert 2 * problem.window <= sizes.TILE and 1 + problem.negative == TILE
+    vectors, context = problem.tables["vectors"], problem.tables["context"]
     count = int(chunk.count)
     draws = chunk.draws[chunk.centres[:count]]
-    noise = torch.cat([negatives(posed, part) for part in draws.split(4096)]).int().numpy()
-    room = torch.zeros((lanes + 2) * (TILE + 2 * posed.window), vectors.shape[1])
+    noise = torch.cat([negatives(problem, part) for part in draws.split(4096)]).int().numpy()
+    room = torch.zeros((programs + 2) * (TILE + 2 * problem.window), vectors.shape[1])
     loss_sum = _lockstep(
         np.array([context.data_ptr(), vectors.data_ptr(), room.data_ptr()]),
-        np.stack([posed.heat["context"], posed.heat["vectors"]]),
+        np.stack([problem.damping["context"], problem.damping["vectors"]]),
         *(chunk.words.numpy(), chunk.units.numpy(), chunk.centres[:count].numpy(), noise),
         *(draws.numpy().view(np.uint64), chunk.rates.numpy(), SIGNS),
-        *(4 * vectors.shape[1], posed.window, cbow, lanes),
+        *(4 * vectors.shape[1], problem.window, cbow, programs),
     )
     return torch.tensor([loss_sum], dtype=torch.float64)
 
 
 @compiled
 def _lockstep(
-    tables, heat, words, units, centres, noise, draws, rates, signs, width, window, cbow, lanes
+    tables,
+    damping,
+    words,
+    units,
+    centres,
+    noise,
+    draws,
+    rates,
+    signs,
+    width,
+    window,
+    cbow,
+    programs,
 ):
-    """A row that one lane alone uses is changed in place. For the others, changes wait aside."""
-    slots, steps, loss, examples = TILE + 2 * window, -(-len(centres) // lanes), 0.0, 0
-    chosen, ends = np.zeros((lanes, slots), np.int64), np.zeros(lanes + 1, np.int64)
-    rows, goals = np.zeros((lanes + 1, slots), np.int64), np.zeros(slots, np.int64)
-    scales, shared = np.zeros(slots, np.float32), np.zeros(lanes * slots, np.int64)
-    seen, aside = np.full(heat.shape, -1, np.int32), np.zeros(heat.shape, np.int32)
-    scratch = tables[2] + lanes * slots * width
+    """A row that one program alone uses is changed in place. For the others, changes wait aside."""
+    slots, steps, loss, examples = TILE + 2 * window, -(-len(centres) // programs), 0.0, 0
+    chosen, ends = np.zeros((programs, slots), np.int64), np.zeros(programs + 1, np.int64)
+    rows, goals = np.zeros((programs + 1, slots), np.int64), np.zeros(slots, np.int64)
+    scales, shared = np.zeros(slots, np.float32), np.zeros(programs * slots, np.int64)
+    seen, aside = np.full(damping.shape, -1, np.int32), np.zeros(damping.shape, np.int32)
+    scratch = tables[2] + programs * slots * width
     for step in range(steps):
         busy, waiting = -(-(len(centres) - step) // steps), 0
-        for lane in range(busy):
-            centre, end = lane * steps + step, TILE
+        for program in range(busy):
+            centre, end = program * steps + step, TILE
             here, reach = centres[centre], 1 + below(draws[centre], window)
             for k in range(TILE):
-                chosen[lane, k] = noise[centre, k - 1] if k else words[here]
+                chosen[program, k] = noise[centre, k - 1] if k else words[here]
             for place in range(max(here - reach, 0), min(here + reach + 1, len(words))):
                 if place != here and units[place] == units[here]:
-                    chosen[lane, end], end = words[place], end + 1
-            ends[lane] = end if end > TILE else 0
-            for slot in range(ends[lane]):
-                side, word = int(slot >= TILE), chosen[lane, slot]
-                rows[lane, slot] = tables[side] + word * width
+                    chosen[program, end], end = words[place], end + 1
+            ends[program] = end if end > TILE else 0
+            for slot in range(ends[program]):
+                side, word = int(slot >= TILE), chosen[program, slot]
+                rows[program, slot] = tables[side] + word * width
                 if seen[side, word] != step:
                     seen[side, word], aside[side, word] = step, -1
                 elif aside[side, word] < 0:
-                    aside[side, word], shared[waiting] = waiting, rows[lane, slot]
+                    aside[side, word], shared[waiting] = waiting, rows[program, slot]
                     waiting += 1
-        for lane in range(busy):
-            rate, end = rates[lane * steps + step], ends[lane]
+        for program in range(busy):
+            rate, end = rates[program * steps + step], ends[program]
             for slot in range(end):
-                side, word = int(slot >= TILE), chosen[lane, slot]
+                side, word = int(slot >= TILE), chosen[program, slot]
                 place = aside[side, word]
-                goals[slot] = rows[lane, slot] if place < 0 else tables[2] + place * width
-                scales[slot] = rate / (1 + rate * (lanes - 1) * heat[side, word])
-            for slot in range(ends[lane + 1]):
-                fetch_row(rows[lane + 1, slot], width)
+                goals[slot] = rows[program, slot] if place < 0 else tables[2] + place * width
+                scales[slot] = rate / (1 + rate * (programs - 1) * damping[side, word])
+            for slot in range(ends[program + 1]):
+                fetch_row(rows[program + 1, slot], width)
             if end:
-                loss += _learn(rows[lane], goals, scales, end, signs, cbow, scratch, width)
+                loss += _learn(rows[program], goals, scales, end, signs, cbow, scratch, width)
                 examples += 1 if cbow else end - TILE
         for place in range(waiting):
             for at in range(0, width, BYTES):

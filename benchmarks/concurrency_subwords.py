@@ -19,42 +19,44 @@ SIGNS = np.array([1] + [-1] * (TILE - 1) + [0] * (LANES - TILE), np.float32)
 compiled = numba.njit(error_model="numpy")
 
 
-def learn_chunk(posed, chunk, lanes, *, members, starts):
-    assert 1 + posed.negative == TILE
-    inputs, context = posed.tables["inputs"], posed.tables["context"]
+def learn_chunk(problem, chunk, programs, *, members, starts):
+    assert 1 + problem.negative == TILE
+    inputs, context = problem.tables["inputs"], problem.tables["context"]
     places = torch.arange(int((chunk.units >= 0).sum()))
-    wanted = torch.cat([targets(posed, chunk, part) for part in places.split(4096)])
-    room = torch.zeros((lanes, 3, inputs.shape[1]))
+    wanted = torch.cat([targets(problem, chunk, part) for part in places.split(4096)])
+    room = torch.zeros((programs, 3, inputs.shape[1]))
     loss_sum = _lockstep(
         *(inputs.data_ptr(), context.data_ptr(), room.data_ptr(), 4 * inputs.shape[1]),
-        *(posed.heat["inputs"].numpy(), posed.heat["context"].numpy()),
+        *(problem.damping["inputs"].numpy(), problem.damping["context"].numpy()),
         *(members.numpy(), starts.numpy(), wanted.numpy(), chunk.units.numpy()),
         *(chunk.centres[: int(chunk.count)].numpy(), chunk.draws.numpy().view(np.uint64)),
-        *(chunk.rates.numpy(), SIGNS, posed.window, lanes),
+        *(chunk.rates.numpy(), SIGNS, problem.window, programs),
     )
     return torch.tensor([loss_sum], dtype=torch.float64)
 
 
 @compiled
 def _lockstep(
-    inputs, context, room, width, input_heat, context_heat, members, starts,
-    wanted, units, centres, draws, rates, signs, window, lanes,
+    inputs, context, room, width, input_damping, context_damping, members, starts,
+    wanted, units, centres, draws, rates, signs, window, programs,
 ):  # fmt: skip
-    """A lane has three rows of `room`: its word's mean, the summed slopes, and its latest input."""
-    steps, loss, examples = -(-len(centres) // lanes), 0.0, 0
-    rows, slopes = np.zeros((lanes, TILE), np.int64), np.zeros((lanes, LANES), np.float32)
-    live, places = np.zeros(lanes, np.int64), np.zeros(lanes, np.int64)
+    """A program has three rows of `room`: its word's mean, the
+    summed slopes, and its latest input.
+    """
+    steps, loss, examples = -(-len(centres) // programs), 0.0, 0
+    rows, slopes = np.zeros((programs, TILE), np.int64), np.zeros((programs, LANES), np.float32)
+    live, places = np.zeros(programs, np.int64), np.zeros(programs, np.int64)
     for step in range(steps):
         heres, own_rates = centres[step::steps], rates[step : len(centres) : steps]
-        for lane, here in enumerate(heres):
+        for program, here in enumerate(heres):
             bag = members[starts[wanted[here, 0]] : starts[wanted[here, 0] + 1]]
-            _average(inputs, bag, room + 3 * lane * width, width)
+            _average(inputs, bag, room + 3 * program * width, width)
         for offset in range(-window, window + 1):
             count = 0
-            for lane, here in enumerate(heres):
+            for program, here in enumerate(heres):
                 place, is_near = here + offset, 0 < abs(offset) <= 1 + below(draws[here], window)
                 if is_near and 0 <= place < len(wanted) and units[place] == units[here]:
-                    live[count], places[count] = lane, place
+                    live[count], places[count] = program, place
                     for k in range(TILE):
                         rows[count, k] = context + wanted[place, k] * width
                     count += 1
@@ -66,19 +68,19 @@ def _lockstep(
             for n in range(count):
                 latest, rate = room + (3 * live[n] + 2) * width, own_rates[live[n]]
                 for k in range(TILE):
-                    scale = _damped(context_heat[wanted[places[n], k]], rate, lanes)
+                    scale = _damped(context_damping[wanted[places[n], k]], rate, programs)
                     _add(rows[n, k], latest, scale * slopes[n, k], width)
             examples += count
-        for lane, here in enumerate(heres):
+        for program, here in enumerate(heres):
             for row in members[starts[wanted[here, 0]] : starts[wanted[here, 0] + 1]]:
-                scale = _damped(input_heat[row], own_rates[lane], lanes)
-                _add(inputs + row * width, room + (3 * lane + 1) * width, scale, width)
+                scale = _damped(input_damping[row], own_rates[program], programs)
+                _add(inputs + row * width, room + (3 * program + 1) * width, scale, width)
     return loss, float(examples)
 
 
 @compiled
-def _damped(heat, rate, lanes):
-    return np.float32(rate / (1 + rate * (lanes - 1) * heat))
+def _damped(damping, rate, programs):
+    return np.float32(rate / (1 + rate * (programs - 1) * damping))
 
 
 @compiled

@@ -78,10 +78,10 @@ def _gpu_backend(problem: Any, settings: Settings) -> Backend | None:
         return None
 
     from wvtui.engine.training.gpu.checking import module_for
-    from wvtui.engine.training.gpu.engine import Engine
+    from wvtui.engine.training.gpu.launcher import Launcher
 
-    engine = Engine.on(placement.device, fused=placement.fused, label=placement.label)
-    backend: Backend = module_for(settings).create_backend(problem, engine)
+    launcher = Launcher.on(placement.device, fused=placement.fused, label=placement.label)
+    backend: Backend = module_for(settings).create_backend(problem, launcher)
     return backend
 
 

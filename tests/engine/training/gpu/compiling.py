@@ -23,7 +23,7 @@ from triton.compiler import CompiledKernel
 
 from tests.engine.training.gpu.card_models import CARDS
 from wvtui.engine.training.gpu.checking import module_for
-from wvtui.engine.training.gpu.engine import Engine
+from wvtui.engine.training.gpu.launcher import Launcher
 from wvtui.engine.training.settings import Settings
 
 
@@ -61,10 +61,10 @@ def inspect(name, values, folder):
     settings = Settings(**values)
     module = module_for(settings)
     trial = module.trial(settings, folder)
-    backend = module.create_backend(trial.problem, Engine(torch.device("cpu"), True))
+    backend = module.create_backend(trial.problem, Launcher(torch.device("cpu"), True))
     load = CompiledKernel._init_handles
     with (
-        patch.object(Engine, "lanes_for", return_value=100_000),
+        patch.object(Launcher, "programs_for", return_value=100_000),
         patch.object(torch.cuda, "get_device_properties", return_value=CARDS[name]),
         patch.object(CompiledKernel, "_init_handles", autospec=True, side_effect=load) as loading,
     ):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.engine.training.gpu.engines import engine_for
+from tests.engine.training.gpu.launchers import launcher_for
 
 
 @pytest.fixture(params=["fused", "plain"])
-def engine(request):
-    return engine_for(fused=request.param == "fused")
+def launcher(request):
+    return launcher_for(fused=request.param == "fused")

@@ -31,7 +31,7 @@ class Machine:
         package = "wvtui.engine.training.gpu"
         self._changes = {
             f"{package}.discovery": self._add_card,
-            f"{package}.engine": self._work_on_the_cpu,
+            f"{package}.launcher": self._work_on_the_cpu,
             "pynvml": self._add_driver,
             "wvtui.engine.library.doctor": self._name_build,
         }
@@ -56,11 +56,11 @@ class Machine:
 
     def _work_on_the_cpu(self, module):
         """Triton's interpreter is too slow for whole runs, so plain torch takes its place."""
-        engine = module.Engine
-        on, kernel = engine.on, engine.kernel
+        launcher = module.Launcher
+        on, kernel = launcher.on, launcher.kernel
         module.torch.set_num_threads(1)
-        engine.on = lambda name, **how: on("cpu", **how)
-        engine.kernel = lambda self, algorithm: kernel(replace(self, fused=False), algorithm)
+        launcher.on = lambda name, **how: on("cpu", **how)
+        launcher.kernel = lambda self, algorithm: kernel(replace(self, fused=False), algorithm)
 
     def _name_build(self, checkups):
         job = checkups.torch_job

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pynvml
 import pytest
 
-from tests.engine.training.gpu.engines import needs_gpu
+from tests.engine.training.gpu.launchers import needs_gpu
 from tests.recorded import BARE_CARD, FULL_CARD, recorded_run
 from tests.support import wvtui, wvtui_json
 from wvtui.engine.training.gpu import nvml

@@ -24,7 +24,7 @@ from wvtui.engine.storage.home import own_folder
 from wvtui.engine.training import backends
 from wvtui.engine.training.fitting import Fitting
 from wvtui.engine.training.gpu.checking import module_for
-from wvtui.engine.training.gpu.engine import Engine
+from wvtui.engine.training.gpu.launcher import Launcher
 from wvtui.engine.vectors import store
 
 ROUNDS = 12
@@ -36,8 +36,8 @@ def corpus(tmp_path, monkeypatch):
     """Runs take the plain back end on CPU tensors, which repeats exactly. Chores are always due."""
 
     def backend(problem, settings):
-        engine = replace(Engine.on("cpu", fused=False), spacing=16)
-        return module_for(settings).create_backend(problem, engine)
+        launcher = replace(Launcher.on("cpu", fused=False), spacing=16)
+        return module_for(settings).create_backend(problem, launcher)
 
     torch.set_num_threads(1)
     monkeypatch.setattr(backends, "_gpu_backend", backend)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import torch
 
-from benchmarks.concurrency_lockstep import CompiledEngine
-from tests.engine.training.gpu.engines import ON_GPU, engine_for, needs_gpu, posed
+from benchmarks.concurrency_lockstep import CompiledLauncher
+from tests.engine.training.gpu.launchers import ON_GPU, launcher_for, needs_gpu, posed
 from tests.engine.training.problems import corpus_of, fit, spans_between, zipf_text
 from tests.known_answers import known_share
 from tests.support import wvtui_json
@@ -16,7 +16,7 @@ from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.training import backends
 from wvtui.engine.training.gpu.checking import module_for
-from wvtui.engine.training.gpu.engine import Engine
+from wvtui.engine.training.gpu.launcher import Launcher
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.vectors.store import open_store
 
@@ -28,7 +28,7 @@ def on_device():
     """The interpreter is too slow for a whole run, so without a GPU plain torch stands in."""
 
     def backend(problem, settings):
-        return module_for(settings).create_backend(problem, engine_for(fused=ON_GPU))
+        return module_for(settings).create_backend(problem, launcher_for(fused=ON_GPU))
 
     torch.set_num_threads(1)  # on such small tensors, more only wait for each other
     with patch.object(backends, "_gpu_backend", backend):
@@ -54,12 +54,12 @@ def test_the_benchmarks_simulation_is_the_plain_back_end(tmp_path, algorithm):
 
     def trained(kind):
         problem, length = posed(stream, settings)
-        engine = kind(torch.device("cpu"), False, lanes=40, spacing=1)
-        backend = module_for(settings).create_backend(problem, engine)
+        launcher = kind(torch.device("cpu"), False, programs=40, spacing=1)
+        backend = module_for(settings).create_backend(problem, launcher)
         backend.train(spans_between([0, length]))
         return np.vstack(list(backend.tables().values()))
 
-    np.testing.assert_allclose(trained(CompiledEngine), trained(Engine), rtol=1e-5, atol=1e-4)
+    np.testing.assert_allclose(trained(CompiledLauncher), trained(Launcher), rtol=1e-5, atol=1e-4)
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from wvtui.engine.training.gpu.discovery import summary
-from wvtui.engine.training.gpu.engine import Engine
+from wvtui.engine.training.gpu.launcher import Launcher
 from wvtui.engine.training.gpu.self_test import disagreement
 from wvtui.engine.training.settings import Settings
 
@@ -21,10 +21,10 @@ def module_for(settings: Settings) -> Any:
 def fault_of(device: str, settings: Settings, *, fused: bool) -> str | None:
     """Why the device cannot be trusted with these settings, whose very kernel it tries."""
     try:
-        engine, module = Engine.on(device, fused=fused), module_for(settings)
-        crowded = replace(engine, spacing=_SPACING, stiffness=0)
+        launcher, module = Launcher.on(device, fused=fused), module_for(settings)
+        crowded = replace(launcher, spacing=_SPACING, stiffness=0)
         return disagreement(
-            partial(module.trial, settings), partial(module.create_backend, engine=crowded)
+            partial(module.trial, settings), partial(module.create_backend, launcher=crowded)
         )
     except Exception as error:  # noqa: BLE001 (compilers and drivers fail in ways of their own)
         return summary(error)

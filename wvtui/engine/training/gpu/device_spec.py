@@ -56,10 +56,9 @@ def spec_of(settings: Settings, ranks: int = 1) -> DeviceSpec:
 
 
 def method_name(settings: Settings) -> str:
-    variant = settings.applies("objective") and settings.objective != "negative"
-    positional = settings.applies("positional") and settings.positional
-    return (
-        f"--algorithm {settings.algorithm}"
-        + f" --objective {settings.objective}" * variant
-        + " --positional" * bool(positional)
-    )
+    name = f"--algorithm {settings.algorithm}"
+    if settings.applies("objective") and settings.objective != "negative":
+        name += f" --objective {settings.objective}"
+    if settings.applies("positional") and settings.positional:
+        name += " --positional"
+    return name

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from wvtui.engine.training.algorithms.fasttext import Problem, ReferenceBackend
-from wvtui.engine.training.gpu.engine import Engine
+from wvtui.engine.training.gpu.launcher import Launcher
 from wvtui.engine.training.gpu.self_test import Trial, trial_table, trial_text
 from wvtui.engine.training.gpu.weights import upload
 from wvtui.engine.training.gpu.windowed import WindowedBackend
@@ -14,13 +14,18 @@ from wvtui.engine.training.settings import Settings
 from wvtui.engine.training.update_frequency import fasttext_updates
 
 
-def create_backend(problem: Problem, engine: Engine) -> WindowedBackend:
-    members, starts = upload(problem.members, engine.device), upload(problem.starts, engine.device)
-    kernel = partial(engine.kernel("fasttext"), members=members, starts=starts)
+def create_backend(problem: Problem, launcher: Launcher) -> WindowedBackend:
+    members, starts = (
+        upload(problem.members, launcher.device),
+        upload(problem.starts, launcher.device),
+    )
+    kernel = partial(launcher.kernel("fasttext"), members=members, starts=starts)
     updates = fasttext_updates(
         problem.sampling, problem.members, problem.starts, len(problem.inputs)
     )
-    return WindowedBackend(engine, kernel, problem.ids, problem.sampling, problem.tables(), updates)
+    return WindowedBackend(
+        launcher, kernel, problem.ids, problem.sampling, problem.tables(), updates
+    )
 
 
 def trial(settings: Settings, folder: Path) -> Trial:

@@ -1,4 +1,4 @@
-"""GloVe on a device. It needs no damping: AdaGrad already slows the rows that many lanes push."""
+"""GloVe on a device. It needs no damping, since AdaGrad already slows the frequent rows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,10 +16,10 @@ from wvtui.engine.training.algorithms.glove import (
     ReferenceBackend,
 )
 from wvtui.engine.training.cooccurrence.cache import PAIR, Pairs
-from wvtui.engine.training.gpu.engine import Engine, total
-from wvtui.engine.training.gpu.prefetch import feed_for
+from wvtui.engine.training.gpu.launcher import Launcher, total
+from wvtui.engine.training.gpu.prefetch import device_corpus
 from wvtui.engine.training.gpu.self_test import TRIAL_WORDS, Trial, trial_spans, trial_table
-from wvtui.engine.training.gpu.sizes import CHUNK_SPANS, MOST_PAIR_LANES, even_parts
+from wvtui.engine.training.gpu.sizes import CHUNK_SPANS, MOST_PAIR_PROGRAMS, even_parts
 from wvtui.engine.training.gpu.weights import Weights, upload
 from wvtui.engine.training.schedule import Spans
 from wvtui.engine.training.settings import Settings
@@ -40,19 +40,19 @@ class PairChunk:
 class GloveBackend:
     copies_tables = True
 
-    def __init__(self, problem: Problem, engine: Engine) -> None:
-        self.device = engine.label
-        self._problem, self._engine, self._kernel = problem, engine, engine.kernel("glove")
+    def __init__(self, problem: Problem, launcher: Launcher) -> None:
+        self.device = launcher.label
+        self._problem, self._launcher, self._kernel = problem, launcher, launcher.kernel("glove")
         rows = problem.state.reshape(-1, problem.state.shape[2])
         assert np.may_share_memory(rows, problem.state)
-        self._weights = Weights({"state": rows}, engine.device)
-        self._feed = feed_for(np.memmap(problem.pairs.path, np.uint32, "r"), engine.device)
+        self._weights = Weights({"state": rows}, launcher.device)
+        self._corpus = device_corpus(np.memmap(problem.pairs.path, np.uint32, "r"), launcher.device)
 
     def train(self, spans: Spans) -> LossSum:
         self._weights.touch()
-        state, lanes_for = self._weights.tensors["state"], self._engine.lanes_for
+        state, programs_for = self._weights.tensors["state"], self._launcher.programs_for
         return total(
-            self._kernel(state, chunk, lanes_for(len(chunk.weights), MOST_PAIR_LANES))
+            self._kernel(state, chunk, programs_for(len(chunk.weights), MOST_PAIR_PROGRAMS))
             for chunk in self._chunks(spans)
         )
 
@@ -61,13 +61,13 @@ class GloveBackend:
         return self._problem.tables()
 
     def _chunks(self, spans: Spans) -> Iterator[PairChunk]:
-        device = self._engine.device
+        device = self._launcher.device
         firsts, lengths = spans.starts * _FIELDS, spans.stops - spans.starts
         places = torch.arange(int(lengths.max()), device=device)
         columns = torch.arange(len(places) * _FIELDS, device=device)
         first, length = upload(firsts, device)[:, None], upload(lengths, device)[:, None]
         for part in even_parts(len(spans), CHUNK_SPANS):
-            records = self._feed.rows(firsts[part], first[part] + columns).view(-1, _FIELDS)
+            records = self._corpus.rows(firsts[part], first[part] + columns).view(-1, _FIELDS)
             is_pair = (places < length[part]).flatten()
             counts = torch.where(is_pair, records.view(torch.float32)[:, 2], 1.0)
             weights = (counts / self._problem.x_max).clamp(max=1) ** WEIGHT_POWER

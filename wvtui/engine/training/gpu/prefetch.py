@@ -15,13 +15,13 @@ _UPLOAD_ITEMS = 2**24
 _CHUNKS_IN_FLIGHT = 2
 
 
-class Feed(Protocol):
+class DeviceCorpus(Protocol):
     def rows(self, firsts: np.ndarray, positions: torch.Tensor) -> torch.Tensor:
         """The ids at `positions`, whose rows count up from `firsts`. It does not wait."""
 
 
-def feed_for(ids: np.ndarray, device: torch.device) -> Feed:
-    return ResidentFeed(ids, device) if has_room(ids, device) else StreamedFeed(ids, device)
+def device_corpus(ids: np.ndarray, device: torch.device) -> DeviceCorpus:
+    return ResidentCorpus(ids, device) if has_room(ids, device) else StreamedCorpus(ids, device)
 
 
 def has_room(array: np.ndarray, device: torch.device) -> bool:
@@ -29,7 +29,7 @@ def has_room(array: np.ndarray, device: torch.device) -> bool:
     return device.type == "cuda" and array.nbytes <= torch.cuda.mem_get_info(device)[0] // 4
 
 
-class ResidentFeed:
+class ResidentCorpus:
     def __init__(self, ids: np.ndarray, device: torch.device) -> None:
         # The one GAP behind the end also serves index −1.
         self._ids = torch.full((len(ids) + 1,), GAP, dtype=torch.int32, device=device)
@@ -41,17 +41,17 @@ class ResidentFeed:
         return self._ids[positions.clamp(-1, len(self._ids) - 1)]
 
 
-class StreamedFeed:
+class StreamedCorpus:
     def __init__(self, ids: np.ndarray, device: torch.device) -> None:
         self._ids, self._prefetcher = ids.view(np.int32), Prefetcher(device)
 
     def rows(self, firsts: np.ndarray, positions: torch.Tensor) -> torch.Tensor:
-        parcel = self._prefetcher.parcel(positions.shape)
-        for row, first in zip(parcel.numpy(), firsts.tolist(), strict=True):
+        buffer = self._prefetcher.buffer(positions.shape)
+        for row, first in zip(buffer.numpy(), firsts.tolist(), strict=True):
             part, before = self._ids[max(first, 0) : first + len(row)], max(-first, 0)
             row[:before] = row[before + len(part) :] = GAP
             row[before : before + len(part)] = part
-        return self._prefetcher.send(parcel)
+        return self._prefetcher.send(buffer)
 
 
 class Prefetcher:
@@ -62,16 +62,16 @@ class Prefetcher:
         self._stream = torch.cuda.Stream(device) if device.type == "cuda" else None
         self._arrivals: deque[torch.cuda.Event] = deque()
 
-    def parcel(self, shape: tuple[int, ...]) -> torch.Tensor:
+    def buffer(self, shape: tuple[int, ...]) -> torch.Tensor:
         """torch hands out pinned memory again only after the copy from it has ended."""
         return torch.empty(shape, dtype=torch.int32, pin_memory=self._stream is not None)
 
-    def send(self, parcel: torch.Tensor) -> torch.Tensor:
+    def send(self, buffer: torch.Tensor) -> torch.Tensor:
         if self._stream is None:
-            return parcel.to(self._device)
+            return buffer.to(self._device)
         working = torch.cuda.current_stream(self._device)
         with torch.cuda.stream(self._stream):
-            arrived = parcel.to(self._device, non_blocking=True)
+            arrived = buffer.to(self._device, non_blocking=True)
         working.wait_stream(self._stream)
         arrived.record_stream(working)  # or the next copy could reuse its memory too early
         self._arrivals.append(working.record_event())

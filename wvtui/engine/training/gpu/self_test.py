@@ -1,7 +1,7 @@
 """Tiny problems whose steps are so small that their order does not matter.
 
-So a device may take them in many lanes at once, and must still arrive where the reference does.
-Few words fill many lanes, and an update that is lost between two of them shows.
+So a device may take them in many programs at once, and must still arrive where the reference does.
+Few words fill many programs, and an update that is lost between two of them shows.
 """
 
 import tempfile

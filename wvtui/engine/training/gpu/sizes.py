@@ -1,13 +1,13 @@
 """The sizes that the GPU back ends agree on. Planning reads them too, so nothing here is heavy."""
 
-MOST_LANES = 1024
+MOST_PROGRAMS = 1024
 """The most centre words in flight at once, whatever a card holds. Quality is measured there."""
 
-MOST_PAIR_LANES = 4096
+MOST_PAIR_PROGRAMS = 4096
 """The same for GloVe's pairs, whose small kernel fits a card more often."""
 
-LANE_SPACING = 256
-"""The fewest stream positions to a lane. Neighbours in the text would update the same rows."""
+PROGRAM_SPACING = 256
+"""The fewest stream positions to a program. Neighbours in the text would update the same rows."""
 
 TILE = 16
 """Rows that step together. A wider window goes in parts: too many summed steps overshoot."""

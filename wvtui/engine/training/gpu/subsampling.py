@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wvtui.engine.training.gpu.prefetch import GAP, Feed
+from wvtui.engine.training.gpu.prefetch import GAP, DeviceCorpus
 from wvtui.engine.training.gpu.sizes import CHUNK_SPANS, even_parts
 from wvtui.engine.training.gpu.weights import upload
 from wvtui.engine.training.sampling import ALWAYS, MIXERS, SHIFTS, STRIDE, Sampling
@@ -28,12 +28,12 @@ class Chunk:
     count: Tensor
     """How many centres there are, each with its rate."""
     positions: int
-    """Of the stream, before thinning."""
+    """Of the stream, before subsampling."""
 
 
 class Subsampler:
-    def __init__(self, feed: Feed, sampling: Sampling, device: torch.device) -> None:
-        self._feed, self._device = feed, device
+    def __init__(self, corpus: DeviceCorpus, sampling: Sampling, device: torch.device) -> None:
+        self._corpus, self._device = corpus, device
         self._keep = upload(sampling.keep.astype(np.int64), device)
         # How far beyond its span a window looks for kept words. It is cut short there only if
         # nearly all tokens are dropped.
@@ -48,7 +48,7 @@ class Subsampler:
         for part in even_parts(len(spans), CHUNK_SPANS):
             first, length, key, rate = (fact[part, None] for fact in facts)
             positions = first + columns
-            ids, draws = self._feed.rows(firsts[part], positions), draw(key, positions)
+            ids, draws = self._corpus.rows(firsts[part], positions), draw(key, positions)
 
             is_gap = ids == GAP
             chance = self._keep[ids.clamp(max=len(self._keep) - 1)]  # a GAP takes the last: 0

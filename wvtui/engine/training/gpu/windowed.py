@@ -1,4 +1,4 @@
-"""The back end of the algorithms that slide a window: it thins chunks, and lanes learn them."""
+"""The back end of the algorithms that slide a window: it subsamples chunks and learns them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor
 
-from wvtui.engine.training.gpu.engine import Engine, Kernel, total
-from wvtui.engine.training.gpu.prefetch import feed_for
-from wvtui.engine.training.gpu.sizes import MOST_LANES
+from wvtui.engine.training.gpu.launcher import Kernel, Launcher, total
+from wvtui.engine.training.gpu.prefetch import device_corpus
+from wvtui.engine.training.gpu.sizes import MOST_PROGRAMS
 from wvtui.engine.training.gpu.subsampling import Subsampler
 from wvtui.engine.training.gpu.weights import Weights, upload
 from wvtui.engine.training.sampling import Sampling
@@ -17,11 +17,11 @@ from wvtui.engine.training.trainer import LossSum, Tables
 
 
 @dataclass(frozen=True, eq=False)
-class Posed:
+class DeviceProblem:
     """A problem on the device."""
 
     tables: Mapping[str, Tensor]
-    heat: Mapping[str, Tensor]
+    damping: Mapping[str, Tensor]
     alias: Tensor
     window: int
     negative: int
@@ -32,29 +32,33 @@ class WindowedBackend:
 
     def __init__(
         self,
-        engine: Engine,
+        launcher: Launcher,
         kernel: Kernel,
         ids: np.ndarray,
         sampling: Sampling,
         tables: Tables,
         updates: Tables,
     ) -> None:
-        self.device = engine.label
-        self.weights = Weights(tables, engine.device)
-        self._engine, self._kernel = engine, kernel
-        self._posed = Posed(
+        self.device = launcher.label
+        self.weights = Weights(tables, launcher.device)
+        self._launcher, self._kernel = launcher, kernel
+        self._problem = DeviceProblem(
             self.weights.tensors,
-            {name: engine.heat(rows) for name, rows in updates.items()},
-            upload(sampling.alias, engine.device),
+            {name: launcher.damping(rows) for name, rows in updates.items()},
+            upload(sampling.alias, launcher.device),
             sampling.window,
             sampling.negative,
         )
-        self._subsampler = Subsampler(feed_for(ids, engine.device), sampling, engine.device)
+        self._subsampler = Subsampler(
+            device_corpus(ids, launcher.device), sampling, launcher.device
+        )
 
     def train(self, spans: Spans) -> LossSum:
         self.weights.touch()
         return total(
-            self._kernel(self._posed, chunk, self._engine.lanes_for(chunk.positions, MOST_LANES))
+            self._kernel(
+                self._problem, chunk, self._launcher.programs_for(chunk.positions, MOST_PROGRAMS)
+            )
             for chunk in self._subsampler.chunks(spans)
         )
 

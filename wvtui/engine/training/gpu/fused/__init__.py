@@ -1,1 +1,1 @@
-"""Triton kernels. Each program is one lane, and works through its examples one by one."""
+"""Triton kernels. Each program works through its examples one by one."""

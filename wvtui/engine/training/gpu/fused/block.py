@@ -1,4 +1,4 @@
-"""The heart of the kernels: a tile of input rows against a tile of output rows.
+"""The step that all kernels share: a tile of input rows against a tile of output rows.
 
 A `side` is (table, row numbers, which rows are live). Rows are WIDTH floats long, and are taken
 BLOCK columns at a time. The products run on tensor cores, good to about three digits; the tables
@@ -37,10 +37,10 @@ def add(
 
 
 @triton.jit
-def damped(heat: tl.tensor, side: tl.tuple, rate: tl.tensor) -> tl.tensor:
-    """Each row's rate, damped as `engine.STIFFNESS` describes."""
+def damped(damping: tl.tensor, side: tl.tuple, rate: tl.tensor) -> tl.tensor:
+    """Each row's rate, damped as `launcher.STIFFNESS` describes."""
     _, rows, live = side
-    return rate / (1 + rate * (tl.num_programs(0) - 1) * tl.load(heat + rows, live, 0.0))
+    return rate / (1 + rate * (tl.num_programs(0) - 1) * tl.load(damping + rows, live, 0.0))
 
 
 @triton.jit

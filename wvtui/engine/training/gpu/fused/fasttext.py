@@ -8,24 +8,31 @@ from wvtui.engine.training.gpu.fused.block import add, damped, logistic, read
 from wvtui.engine.training.gpu.fused.launching import launch, whole_row
 from wvtui.engine.training.gpu.fused.negative_sampling import below, in_window, stretch, targets
 from wvtui.engine.training.gpu.subsampling import Chunk
-from wvtui.engine.training.gpu.windowed import Posed
+from wvtui.engine.training.gpu.windowed import DeviceProblem
 
 _MOST_ROWS, _TILE_FLOATS = 8, 2048
 
 
 def learn_chunk(
-    posed: Posed, chunk: Chunk, lanes: int, *, members: Tensor, starts: Tensor
+    problem: DeviceProblem, chunk: Chunk, programs: int, *, members: Tensor, starts: Tensor
 ) -> Tensor:
-    inputs, context = posed.tables["inputs"], posed.tables["context"]
+    inputs, context = problem.tables["inputs"], problem.tables["context"]
     block = whole_row(inputs)
     return launch(
         fasttext_kernel,
-        lanes,
-        *(inputs, context, posed.heat["inputs"], posed.heat["context"], members, starts),
-        *(posed.alias, len(posed.alias), chunk.words, chunk.units, chunk.draws, len(chunk.words)),
+        programs,
+        *(inputs, context, problem.damping["inputs"], problem.damping["context"], members, starts),
+        *(
+            problem.alias,
+            len(problem.alias),
+            chunk.words,
+            chunk.units,
+            chunk.draws,
+            len(chunk.words),
+        ),
         *(chunk.centres, chunk.rates, chunk.count),
-        WINDOW=posed.window,
-        NEGATIVE=posed.negative,
+        WINDOW=problem.window,
+        NEGATIVE=problem.negative,
         ROWS=min(max(_TILE_FLOATS // block, 1), _MOST_ROWS),
         BLOCK=block,
     )
@@ -38,7 +45,7 @@ def _subwords(inputs: tl.tensor, members: tl.tensor, places: tl.tensor, end: tl.
 
 @triton.jit(do_not_specialize=["vocabulary", "length"])
 def fasttext_kernel(  # type: ignore[no-untyped-def]
-    inputs, context, input_heat, context_heat, members, starts,
+    inputs, context, input_damping, context_damping, members, starts,
     alias, vocabulary, words, units, draws, length,
     centres, rates, count, loss_sum,
     WINDOW: tl.constexpr, NEGATIVE: tl.constexpr, ROWS: tl.constexpr,
@@ -70,7 +77,7 @@ def fasttext_kernel(  # type: ignore[no-untyped-def]
                     outputs = (context, rows, signs != 0)
                     y = read(outputs, 0, WIDTH, BLOCK)
                     loss, slopes = logistic(tl.sum(x * y, 1), signs)
-                    steps = slopes * damped(context_heat, outputs, rate)
+                    steps = slopes * damped(context_damping, outputs, rate)
                     add(outputs, 0, steps[:, None] * x, WIDTH, BLOCK)
                     moved += tl.sum(slopes[:, None] * y, 0, keep_dims=True)
                     losses += loss
@@ -80,7 +87,7 @@ def fasttext_kernel(  # type: ignore[no-untyped-def]
         member = first
         while member < last:
             subwords = _subwords(inputs, members, member + slots, last)
-            add(subwords, 0, damped(input_heat, subwords, rate)[:, None] * moved, WIDTH, BLOCK)
+            add(subwords, 0, damped(input_damping, subwords, rate)[:, None] * moved, WIDTH, BLOCK)
             member += ROWS
         centre += 1
     tl.store(loss_sum + 2 * tl.program_id(0), tl.sum(losses))

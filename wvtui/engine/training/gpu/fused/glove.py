@@ -13,9 +13,9 @@ from wvtui.engine.training.gpu.glove import PairChunk
 _WORD, _CONTEXT, _TO_SQUARES = map(tl.constexpr, (glove.WORD, glove.CONTEXT, glove.WORD_SQUARES))
 
 
-def learn_chunk(state: Tensor, chunk: PairChunk, lanes: int) -> Tensor:
+def learn_chunk(state: Tensor, chunk: PairChunk, programs: int) -> Tensor:
     pairs = (chunk.words, chunk.log_counts, chunk.weights, len(chunk.weights))
-    return launch(glove_kernel, lanes, state, *pairs, BLOCK=whole_row(state))
+    return launch(glove_kernel, programs, state, *pairs, BLOCK=whole_row(state))
 
 
 @triton.jit

@@ -20,21 +20,21 @@ def whole_row(table: Tensor) -> int:
     return int(triton.next_power_of_2(table.shape[1]))
 
 
-def launch(kernel: Any, lanes: int, table: Tensor, *arguments: Any, **constants: Any) -> Tensor:
-    """Run at most `lanes` programs. Returns their loss sums, the kernel's last argument.
+def launch(kernel: Any, programs: int, table: Tensor, *arguments: Any, **constants: Any) -> Tensor:
+    """Run at most `programs` programs. Returns their loss sums, the kernel's last argument.
 
     No more are launched than are resident at once. The others would wait for a second wave, and
     the damping would count them although they read nothing stale.
     """
-    loss_sum = torch.empty((lanes, 2), device=table.device)
+    loss_sum = torch.empty((programs, 2), device=table.device)
     arguments = (table, *arguments, loss_sum)
     constants |= {"WIDTH": table.shape[1], **_OPTIONS}
     with torch.cuda.device_of(table):  # Triton takes the current card, wherever the tensors are
-        compiled = kernel.run(*arguments, grid=(lanes,), warmup=True, **constants)
+        compiled = kernel.run(*arguments, grid=(programs,), warmup=True, **constants)
         if compiled is not None:  # the interpreter compiles nothing
-            lanes = min(lanes, _resident(compiled, table.device))
-        kernel[(lanes,)](*arguments, **constants)
-    return loss_sum[:lanes]
+            programs = min(programs, _resident(compiled, table.device))
+        kernel[(programs,)](*arguments, **constants)
+    return loss_sum[:programs]
 
 
 def _resident(compiled: Any, device: torch.device) -> int:

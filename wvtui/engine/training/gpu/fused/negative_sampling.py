@@ -12,7 +12,7 @@ _FIRST_SHIFT, _SECOND_SHIFT, _THIRD_SHIFT = map(tl.constexpr, sampling.SHIFTS)
 
 @triton.jit
 def stretch(count: tl.tensor) -> tl.tuple:
-    """This lane's equal part of `count` examples: its first, and its end."""
+    """This program's equal part of `count` examples: its first, and its end."""
     share = tl.cdiv(count, tl.num_programs(0))
     first = tl.program_id(0) * share
     return first, tl.minimum(first + share, count)

@@ -8,21 +8,28 @@ from wvtui.engine.training.gpu.fused.block import TILE, damped, logistic, move, 
 from wvtui.engine.training.gpu.fused.launching import launch, whole_row
 from wvtui.engine.training.gpu.fused.negative_sampling import below, contexts, stretch, targets
 from wvtui.engine.training.gpu.subsampling import Chunk
-from wvtui.engine.training.gpu.windowed import Posed
+from wvtui.engine.training.gpu.windowed import DeviceProblem
 
 _WIDEST_BLOCK = 128
 
 
-def learn_chunk(posed: Posed, chunk: Chunk, lanes: int, *, cbow: bool) -> Tensor:
-    vectors, context = posed.tables["vectors"], posed.tables["context"]
+def learn_chunk(problem: DeviceProblem, chunk: Chunk, programs: int, *, cbow: bool) -> Tensor:
+    vectors, context = problem.tables["vectors"], problem.tables["context"]
     return launch(
         word2vec_kernel,
-        lanes,
-        *(vectors, context, posed.heat["vectors"], posed.heat["context"]),
-        *(posed.alias, len(posed.alias), chunk.words, chunk.units, chunk.draws, len(chunk.words)),
+        programs,
+        *(vectors, context, problem.damping["vectors"], problem.damping["context"]),
+        *(
+            problem.alias,
+            len(problem.alias),
+            chunk.words,
+            chunk.units,
+            chunk.draws,
+            len(chunk.words),
+        ),
         *(chunk.centres, chunk.rates, chunk.count),
-        WINDOW=posed.window,
-        NEGATIVE=posed.negative,
+        WINDOW=problem.window,
+        NEGATIVE=problem.negative,
         CBOW=cbow,
         BLOCK=min(whole_row(vectors), _WIDEST_BLOCK),
     )
@@ -30,7 +37,7 @@ def learn_chunk(posed: Posed, chunk: Chunk, lanes: int, *, cbow: bool) -> Tensor
 
 @triton.jit(do_not_specialize=["vocabulary", "length"])
 def word2vec_kernel(  # type: ignore[no-untyped-def]
-    vectors, context, vector_heat, context_heat, alias, vocabulary,
+    vectors, context, vector_damping, context_damping, alias, vocabulary,
     words, units, draws, length,
     centres, rates, count, loss_sum,
     WINDOW: tl.constexpr, NEGATIVE: tl.constexpr, CBOW: tl.constexpr,
@@ -45,7 +52,7 @@ def word2vec_kernel(  # type: ignore[no-untyped-def]
         for target in range(0, 1 + NEGATIVE, TILE):
             rows, signs = targets(words, draws, here, alias, vocabulary, target + slots, NEGATIVE)
             outputs = (context, rows, signs != 0)
-            output_rates = damped(context_heat, outputs, rate)[None, :]
+            output_rates = damped(context_damping, outputs, rate)[None, :]
             if CBOW:
                 summed, size = tl.zeros((TILE,), tl.float32), 0.0
                 for first in range(0, 2 * WINDOW, TILE):
@@ -67,7 +74,7 @@ def word2vec_kernel(  # type: ignore[no-untyped-def]
                     pair_losses, slopes = logistic(score(inputs, outputs, WIDTH, BLOCK), live_signs)
                     losses += pair_losses
                     examples += tl.where(live & (target == 0), 1.0, 0.0)
-                input_rates = damped(vector_heat, inputs, rate)[:, None]
+                input_rates = damped(vector_damping, inputs, rate)[:, None]
                 move(inputs, outputs, slopes * input_rates, slopes * output_rates, WIDTH, BLOCK)
         centre += 1
     tl.store(loss_sum + 2 * tl.program_id(0), tl.sum(losses))

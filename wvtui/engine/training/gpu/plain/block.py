@@ -1,6 +1,6 @@
-"""In every lane at once, some input rows against some output rows.
+"""In every program at once, some input rows against some output rows.
 
-That is as stale as a GPU's lanes get, so on CPU tensors it shows what a GPU would learn.
+That is as stale as a GPU's programs get, so on CPU tensors it shows what a GPU would learn.
 """
 
 from collections.abc import Iterator
@@ -12,17 +12,17 @@ from torch.nn.functional import embedding, softplus
 
 from wvtui.engine.training.gpu.sizes import TILE
 from wvtui.engine.training.gpu.subsampling import Chunk, below, draw
-from wvtui.engine.training.gpu.windowed import Posed
+from wvtui.engine.training.gpu.windowed import DeviceProblem
 
 _SLOTS_AT_ONCE = 2**20
 
 
 def lockstep(
-    count: int, lanes: int, slots: int, device: torch.device
+    count: int, programs: int, slots: int, device: torch.device
 ) -> Iterator[tuple[Tensor, Tensor]]:
-    """Which example each lane takes at each step, and whether it has one; some steps at a time."""
-    steps, at_once = -(-count // lanes), max(_SLOTS_AT_ONCE // (lanes * slots), 1)
-    firsts = torch.arange(lanes, device=device) * steps
+    """For some steps at a time: each program's example at each step, and whether it has one."""
+    steps, at_once = -(-count // programs), max(_SLOTS_AT_ONCE // (programs * slots), 1)
+    firsts = torch.arange(programs, device=device) * steps
     for start in range(0, steps, at_once):
         examples = firsts + torch.arange(start, min(start + at_once, steps), device=device)[:, None]
         yield examples % count, examples < count
@@ -36,30 +36,32 @@ def neighbours(chunk: Chunk, here: Tensor, offsets: Tensor, window: int) -> tupl
     return places, is_near & (chunk.units[places] == chunk.units[here])
 
 
-def targets(posed: Posed, chunk: Chunk, places: Tensor) -> Tensor:
+def targets(problem: DeviceProblem, chunk: Chunk, places: Tensor) -> Tensor:
     """The word at each place, and then the negatives that are drawn there."""
-    return torch.cat((chunk.words[places][..., None], negatives(posed, chunk.draws[places])), -1)
+    return torch.cat((chunk.words[places][..., None], negatives(problem, chunk.draws[places])), -1)
 
 
-def target_signs(posed: Posed) -> Tensor:
-    return torch.where(torch.arange(1 + posed.negative, device=posed.alias.device) == 0, 1.0, -1.0)
+def target_signs(problem: DeviceProblem) -> Tensor:
+    return torch.where(
+        torch.arange(1 + problem.negative, device=problem.alias.device) == 0, 1.0, -1.0
+    )
 
 
-def negatives(posed: Posed, draws: Tensor) -> Tensor:
-    draws = draw(draws[..., None], torch.arange(1, posed.negative + 1, device=draws.device))
-    slots = below(draws, len(posed.alias))
-    thresholds, others = posed.alias[slots].long().unbind(-1)
+def negatives(problem: DeviceProblem, draws: Tensor) -> Tensor:
+    draws = draw(draws[..., None], torch.arange(1, problem.negative + 1, device=draws.device))
+    slots = below(draws, len(problem.alias))
+    thresholds, others = problem.alias[slots].long().unbind(-1)
     return torch.where((draws & 0xFFFFFFFF) < (thresholds & 0xFFFFFFFF), slots, others)
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """For each lane, some rows of a table."""
+    """For each program, some rows of a table."""
 
     table: Tensor
     numbers: Tensor
     live: Tensor
-    """1 where the lane has a row, and 0 where it has padding."""
+    """1 where the program has a row, and 0 where it has padding."""
     scales: Tensor
     """The rate after damping, and 0 for padding."""
 
@@ -78,19 +80,21 @@ class Rows:
         return [self.part((slice(None), slice(start, start + TILE))) for start in starts]
 
 
-def damped_rows(table: Tensor, heat: Tensor, numbers: Tensor, live: Tensor, rates: Tensor) -> Rows:
-    """For several steps at once: `numbers` has the shape (steps, lanes, rows)."""
-    scales = damped(heat[numbers], rates[..., None], lanes=numbers.shape[1])
+def damped_rows(
+    table: Tensor, damping: Tensor, numbers: Tensor, live: Tensor, rates: Tensor
+) -> Rows:
+    """For several steps at once: `numbers` has the shape (steps, programs, rows)."""
+    scales = damped(damping[numbers], rates[..., None], programs=numbers.shape[1])
     return Rows(table, numbers, live.float(), live * scales)
 
 
-def damped(heat: Tensor, rates: Tensor, lanes: int) -> Tensor:
-    """Each row's rate, damped as `engine.STIFFNESS` describes."""
-    return rates / (1 + rates * (lanes - 1) * heat)
+def damped(damping: Tensor, rates: Tensor, programs: int) -> Tensor:
+    """Each row's rate, damped as `launcher.STIFFNESS` describes."""
+    return rates / (1 + rates * (programs - 1) * damping)
 
 
 def learn_pairs(inputs: Rows, outputs: Rows, signs: Tensor) -> Tensor:
-    """Each input against each output. Returns each lane's loss."""
+    """Each input against each output. Returns each program's loss."""
     losses = []
     for tile in inputs.tiles():
         x, y = tile.read(), outputs.read()
@@ -115,6 +119,6 @@ def learn_pooled(inputs: Rows, outputs: Rows, signs: Tensor) -> Tensor:
 
 
 def logistic(scores: Tensor, signs: Tensor, live: Tensor) -> tuple[Tensor, Tensor]:
-    """−log σ(sign · score), summed by lane, and its downhill slope."""
+    """−log σ(sign · score), summed by program, and its downhill slope."""
     against = scores * -signs
     return (softplus(against) * live).sum((1, 2)), torch.sigmoid(against) * signs * live

@@ -1,4 +1,4 @@
-"""GloVe: every lane takes both directions of a pair."""
+"""GloVe: every program takes both directions of a pair."""
 
 import torch
 from torch import Tensor
@@ -9,16 +9,16 @@ from wvtui.engine.training.gpu.glove import PairChunk
 from wvtui.engine.training.gpu.plain.block import lockstep
 
 
-def learn_chunk(state: Tensor, chunk: PairChunk, lanes: int) -> Tensor:
-    loss_sum = torch.zeros((lanes, 2), device=state.device)
-    for pairs, is_busy in lockstep(len(chunk.weights), lanes, 4, state.device):
+def learn_chunk(state: Tensor, chunk: PairChunk, programs: int) -> Tensor:
+    loss_sum = torch.zeros((programs, 2), device=state.device)
+    for pairs, is_busy in lockstep(len(chunk.weights), programs, 4, state.device):
         words = chunk.words[pairs].long()
         mirrored = words.flip(2)
         rows = torch.stack((4 * words + WORD, 4 * mirrored + CONTEXT), 2)
         live = (is_busy & (chunk.weights[pairs] > 0))[..., None].repeat(1, 1, 2)
         live[..., 1] &= words[..., 0] != words[..., 1]
         weights, log_counts = chunk.weights[pairs][..., None] * live, chunk.log_counts[pairs]
-        for step, numbers in enumerate(rows):  # numbers[lane, word or context, direction]
+        for step, numbers in enumerate(rows):  # numbers[program, word or context, direction]
             values = embedding(numbers, state)
             errors = (values[:, 0] * values[:, 1]).sum(2) - log_counts[step, :, None]
             slopes = weights[step] * errors

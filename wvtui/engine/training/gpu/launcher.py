@@ -1,4 +1,7 @@
-"""What the GPU back ends share: where they run, with which kernels, and in how many lanes."""
+"""What the GPU back ends share: where they run, with which kernels, and in how many programs.
+
+A program is Triton's name for a CUDA thread block.
+"""
 
 import importlib
 from collections.abc import Callable, Iterable
@@ -9,35 +12,35 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wvtui.engine.training.gpu.sizes import LANE_SPACING
+from wvtui.engine.training.gpu.sizes import PROGRAM_SPACING
 from wvtui.engine.training.gpu.weights import upload
 from wvtui.engine.training.trainer import LossSum
 
 STIFFNESS = 0.5
 """Keeps thousands of simultaneous steps from overshooting on frequent words.
 
-Lanes that read the same stale row all push it the same way, where one after the other would each
+Programs that read the same stale row all push it the same way, where one after the other would each
 push less. So every update is added atomically, and scaled by
 
-    1 / (1 + rate · (lanes − 1) · heat[row])
+    1 / (1 + rate · (programs − 1) · damping[row])
 
-A row's heat is the number of pair updates that it expects per centre word, times STIFFNESS.
-Rare words, whose rows are seldom in two lanes at once, take their full step.
+A row's damping is the number of pair updates that it expects per centre word, times STIFFNESS.
+Rare words, whose rows are seldom in two programs at once, take their full step.
 """
 
 Kernel = Callable[..., Tensor]
-"""Learns a chunk in at most so many lanes, each with an equal stretch of its examples. It returns
-rows of (summed loss, examples), and does not wait for the device."""
+"""Learns a chunk in at most so many programs, each with an equal share of its examples.
+It returns rows of (summed loss, examples), and does not wait for the device."""
 
 
 @dataclass(frozen=True)
-class Engine:
+class Launcher:
     device: torch.device
     fused: bool
     label: str = ""
-    lanes: int | None = None
+    programs: int | None = None
     """The most, in place of the algorithm's own limit."""
-    spacing: int = LANE_SPACING
+    spacing: int = PROGRAM_SPACING
     stiffness: float = STIFFNESS
 
     @classmethod
@@ -47,11 +50,11 @@ class Engine:
             torch.cuda.set_device(device)  # or stray calls would open a context on card 0
         return cls(device, fused, label)
 
-    def lanes_for(self, positions: int, most: int) -> int:
-        """A small corpus comes in small chunks, and so gets few lanes."""
-        return min(max(positions // self.spacing, 1), self.lanes or most)
+    def programs_for(self, positions: int, most: int) -> int:
+        """A small corpus comes in small chunks, and so gets few programs."""
+        return min(max(positions // self.spacing, 1), self.programs or most)
 
-    def heat(self, updates: np.ndarray) -> Tensor:
+    def damping(self, updates: np.ndarray) -> Tensor:
         return upload((self.stiffness * updates).astype(np.float32), self.device)
 
     def kernel(self, algorithm: str) -> Kernel:

@@ -11,7 +11,7 @@ from tests.engine.training.problems import corpus_of, randomise, spans_between
 from wvtui.engine.training.algorithms import fasttext, glove, word2vec
 from wvtui.engine.training.cooccurrence.cache import prepare_pairs
 from wvtui.engine.training.gpu.checking import module_for
-from wvtui.engine.training.gpu.engine import Engine
+from wvtui.engine.training.gpu.launcher import Launcher
 
 ON_GPU = torch.cuda.is_available()
 DEVICE = "cuda:0" if ON_GPU else "cpu"
@@ -21,10 +21,10 @@ if not ON_GPU:
 needs_gpu = pytest.mark.skipif(not ON_GPU, reason="needs an NVIDIA GPU")
 
 
-def engine_for(*, fused):
+def launcher_for(*, fused):
     if fused:
         pytest.importorskip("triton")
-    return Engine.on(DEVICE, fused=fused)
+    return Launcher.on(DEVICE, fused=fused)
 
 
 def posed(stream, settings):
@@ -38,12 +38,12 @@ def posed(stream, settings):
     return problem, len(stream.ids)
 
 
-def assert_matches_reference(folder, engine, text, *, in_order=True, lanes=1, **values):
+def assert_matches_reference(folder, launcher, text, *, in_order=True, programs=1, **values):
     """In order, the steps are large and must agree closely. Otherwise they are too small to meet.
 
-    A real GPU never keeps the order, even in one lane: its adds are under way at the next read.
+    A real GPU never keeps the order, even in one program: its adds are under way at the next read.
     """
-    in_order = in_order and lanes == 1 and not ON_GPU
+    in_order = in_order and programs == 1 and not ON_GPU
     rate, tolerance = (0.1, 1e-4) if in_order else (1e-4, 0.02)
     stream, settings = corpus_of(folder, text, **{"lr": rate, "dim": 20} | values)
     module = module_for(settings)
@@ -53,7 +53,9 @@ def assert_matches_reference(folder, engine, text, *, in_order=True, lanes=1, **
             problem.state[:, 2:] = np.maximum(problem.state[:, 2:], rate**-2)
     spans = spans_between([0, length // 3, length], rate)
     reference = module.ReferenceBackend(known)
-    backend = module.create_backend(tried, replace(engine, lanes=lanes, spacing=1, stiffness=0))
+    backend = module.create_backend(
+        tried, replace(launcher, programs=programs, spacing=1, stiffness=0)
+    )
     wanted, loss_sum = reference.train(spans), backend.train(spans)
 
     assert loss_sum.examples == wanted.examples > 0
