@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from tests.app.driving import User, workbench
-from tests.support import wvtui
+from tests.support import wvtui_process
 from wvtui.app.background import activities
 
 FOLDER = Path(__file__).parent
@@ -51,7 +51,9 @@ async def tour(corpus: str) -> None:
 
 async def studies(first: str, second: str) -> None:
     for name, corpus in (("bundestag", first), ("wikipedia", second)):
-        wvtui("train", corpus, "--name", name, *["--like", "bundestag"] * (corpus == second))
+        wvtui_process(
+            "train", corpus, "--name", name, *["--like", "bundestag"] * (corpus == second)
+        )
     async with workbench("wiki-mini", size=(132, 34)) as user:
         await user.sees("Type a word")
         await user.type("bank")

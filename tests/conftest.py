@@ -4,6 +4,7 @@ import signal
 import pytest
 from hypothesis import settings
 
+from tests.in_process import clear_caches
 from tests.tiny_transformers import save_bert, save_gpt
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -20,6 +21,7 @@ def workspace(tmp_path, monkeypatch):
         if name.startswith(("WVTUI_", "SLURM_")) and name != "WVTUI_TEST_DATA":
             monkeypatch.delenv(name)
     monkeypatch.setenv("WVTUI_HOME", str(tmp_path / "workspace"))
+    clear_caches()
     return tmp_path / "workspace"
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.in_process import SECONDS, run_main
 from wvtui.engine.storage.home import own_folder
 from wvtui.engine.storage.vocabulary import WordTable
 from wvtui.engine.vectors.store import describe, new_snapshot, open_store, write_vectors
@@ -36,16 +37,25 @@ def store_model(vectors, name="tiny", counts=None, **about):
 
 
 def wvtui(*arguments, code=0, **options):
-    """Run the real program, and check its exit code."""
+    """Run a command in this process, and check its exit code. It takes `input`, `env` and `cwd`."""
+    return _checked(run_main(list(map(str, arguments)), **options), code)
+
+
+def wvtui_process(*arguments, code=0, **options):
+    """The same in a new interpreter, where the process is the point: imports, limits, signals."""
     command = [sys.executable, "-m", "wvtui", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS, **options)
+    return _checked(done, code)
+
+
+def _checked(done, code):
     assert done.returncode == code, done.stderr
-    assert "Traceback" not in done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
     return done
 
 
-def wvtui_json(*arguments, **options):
-    output = wvtui(*arguments, "--json", **options).stdout
+def wvtui_json(*arguments, run=wvtui, **options):
+    output = run(*arguments, "--json", **options).stdout
     return json.loads(output, parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
 
 

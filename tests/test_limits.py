@@ -9,7 +9,7 @@ import pytest
 
 from tests.engine.io.saving import zipped
 from tests.engine.vectors.files import exported, saved
-from tests.support import store_model, wvtui, wvtui_json
+from tests.support import store_model, wvtui, wvtui_json, wvtui_process
 
 CAP = 1 << 30
 
@@ -20,7 +20,7 @@ def capped():
 
 def refusal(*arguments, code=1):
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # it reserves memory for each
-    return wvtui(*arguments, code=code, preexec_fn=capped, env=environment).stderr
+    return wvtui_process(*arguments, code=code, preexec_fn=capped, env=environment).stderr
 
 
 def huge_fasttext():

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from tests.support import store_model, wvtui, wvtui_json
+from tests.support import store_model, wvtui, wvtui_json, wvtui_process
 
 RATINGS = "king queen 9\nman king 5\nman queen 2\ncat dog 7\n"
 
@@ -15,7 +15,7 @@ def model(workspace):
 
 
 def test_the_bundled_benchmarks_are_the_default_and_need_no_heavy_library():
-    done = wvtui("eval", "tiny", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    done = wvtui_process("eval", "tiny", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     rows = [line.split("\t") for line in done.stdout.splitlines()]
     assert [row[0] for row in rows[:3]] == ["ws353", "simlex999", "google-analogies"]
     assert ["google-analogies/family", "accuracy", "1", "2", "506"] in rows

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.support import real_data, wvtui, wvtui_json
+from tests.support import real_data, wvtui, wvtui_json, wvtui_process
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.library.transformers import fetch_transformer
 
@@ -54,13 +54,15 @@ def hub(tiny_bert, tmp_path):
 def test_a_model_is_downloaded_once_when_asked_and_without_its_code(hub):
     environment, asked = hub
     question = ("context", "lab/tiny", "bank", *RIVER)
-    assert "--yes" in wvtui(*question, env=environment, code=1).stderr
+    assert "--yes" in wvtui_process(*question, env=environment, code=1).stderr
     assert not asked
-    first = wvtui(*question, "--yes", env=environment).stdout
+    first = wvtui_process(*question, "--yes", env=environment).stdout
     assert not any(path.endswith((".py", ".bin")) for path in asked)
     asked.clear()
-    assert wvtui(*question, env=environment).stdout == first and not asked
-    mistaken = wvtui("context", "lab/tinny", "bank", *RIVER, "--yes", env=environment, code=1)
+    assert wvtui_process(*question, env=environment).stdout == first and not asked
+    mistaken = wvtui_process(
+        "context", "lab/tinny", "bank", *RIVER, "--yes", env=environment, code=1
+    )
     assert "no model of that name" in mistaken.stderr
 
 

@@ -9,7 +9,7 @@ import pexpect
 import pytest
 
 from tests.engine.runs.running import ENDLESS, LONG, QUICK, command, training
-from tests.support import wait_until, wvtui, wvtui_json
+from tests.support import wait_until, wvtui, wvtui_json, wvtui_process
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.runs.run import Request, find_run
 from wvtui.engine.runs.status import State
@@ -40,7 +40,7 @@ def test_pause_stop_and_kill_change_nothing_in_the_result(corpus):
         command("train", corpus, "--name", "straight", *LONG),
         env=os.environ | {"PYTHONHASHSEED": "1"},
     )
-    wvtui(
+    wvtui_process(
         "train", corpus, "--name", "m", "--detach", *LONG, env=os.environ | {"PYTHONHASHSEED": "2"}
     )
     run = training("m")

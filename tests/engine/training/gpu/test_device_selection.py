@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from tests.engine.training.problems import corpus_of, zipf_text
-from tests.support import wvtui
+from tests.support import wvtui_process
 from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.training.distributed.rank import RankInfo
 from wvtui.engine.training.gpu import device_selection, discovery
@@ -186,6 +186,6 @@ def test_a_bad_device_is_named(faults, device, kind, cause):
 
 def test_cuda_without_a_gpu_is_refused_before_work_starts(workspace, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    done = wvtui("train", "sample-en", "--name", "m", "--device", "cuda", code=1)
+    done = wvtui_process("train", "sample-en", "--name", "m", "--device", "cuda", code=1)
     assert "--device cpu" in done.stderr
     assert not list(workspace.glob("*/*"))

@@ -14,7 +14,7 @@ import torch
 from tests.engine.runs.running import command, run_here
 from tests.engine.training.gpu.stand_in import NAME, stand_in_for_a_gpu
 from tests.engine.training.problems import zipf_text
-from tests.support import wait_until, wvtui_json
+from tests.support import wait_until, wvtui_json, wvtui_process
 from wvtui.engine.jobs.processes import NOBODY
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.runs import recording, runner
@@ -172,8 +172,8 @@ def test_a_kill_while_the_thread_writes_costs_only_time(tmp_path, monkeypatch):
     assert find_run("m").status().state == State.INTERRUPTED
     assert 0 < open_model("m").progress < 1
 
-    report = wvtui_json(*train, "--name", "m", "--resume")
+    report = wvtui_json(*train, "--name", "m", "--resume", run=wvtui_process)
     assert NAME in report["device"]
     assert (np.diff([point["progress"] for point in report["history"]]) > 0).all()
-    wvtui_json(*train, "--name", "straight")
+    wvtui_json(*train, "--name", "straight", run=wvtui_process)
     assert open_model("m").vectors.tobytes() == open_model("straight").vectors.tobytes()
