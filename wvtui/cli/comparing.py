@@ -11,18 +11,21 @@ from wvtui.cli.arguments import AsJson, Encoding, Limit, Vectors, opened
 from wvtui.cli.printing import Column, notify, print_json, print_table, progress_bar
 from wvtui.engine.common.errors import UsageError
 from wvtui.engine.storage.records import Record
-from wvtui.engine.studies.comparison.drift import Shift
-from wvtui.engine.studies.comparison.models import Comparison, require_comparable
-from wvtui.engine.studies.comparison.paths import Stop, WordPath, word_path
-from wvtui.engine.studies.comparison.settings_diff import spelled
-from wvtui.engine.studies.comparison.shifts import (
+from wvtui.engine.studies.semantic_shift import (
     USUAL_AMONG,
     USUAL_MIN_COUNT,
+    Comparison,
     Order,
+    Shift,
     Shifted,
     Shifts,
+    Stop,
+    WordPath,
     most_shifted,
+    require_comparable,
+    word_path,
 )
+from wvtui.engine.studies.settings_diff import spelled
 
 _NEIGHBOURS, _SHIFTED = 10, 20
 _SHIFT_COLUMNS = [Column("distance", ".3f"), Column("usual", ".3f"), Column("excess", "+.1f")]

@@ -1,6 +1,7 @@
 """The command that tries a model's vectors in a text classifier."""
 
 import sys
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -39,7 +40,7 @@ def probe(
             progress=progress,
         )
     if as_json:
-        print_json(result.report() | remarks(found, result.notes))
+        print_json(asdict(result) | remarks(found, result.notes))
     elif sys.stdout.isatty():
         _print_for_people(result)
     else:

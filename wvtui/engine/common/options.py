@@ -4,7 +4,7 @@ import dataclasses
 import math
 import os
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -35,6 +35,12 @@ class Option:
     metavar: str = ""
     spelled: str = ""
     """The flag, where it does not follow from the name."""
+    is_setting: bool = False
+    """A study passes it on to another group, such as the text's. It is None unless it is given."""
+    may_be_empty: bool = False
+    """Whether an empty text is a value. Otherwise it stands for none."""
+    validate: Callable[[Any], None] | None = None
+    """A further check of a value, which raises a UsageError."""
 
     @property
     def flag(self) -> str:
@@ -69,6 +75,8 @@ class Option:
             raise UsageError(f"{self.flag} must be at least {self.minimum:,}, not {given}.")
         if self.maximum is not None and value > self.maximum:
             raise UsageError(f"{self.flag} must be at most {self.maximum:,}, not {given}.")
+        if self.validate:
+            self.validate(value)
         return value
 
 
@@ -99,6 +107,7 @@ def option(kind: type, default: Any, help: str, **allowed: Any) -> Any:
 def argument(kind: type, help: str, *, required: bool = True, **allowed: Any) -> Any:
     """Declare a field that a command takes by its place."""
     default = () if allowed.get("many") else None
+    allowed.setdefault("may_be_empty", required and not allowed.get("many"))
     return option(kind, default, help, argument=True, required=required, **allowed)
 
 
@@ -109,7 +118,8 @@ class Options:
     def __post_init__(self) -> None:
         for declared in self.declared():
             given = getattr(self, declared.name)
-            is_unset = given is None or (isinstance(given, str | list | tuple) and not given)
+            is_empty = isinstance(given, str | list | tuple) and not given
+            is_unset = given is None or (is_empty and not declared.may_be_empty)
             if is_unset and declared.required:
                 raise UsageError(f"{declared.flag} is missing. {declared.help}")
             value = declared.default if is_unset else declared.parse(given)

@@ -5,7 +5,23 @@ import importlib
 from wvtui.engine.studies.study import Study
 
 STUDIES = {
+    "stats": ("Corpora", "stats"),
+    "ngram": ("Corpora", "ngram"),
+    "nearest": ("Ask", "nearest"),
+    "analogy": ("Ask", "analogy"),
+    "similarity": ("Ask", "similarity"),
+    "predict": ("Ask", "predict"),
+    "documents": ("Ask", "documents"),
+    "eval": ("Ask", "evaluate"),
+    "rank": ("Study", "rank"),
+    "compare": ("Study", "compare"),
     "axis": ("Study", "axis"),
+    "weat": ("Study", "weat"),
+    "probe": ("Study", "probe"),
+    "map": ("Study", "pca"),
+    "why": ("Study", "concordance"),
+    "senses": ("Study", "senses"),
+    "context": ("Study", "context"),
 }
 """Each study's heading in the help, and its module here, which has a `STUDY`."""
 

@@ -86,7 +86,7 @@ def run(model: Model, options: AxisOptions, progress: Progress) -> Report:
         for text in options.words
     ]
     axis = place_words(model, options.a, options.b, [w for listed in lists for w in listed.words])
-    columns = [Column("word"), Column("distance_a", ".4f"), Column("distance_b", ".4f")]
+    columns = [Column("word", last=True), Column("distance_a", ".4f"), Column("distance_b", ".4f")]
     words = Table("words", "Words", [*columns, Column("lean", "+.4f")], axis.report()["words"])
     scale = Scale(
         "Lean: the difference of the cosines", negative=axis.a, positive=axis.b, reach=0.1

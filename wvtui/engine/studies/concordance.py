@@ -1,12 +1,13 @@
 """Why two words are close: the contexts in which both occur more often than by chance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 
-from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.common.options import Options, argument, option
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus.concordance import Line, Occurrences, find_id, find_occurrences
 from wvtui.engine.corpus.files import as_files, content_digest, files_in
@@ -14,10 +15,27 @@ from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.stream import Stream, checked_stream, model_options, model_stream
 from wvtui.engine.library.opening import open_corpus
 from wvtui.engine.search.exact import best_rows, similarity
+from wvtui.engine.search.lookup import find_word
 from wvtui.engine.search.query import sum_words
 from wvtui.engine.storage.home import workspaces
 from wvtui.engine.storage.permissions import is_readable
 from wvtui.engine.storage.records import Record
+from wvtui.engine.studies.report import (
+    Column,
+    Concordance,
+    Dots,
+    In,
+    Report,
+    Scale,
+    Table,
+    remarks,
+)
+from wvtui.engine.studies.study import (
+    Study,
+    given_settings,
+    k_option,
+    with_settings,
+)
 from wvtui.engine.vectors.model import Model
 
 
@@ -152,3 +170,111 @@ def _foreign(model: Model, stream: Stream) -> str | None:
     if own.get("content") == stream.about["content"] or own.get("tokens") == stream.tokens:
         return None
     return f"{model.name} {'did not learn' if own else 'may not have learnt'} from this text."
+
+
+@with_settings(TextOptions.declared())
+@dataclass(frozen=True)
+class WhyOptions(Options):
+    a: str = argument(str, "A word.")
+    b: str | None = argument(str, "A word to compare it with.", required=False, unset="none")
+    corpus: tuple[str, ...] = option(
+        str,
+        (),
+        "Look in this text, and not the model's own. The settings apply to it.",
+        many=True,
+        unset="its own",
+    )
+    k: int = k_option(10, "How many contexts.")
+    lines: int = option(int, 5, "How many lines of each word.", minimum=0, maximum=10_000)
+    near: str | None = option(
+        str, None, "Only lines with this word in the window.", metavar="WORD", unset="any"
+    )
+    window: int | None = option(
+        int, None, "Tokens on each side. Default: the model's, or 5.", minimum=1, maximum=MAX_WINDOW
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if given_settings(self) and not self.corpus:
+            raise UsageError("The text settings apply to --corpus. Name a text, or leave them out.")
+
+
+def run(model: Model, options: WhyOptions, progress: Progress) -> Report:
+    words = [options.a] if options.b is None else [options.a, options.b]
+    for word in words:
+        find_word(model, word)  # a slip should not cost the reading of a corpus
+    if options.corpus:
+        stream = named_corpus(model, options.corpus, given_settings(options), progress)
+    else:
+        stream = own_corpus(model, progress)
+    explanation = explain(model, stream, words, options.k, options.window, progress)
+    report = explanation_report(model, explanation, options.lines, options.near)
+    return report.with_notices(stream.notices if options.corpus else [])
+
+
+def explanation_report(
+    model: Model, explanation: Explanation, lines: int, near: str | None = None
+) -> Report:
+    quoted = [
+        [
+            {"before": " ".join(one.before), "word": one.word, "after": " ".join(one.after)}
+            for one in own
+        ]
+        for own in explanation.lines(lines, near)
+    ]
+    words = list(zip(explanation.words, quoted, strict=True))
+    columns = [Column("before"), Column("word"), Column("after")]
+    marked = {near} if near else {context.word for context in explanation.contexts}
+    contexts = _context_table(explanation)
+    parts = [
+        contexts,
+        Table("lines", "Corpus lines", columns, [row for rows in quoted for row in rows], In.FILE),
+        *(
+            Concordance(
+                "lines",
+                f"{one.word}, {one.count:,} times",
+                columns,
+                rows,
+                In.SCREEN | In.PIPE,
+                marked=marked,
+            )
+            for one, rows in words
+        ),
+    ]
+    details = {
+        "similarity": explanation.similarity,
+        "window": explanation.window,
+        "contexts": list(map(asdict, explanation.contexts)),
+        "words": [{"word": one.word, "count": one.count, "lines": rows} for one, rows in words],
+    }
+    figure = Dots(
+        "contexts", contexts, "context", "association", Scale("Association (PMI, in bits)")
+    )
+    return Report(parts, [figure], explanation.notes, details | remarks(model))
+
+
+def _context_table(explanation: Explanation) -> Table:
+    words = [one.word for one in explanation.words]
+    title = f"Contexts of {' and '.join(words)}, within {explanation.window} tokens"
+    if explanation.similarity is not None:
+        title += f" (cosine {explanation.similarity:.3f})"
+    columns = [Column("context", last=True), Column("association", ".1f")]
+    rows: list[Record] = [
+        {"context": one.word, "association": one.association} for one in explanation.contexts
+    ]
+    for number, word in enumerate(words):
+        count, lift = f"near {word}", f"lift near {word}"
+        columns += [Column(count, ",", title=count), Column(lift, ",.0f", title="× chance")]
+        for row, context in zip(rows, explanation.contexts, strict=True):
+            row |= {count: context.counts[number], lift: context.lifts[number]}
+    none = f"No context stands near {' and '.join(words)} clearly more often than by chance."
+    return Table("contexts", title, columns, rows, ~In.JSON, caption="" if rows else none)
+
+
+STUDY = Study(
+    question="Why are they close?",
+    help="Show the contexts that two words share, and their corpus lines.",
+    options=WhyOptions,
+    run=run,
+    takes_model_options=False,
+)

@@ -2,14 +2,30 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Options, argument
+from wvtui.engine.common.progress import Progress
+from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Neighbour
 from wvtui.engine.search.lookup import find_row, with_direction
-from wvtui.engine.search.query import Query
+from wvtui.engine.search.query import Query, parse_query
+from wvtui.engine.studies.report import (
+    Column,
+    In,
+    Report,
+    Scale,
+    Scatter,
+    Table,
+    remarks,
+)
+from wvtui.engine.studies.study import (
+    Study,
+    k_option,
+)
 from wvtui.engine.vectors.model import Model
 
 MAX_MAP_WORDS = 500
@@ -115,3 +131,54 @@ def analogy_offsets(model: Model, query: Query, answer_row: int) -> Offsets | No
         cosine = float(np.clip(first @ second / (lengths[0] * lengths[1]), -1, 1))
     words = [*(term.found.word for term in terms), model.words[answer_row]]
     return Offsets(cosine, project(words, units))
+
+
+@dataclass(frozen=True)
+class MapOptions(Options):
+    words: tuple[str, ...] = argument(
+        str, "One word or sum, for its neighbourhood; or several words, for just those.", many=True
+    )
+    k: int = k_option(30, "How many neighbours.", maximum=MAX_MAP_WORDS)
+
+
+def run(model: Model, options: MapOptions, progress: Progress) -> Report:
+    words = options.words
+    listed = listed_words(model, ", ".join(words)) if any("," in word for word in words) else words
+    if len(listed) > 1:
+        return map_report(model, map_words(model, listed), has_query=False)
+    query = parse_query(model, words[0])
+    neighbours = exact.nearest(model, query, options.k).neighbours
+    return map_report(model, map_neighbourhood(model, query, neighbours), has_query=True)
+
+
+def map_report(model: Model, projection: Projection, *, has_query: bool) -> Report:
+    figure = replace(
+        map_figure(projection, "words"), name="map", emphasised=[0] if has_query else []
+    )
+    shares = {"variance": projection.variance, "variance_shown": sum(projection.variance)}
+    details = shares | {"missing": projection.missing} | remarks(model)
+    return Report([figure.table], [figure], projection.notes, details)
+
+
+def map_figure(projection: Projection, name: str, shown: In = In.ALL) -> Scatter:
+    table = Table(
+        name,
+        "Map",
+        [Column("word"), Column("x", "+.3f"), Column("y", "+.3f")],
+        list(map(asdict, projection.points)),
+        shown,
+        caption=f"The two axes show {projection.caption}.",
+    )
+    across, up = (
+        Scale(f"Principal component {number} ({share:.0%} of the variance)")
+        for number, share in enumerate(projection.variance, 1)
+    )
+    return Scatter(name, table, "x", "y", across, up, label="word")
+
+
+STUDY = Study(
+    question="Draw a map of words",
+    help="Map a word's neighbourhood, or a list of words.",
+    options=MapOptions,
+    run=run,
+)

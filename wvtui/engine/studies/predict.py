@@ -1,13 +1,27 @@
 """The words that a model expects around a word, read from its output layer."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Options, argument
+from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.unigram import noise_chances
 from wvtui.engine.search.exact import best_rows
 from wvtui.engine.search.lookup import find_word
+from wvtui.engine.studies.report import (
+    Column,
+    Dots,
+    Report,
+    Scale,
+    Table,
+    remarks,
+)
+from wvtui.engine.studies.study import (
+    Study,
+    k_option,
+)
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.trained import as_trained, has_table, table
 
@@ -82,3 +96,26 @@ def _leaf_chances(tree: np.ndarray, scores: np.ndarray) -> np.ndarray:
     while (above != root).any():
         logs, above = logs + logs[above], above[above]
     return np.asarray(np.exp(logs[:words]))
+
+
+@dataclass(frozen=True)
+class PredictOptions(Options):
+    word: str = argument(str, "The word in the middle.")
+    k: int = k_option(10, "How many words.")
+
+
+def run(model: Model, options: PredictOptions, progress: Progress) -> Report:
+    found = predict(model, options.word, options.k)
+    columns = [Column("word", last=True), Column("probability", ".2%")]
+    table = Table("words", f"Around {found.word}", columns, list(map(asdict, found.words)))
+    figure = Dots("words", table, "word", "probability", Scale(f"Probability around {found.word}"))
+    return Report([table], [figure], found.notes, {"word": found.word} | remarks(model))
+
+
+STUDY = Study(
+    question="What stands around it?",
+    help="List the words that a trained model expects around a word.",
+    options=PredictOptions,
+    run=run,
+    takes_model_options=False,
+)

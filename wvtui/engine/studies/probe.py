@@ -5,21 +5,36 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache, partial
+from itertools import count
 
 import numpy as np
 
 from wvtui.engine.common.display import size
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Options, argument, option
 from wvtui.engine.common.progress import Progress, silent
-from wvtui.engine.common.resources import permitted_cpus, permitted_memory
+from wvtui.engine.common.resources import permitted_memory
 from wvtui.engine.corpus.tokenizer import Tokenizer
 from wvtui.engine.corpus.typed_text import model_tokenizer
 from wvtui.engine.evaluation.labelled import Labelled, read_labelled
-from wvtui.engine.jobs.child import run_job
 from wvtui.engine.search.lookup import named, with_direction
 from wvtui.engine.storage.records import Record
+from wvtui.engine.studies.report import (
+    Column,
+    Dots,
+    In,
+    Report,
+    Row,
+    Scale,
+    Table,
+    Values,
+    remarks,
+)
+from wvtui.engine.studies.study import (
+    Study,
+    encoding_option,
+)
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.vectors.store import open_address
 
 _CACHED_VALUES, _CACHED_CHUNKS = 1 << 25, 1 << 18
 
@@ -69,6 +84,9 @@ def _unit_vector(model: Model, word: str) -> np.ndarray | None:
 
 
 MAX_LABELS = 1000
+WEIGHT_DECAY = 1e-5
+_MOST_STEPS = 300
+_BLOCK_VALUES = 1 << 22
 _Z_95 = 1.96
 
 
@@ -89,9 +107,6 @@ class Probe:
     labels: list[Record]
     """For each label of the test texts: `label`, `texts`, and the `recall` among them."""
     notes: list[str]
-
-    def report(self) -> Record:
-        return asdict(self)
 
 
 def probe(model: Model, train: Labelled, test: Labelled, progress: Progress = silent) -> Probe:
@@ -162,18 +177,54 @@ def _classify(
     train: np.ndarray, classes: np.ndarray, test: np.ndarray, progress: Progress
 ) -> list[int]:
     """Centres both tables in place, which leaves the optimum and shortens the way to it."""
-    progress("loading torch", None)
-    import torch  # seconds, which bad input and the workbench must not pay
+    mean = train.mean(axis=0, dtype=np.float64).astype(np.float32)
+    train -= mean
+    test -= mean
+    weights, biases = fit_logistic(train, classes, progress)
+    best = [(test[rows] @ weights + biases).argmax(axis=1) for rows in _blocks(test, len(biases))]
+    answers: list[int] = np.concatenate(best).tolist()
+    return answers
 
-    from wvtui.engine.studies import logistic
 
-    torch.set_num_threads(min(torch.get_num_threads(), permitted_cpus()))
-    known, tested = torch.from_numpy(train), torch.from_numpy(test)
-    mean = known.mean(dim=0)
-    for table in (known, tested):
-        table.sub_(mean)
-    layer = logistic.fit(known, torch.from_numpy(classes), progress)
-    return logistic.predict(layer, tested).tolist()
+def fit_logistic(
+    features: np.ndarray, classes: np.ndarray, progress: Progress = silent
+) -> tuple[np.ndarray, np.ndarray]:
+    """Multinomial logistic regression by L-BFGS: a column of weights and a bias for each class.
+
+    Minimises the mean cross-entropy + WEIGHT_DECAY × |weights|² / 2.
+    """
+    from scipy.optimize import minimize  # half a second that bad input need not pay
+    from scipy.special import log_softmax
+
+    shape, passes = (features.shape[1] + 1, int(classes.max()) + 1), count(1)
+
+    def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        progress(f"fitting, pass {next(passes)}", None)
+        weights, biases = flat.reshape(shape)[:-1], flat.reshape(shape)[-1]
+        loss, gradient, narrow = 0.0, np.zeros(shape), weights.astype(features.dtype)
+        for rows in _blocks(features, len(biases)):
+            block, wanted = features[rows], (np.arange(len(classes[rows])), classes[rows])
+            logs = log_softmax(block @ narrow + biases, axis=1)
+            errors = np.exp(logs)
+            errors[wanted] -= 1
+            loss -= logs[wanted].sum()
+            gradient[:-1] += block.T @ errors.astype(features.dtype)
+            gradient[-1] += errors.sum(axis=0)
+        gradient /= len(features)
+        gradient[:-1] += WEIGHT_DECAY * weights
+        return loss / len(features) + WEIGHT_DECAY * np.square(weights).sum() / 2, gradient.ravel()
+
+    limits = {"maxiter": _MOST_STEPS, "ftol": 1e-12, "gtol": 1e-7}
+    start = np.zeros(math.prod(shape))
+    found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=limits)
+    layer = found.x.reshape(shape).astype(features.dtype)
+    return layer[:-1], layer[-1]
+
+
+def _blocks(features: np.ndarray, classes: int) -> list[slice]:
+    """So many rows at once, since all scores of all rows may not fit into memory."""
+    height = max(1, _BLOCK_VALUES // classes)
+    return [slice(start, start + height) for start in range(0, len(features), height)]
 
 
 def _wilson(right: int, total: int) -> tuple[float, float]:
@@ -194,15 +245,77 @@ def probe_files(
     encoding: str | None = None,
     progress: Progress = silent,
 ) -> Probe:
-    files, fields = [train, test], [text_field, label_field, encoding]
-    job = f"{__name__}:probe_job"
-    return Probe(**run_job(job, progress, address=model.address, files=files, fields=fields))
-
-
-def probe_job(
-    address: Record, files: list[str], fields: list[str | None], progress: Progress
-) -> Record:
-    model = open_address(address)
     progress("reading", None)
-    train, test = (read_labelled(file, *fields) for file in files)
-    return probe(model, train, test, progress).report()
+    known, tested = (
+        read_labelled(file, text_field, label_field, encoding) for file in (train, test)
+    )
+    return probe(model, known, tested, progress)
+
+
+_FIELD = "by name, or by number from 1. Default: found by the header or the content."
+_LABELS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class ProbeOptions(Options):
+    train: str = argument(str, "A table of texts and labels, to fit on.")
+    test: str = argument(str, "Another such file, to measure on.")
+    text_field: str | None = option(str, None, f"The texts' column, {_FIELD}")
+    label_field: str | None = option(str, None, f"The labels' column, {_FIELD}")
+    encoding: str | None = encoding_option()
+
+
+def run(model: Model, options: ProbeOptions, progress: Progress) -> Report:
+    found = probe_files(model, **options.values(), progress=progress)
+    summary = [
+        Column("accuracy", ".4f"),
+        Column("low", ".3f", "95% from"),
+        Column("high", ".3f", "95% to"),
+        Column("baseline", ".4f"),
+        Column("majority", title="baseline's label", shown=~In.PIPE),
+        Column("coverage", ".1%", "test tokens known"),
+        Column("train_texts", ","),
+        Column("test_texts", ","),
+    ]
+    columns = [Column("label", last=True), Column("recall", ".3f"), Column("texts", ",")]
+    labels = Table("labels", "By label", columns, found.labels, In.FILE | In.JSON)
+    title = labels.title if len(found.labels) <= _LABELS_SHOWN else "The most frequent labels"
+    shown = Table("labels", title, columns, found.labels[:_LABELS_SHOWN], In.SCREEN)
+    return Report(
+        [Values(summary, asdict(found)), labels, shown],
+        [
+            _accuracy_figure(model, found),
+            Dots("labels", shown, "label", "recall", Scale("Recall", reach=1)),
+        ],
+        found.notes,
+        remarks(model),
+    )
+
+
+def _accuracy_figure(model: Model, found: Probe) -> Dots:
+    rows: list[Row] = [
+        {
+            "classifier": model.name,
+            "accuracy": found.accuracy,
+            "low": found.low,
+            "high": found.high,
+        },
+        {
+            "classifier": f"always '{found.majority}'",
+            "accuracy": found.baseline,
+            "low": None,
+            "high": None,
+        },
+    ]
+    columns = [Column("classifier"), *(Column(key, ".3f") for key in ("accuracy", "low", "high"))]
+    table = Table("accuracy", "Accuracy", columns, rows, In.FILE)
+    scale = Scale("Accuracy, with its 95% interval")
+    return Dots("accuracy", table, "classifier", "accuracy", scale, low="low", high="high")
+
+
+STUDY = Study(
+    question="Can it classify texts?",
+    help="Fit a classifier on texts' mean vectors, and give its accuracy.",
+    options=ProbeOptions,
+    run=run,
+)

@@ -4,8 +4,8 @@ Cells hold data: numbers, words, None, or lists of them. Bars, marks and remarks
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from typing import Any
 
@@ -34,10 +34,30 @@ class Column:
     title: str = ""
     shown: In = In.ALL
     """JSON has whole rows, whatever the columns are."""
+    last: bool = False
+    """In a command's table it stands last, as terminals disagree on the width of foreign words."""
+    mark: str = ""
+    """In a column of booleans, what people see for True, such as `*`. False is then blank."""
+    missing: str = ""
+    """What people and pipes see for None, such as `n/a`."""
+    floor: float | None = None
+    """People see a smaller number as `<0.001`, for example."""
 
     @property
     def heading(self) -> str:
         return self.title or self.key.replace("_", " ")
+
+    def text(self, value: Any) -> str:
+        """A cell for people. Its renderer has yet to escape it."""
+        if value is None:
+            return self.missing
+        if isinstance(value, list | tuple):
+            return " ".join(map(self.text, value))
+        if self.mark:
+            return self.mark if value else ""
+        if self.floor is not None and value < self.floor:
+            return f"<{self.floor}"
+        return format(value, self.format)
 
 
 @dataclass(frozen=True)
@@ -48,9 +68,23 @@ class Table:
     columns: Sequence[Column]
     rows: Sequence[Row]
     shown: In = In.ALL
+    """A screen also draws the figures of the tables that it shows, and no others."""
+    caption: str = ""
+    """What people are told under it, such as a verdict. It holds even without rows."""
+    dimmed: Sequence[Row] = ()
+    """Rows that were set aside. A screen shows them faintly above the others, with the reason."""
+    dimmed_because: str = ""
 
     def columns_in(self, output: In) -> list[Column]:
         return [column for column in self.columns if output in column.shown]
+
+
+@dataclass(frozen=True)
+class Concordance(Table):
+    """A word in its contexts. Its last three columns are `before`, `word` and `after`."""
+
+    marked: Collection[str] = ()
+    """The tokens that stand out."""
 
 
 @dataclass(frozen=True)
@@ -143,6 +177,11 @@ class Report:
 
     def parts_in(self, output: In) -> list[Table | Values]:
         return [part for part in self.parts if output in part.shown]
+
+    def with_notices(self, notices: Sequence[str]) -> "Report":
+        """Further notes for people, such as hints, which the JSON's `notes` leave out."""
+        details = {"notes": self.notes} | self.details
+        return replace(self, notes=[*notices, *self.notes], details=details)
 
     def to_dict(self) -> Record:
         """The command's JSON, with None in place of NaN and infinity."""

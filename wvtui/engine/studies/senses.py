@@ -9,8 +9,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Options, argument
+from wvtui.engine.common.progress import Progress
 from wvtui.engine.search.exact import Neighbour, best_rows, compose_answer
-from wvtui.engine.search.query import Query
+from wvtui.engine.search.query import Query, parse_query
+from wvtui.engine.studies.report import (
+    Column,
+    Dots,
+    In,
+    Report,
+    Scale,
+    Table,
+    remarks,
+)
+from wvtui.engine.studies.study import (
+    Study,
+    k_option,
+)
 from wvtui.engine.vectors.model import Model
 
 _FREQUENT_WORDS, _MOST_VALUES = 30_000, 30_000_000
@@ -80,3 +95,50 @@ def _next_topic(
 def _unit(vectors: np.ndarray) -> np.ndarray:
     unit: np.ndarray = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
     return unit
+
+
+@dataclass(frozen=True)
+class SensesOptions(Options):
+    word: str = argument(str, "A word, or a sum.")
+    k: int = k_option(8, "How many words of each sense.")
+
+
+def run(model: Model, options: SensesOptions, progress: Progress) -> Report:
+    query = parse_query(model, options.word)
+    senses = find_senses(model, query)
+    rows, records, members = [], [], []
+    for number, sense in enumerate(senses, 1):
+        if near := [
+            {"word": n.word, "similarity": n.similarity} for n in sense.neighbours[: options.k]
+        ]:
+            records.append({"strength": sense.strength, "neighbours": near})
+            rows.append(
+                {"sense": number, "strength": sense.strength, "words": [n["word"] for n in near]}
+            )
+            members += [{"sense": number} | neighbour for neighbour in near]
+    warning = f"A sense weaker than {FAINT} may be a rare use of the word, or chance."
+    table = Table(
+        "senses",
+        options.word,
+        [Column("sense", "d"), Column("strength", ".2f"), Column("words")],
+        rows,
+        ~In.JSON,
+        caption=warning if any(sense.strength < FAINT for sense in senses) else "",
+    )
+    columns = [Column("sense", "d"), Column("word"), Column("similarity", ".4f")]
+    words = Table("words", f"Senses of {options.word}", columns, members, In.FILE)
+    scale = Scale(f"Cosine with {options.word}")
+    return Report(
+        [table, words],
+        [Dots("senses", words, "word", "similarity", scale, group="sense")],
+        list(filter(None, [*query.notes, model.caveat])),
+        {"word": options.word, "senses": records} | remarks(model),
+    )
+
+
+STUDY = Study(
+    question="What senses has a word?",
+    help="Group a word's neighbours into senses.",
+    options=SensesOptions,
+    run=run,
+)

@@ -1,13 +1,28 @@
-"""How a study declares itself. Its command, its method and its form all follow from this."""
+"""How a study declares itself. Its command, its method and its form all follow from this.
 
-from collections.abc import Callable
+A front end makes the options, and then calls `check`, `open_subject` and `run`.
+"""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from wvtui.engine.common.options import Options, option
+from wvtui.engine.common.options import Option, Options, option, require_encoding
 from wvtui.engine.common.progress import Progress
+from wvtui.engine.search.exact import Method
+from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.report import Report
+from wvtui.engine.vectors.model import Model
+
+Opener = Callable[[str], Model]
+"""A front end's way from a reference to a model."""
+OptionsType = TypeVar("OptionsType", bound=type[Options])
+
+OWN_PROCESS: ContextVar[bool] = ContextVar("own_process", default=False)
+"""A command sets it. Its study may then import numba, which saves starting a child process."""
 
 
 class Subject(Enum):
@@ -20,6 +35,14 @@ class Subject(Enum):
     """The options name all that it needs, such as a corpus. It is handed None."""
 
 
+def _open_all(references: Sequence[str], open_model: Opener) -> list[Any]:
+    return list(map(open_model, references))
+
+
+def _accept(options: Any) -> None:
+    """The check of a study that reads nothing but its model."""
+
+
 @dataclass(frozen=True)
 class Study:
     question: str
@@ -29,8 +52,56 @@ class Study:
     run: Callable[[Any, Any, Progress], Report]
     """From the subject and the options. It reads nothing from the terminal, and prints nothing."""
     subject: Subject = Subject.MODEL
+    check: Callable[[Any], object] = _accept
+    """Finds fault with the options before a model opens, which may take minutes. `run` does too."""
+    open_models: Callable[[Sequence[str], Opener], list[Any]] = _open_all
+    """For several models. A study that takes sweeps too opens their members here."""
+    models_help: str = "Names or vector files."
+    takes_model_options: bool = True
+    """Whether its models may be opened with `--limit`, `--vectors` and `--encoding`."""
+    is_listed: bool = True
+    """Whether the Studies tab lists it. The others have screens of their own."""
+
+    def open_subject(self, references: Sequence[str], open_model: Opener) -> Any:
+        if self.subject is Subject.MODELS:
+            return self.open_models(references, open_model)
+        return open_model(references[0]) if self.subject is Subject.MODEL else None
 
 
 def encoding_option() -> Any:
     """For a study that reads the user's files. Its command opens the model with it too."""
-    return option(str, None, "That of files which are not UTF-8, such as cp1251.")
+    help = "That of files which are not UTF-8, such as cp1251."
+    return option(str, None, help, validate=require_encoding)
+
+
+def k_option(default: int | None, help: str, minimum: int = 1, **allowed: Any) -> Any:
+    return option(int, default, help, spelled="-k", minimum=minimum, **allowed)
+
+
+def method_option(help: str = "3CosAdd or 3CosMul.") -> Any:
+    return option(str, Method.ADD.value, help, choices=tuple(map(str, Method)))
+
+
+def with_settings(settings: Iterable[Option]) -> Callable[[OptionsType], OptionsType]:
+    """Add another group's settings behind a study's own options."""
+
+    def extend(own: OptionsType) -> OptionsType:
+        fields = [(setting.name, Any, _passed_on(setting)) for setting in settings]
+        extended = dataclasses.make_dataclass(own.__name__, fields, bases=(own,), frozen=True)
+        extended.__module__ = own.__module__
+        return cast(OptionsType, extended)
+
+    return extend
+
+
+def _passed_on(setting: Option) -> Any:
+    help = f"{setting.help} Default: {setting.default}." if setting.default else setting.help
+    declared = vars(setting) | {"default": None, "help": help, "is_setting": True}
+    del declared["name"]
+    return option(**declared)
+
+
+def given_settings(options: Options) -> Record:
+    """Those of the settings from `with_settings` that were given."""
+    values = {one.name: getattr(options, one.name) for one in options.declared() if one.is_setting}
+    return {name: value for name, value in values.items() if value is not None}

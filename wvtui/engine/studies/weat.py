@@ -7,14 +7,31 @@ associations of the targets X are higher than those of Y.
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Options, argument
 from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.io.word_lists import WordList, notes_of, word_list
 from wvtui.engine.search.lookup import KnownWords, known_words, named
 from wvtui.engine.storage.records import Record
+from wvtui.engine.studies.report import (
+    Column,
+    Dots,
+    In,
+    Report,
+    Scale,
+    Table,
+    Values,
+    remarks,
+)
+from wvtui.engine.studies.study import (
+    Study,
+    encoding_option,
+)
 from wvtui.engine.vectors.model import Model
 
 PERMUTATIONS = 100_000
@@ -126,3 +143,51 @@ def _notes(lists: dict[str, KnownWords]) -> list[str]:
     if short := [name for name, known in lists.items() if len(known.words) < _ADVISED_WORDS]:
         notes.append(f"Under {_ADVISED_WORDS} words in {', '.join(short)}: one word can decide.")
     return notes + [note for known in lists.values() for note in known.notes]
+
+
+_LIST = "Words with commas between them, a file of words, or FILE:NAME for a list or column."
+
+
+@dataclass(frozen=True)
+class WeatOptions(Options):
+    x: str = argument(str, f"Targets, such as math. {_LIST}", joined_by=",")
+    y: str = argument(str, "The other targets, such as arts.", joined_by=",")
+    a: str = argument(str, "Attributes, such as male terms.", joined_by=",")
+    b: str = argument(str, "The other attributes, such as female terms.", joined_by=",")
+    encoding: str | None = encoding_option()
+
+    @cached_property
+    def lists(self) -> list[WordList]:
+        """Read only once, since a list may come through a pipe."""
+        return [word_list(text, self.encoding) for text in (self.x, self.y, self.a, self.b)]
+
+
+def run(model: Model, options: WeatOptions, progress: Progress) -> Report:
+    x, y, a, b = (listed.words for listed in options.lists)
+    found = weat(model, x, y, a, b, progress)
+    record = asdict(found)
+    columns = [Column("word", last=True), Column("target"), Column("association", "+.4f")]
+    words = Table("words", "Associations", columns, record.pop("words"), ~In.PIPE)
+    notes = [*notes_of(options.lists), *record.pop("notes")]
+    summary = [Column("effect_size", ".4f"), Column("p_value", ".4g"), Column("test")]
+    positive, negative = (_list_name(name, found.used[name]) for name in "AB")
+    scale = Scale("Association: mean cosine with A minus that with B", negative, positive)
+    return Report(
+        [words, Values(summary, record | {"test": found.method})],
+        [Dots("words", words, "word", "association", scale, group="target", is_sorted=True)],
+        notes,
+        remarks(model),
+    )
+
+
+def _list_name(name: str, words: list[str]) -> str:
+    return f"{name}: {', '.join(words[:2])}{', …' if len(words) > 2 else ''}"
+
+
+STUDY = Study(
+    question="Is it biased?",
+    help="Test whether X is more associated with A, and Y with B (WEAT).",
+    options=WeatOptions,
+    run=run,
+    check=lambda options: options.lists,
+)

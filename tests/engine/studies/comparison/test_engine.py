@@ -12,9 +12,7 @@ from tests.engine.studies.comparison.spaces import (
 )
 from tests.support import store_model
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.studies.comparison.models import Comparison
-from wvtui.engine.studies.comparison.paths import word_path
-from wvtui.engine.studies.comparison.shifts import Order, most_shifted
+from wvtui.engine.studies.semantic_shift import Comparison, Order, most_shifted, word_path
 
 
 def compared(*spaces, **options):

@@ -1,8 +1,7 @@
 """How the views show a shift, and a word's neighbours in one line."""
 
 from wvtui.app.widgets.columns import Column
-from wvtui.engine.studies.comparison.drift import STANDS_OUT, Shift
-from wvtui.engine.studies.comparison.paths import Stop
+from wvtui.engine.studies.semantic_shift import STANDS_OUT, Shift, Stop
 
 SHIFT_COLUMNS = (
     Column("distance", ".3f"),

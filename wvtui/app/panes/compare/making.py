@@ -3,8 +3,8 @@
 from wvtui.app.text import advice
 from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.table import Table
-from wvtui.engine.studies.comparison.models import Comparison
-from wvtui.engine.studies.comparison.settings_diff import spelled
+from wvtui.engine.studies.semantic_shift import Comparison
+from wvtui.engine.studies.settings_diff import spelled
 
 
 class MakingView(Table):

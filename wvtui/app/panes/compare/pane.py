@@ -27,8 +27,7 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.limits import MAX_WORDS
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.library.opening import open_model
-from wvtui.engine.studies.comparison.models import Comparison
-from wvtui.engine.studies.comparison.shifts import Order
+from wvtui.engine.studies.semantic_shift import Comparison, Order
 
 _WELCOME = (
     "How do two corpora use a word? `c` chooses their models: two, or one for each decade.\n"

@@ -11,9 +11,14 @@ from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Table
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.studies.comparison.models import Comparison
-from wvtui.engine.studies.comparison.paths import WordPath, word_path
-from wvtui.engine.studies.comparison.shifts import Order, Shifts, most_shifted
+from wvtui.engine.studies.semantic_shift import (
+    Comparison,
+    Order,
+    Shifts,
+    WordPath,
+    most_shifted,
+    word_path,
+)
 
 _LISTED, _NEIGHBOURS = 200, 20
 

@@ -14,8 +14,7 @@ from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Table
 from wvtui.engine.common.display import amount
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.studies.comparison.models import Comparison
-from wvtui.engine.studies.comparison.paths import Stop, WordPath, word_path
+from wvtui.engine.studies.semantic_shift import Comparison, Stop, WordPath, word_path
 from wvtui.engine.vectors.model import Model
 
 _NEIGHBOURS = 25

@@ -1,0 +1,50 @@
+"""A is to B as C is to what?"""
+
+from dataclasses import dataclass, replace
+
+from wvtui.engine.common.options import argument
+from wvtui.engine.common.progress import Progress
+from wvtui.engine.search import exact
+from wvtui.engine.search.exact import Answer, Method
+from wvtui.engine.search.query import analogy_query
+from wvtui.engine.studies.nearest import SearchOptions, answer_report
+from wvtui.engine.studies.pca import analogy_offsets, map_figure
+from wvtui.engine.studies.report import In, Report
+from wvtui.engine.studies.study import Study
+from wvtui.engine.vectors.model import Model
+
+
+@dataclass(frozen=True)
+class AnalogyOptions(SearchOptions):
+    a: str = argument(str, "A word, such as man.")
+    b: str = argument(str, "What it is related to, such as king.")
+    c: str = argument(str, "Another word, such as woman.")
+
+
+def run(model: Model, options: AnalogyOptions, progress: Progress) -> Report:
+    query = analogy_query(model, options.a, options.b, options.c, raw=options.raw)
+    answer = exact.nearest(
+        model, query, options.k, method=Method(options.method), keep_inputs=options.keep_inputs
+    )
+    return analogy_report(model, answer)
+
+
+def analogy_report(model: Model, answer: Answer) -> Report:
+    """Its first figure shows the offsets from A to B, and from C to the best answer."""
+    report = answer_report(model, answer)
+    has_directions = answer.neighbours and all(t.found.vector.any() for t in answer.query.terms)
+    offsets = has_directions and analogy_offsets(model, answer.query, answer.neighbours[0].row)
+    if not offsets:
+        return report
+    figure = map_figure(offsets.projection, "offsets", In.FILE)
+    figure = replace(figure, emphasised=[3], arrows=[(0, 1), (2, 3)])
+    return replace(report, parts=[*report.parts, figure.table], figures=[figure, *report.figures])
+
+
+STUDY = Study(
+    question="A is to B as C is to?",
+    help="A is to B as C is to what?",
+    options=AnalogyOptions,
+    run=run,
+    is_listed=False,
+)

@@ -1,1 +1,0 @@
-"""How several models differ: in their use of words, and in their settings."""

@@ -1,0 +1,39 @@
+"""How alike two words or sums are."""
+
+from dataclasses import asdict, dataclass
+
+from wvtui.engine.common.options import Options, argument
+from wvtui.engine.common.progress import Progress
+from wvtui.engine.search import exact
+from wvtui.engine.search.query import parse_query
+from wvtui.engine.studies.nearest import QUERY_HELP, raw_option
+from wvtui.engine.studies.report import Column, Report, Values, remarks
+from wvtui.engine.studies.study import Study
+from wvtui.engine.vectors.model import Model
+
+
+@dataclass(frozen=True)
+class SimilarityOptions(Options):
+    first: str = argument(str, QUERY_HELP)
+    second: str = argument(str, "Another word or sum.")
+    raw: bool = raw_option()
+
+
+def run(model: Model, options: SimilarityOptions, progress: Progress) -> Report:
+    first, second = (
+        parse_query(model, text, raw=options.raw) for text in (options.first, options.second)
+    )
+    found = asdict(exact.similarity(first, second))
+    return Report(
+        [Values([Column(key, ".6g") for key in found], found)],
+        notes=[*first.notes, *second.notes, *filter(None, [model.caveat])],
+        details=remarks(model),
+    )
+
+
+STUDY = Study(
+    question="How alike are two words?",
+    help="Give the cosine of two words or sums.",
+    options=SimilarityOptions,
+    run=run,
+)
