@@ -11,22 +11,29 @@ import threading
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from itertools import count
 from typing import Any
+
+import numpy as np
+import regex
 
 from wvtui.engine.common.display import amount, visible
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.studies.report import Dots, Figure, Lines, Row, Scale, Scatter
-from wvtui.render.fonts import BASE_FONT, choose_fonts
+from wvtui.render.fonts import BASE_FONT, choose_fonts, outline_unembeddable
 from wvtui.render.tables import cell_text, is_number
+
+Point = tuple[float, float]
+Points = dict[int, Point]
+"""By the number of their row."""
 
 # Sizes are in inches.
 _COLUMN, _PAGE = 3.3, 6.7
 _ROW_HEIGHT = 0.145
 _ROWS_IN_PANEL = 60
 _MOST_GROUPS = 24
-_MOST_LABELS = 300
+_LABELS_IN_COLUMN, _MOST_LABELS = 30, 300
 _LONGEST_LABEL = 40
 
 # Okabe and Ito's palette. Marks and dashes tell the groups apart in grey.
@@ -69,13 +76,14 @@ _STYLE: dict[str, Any] = {
     "svg.hashsalt": "wvtui",  # the same ids on each run
 }
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _STYLE_LOCK = threading.RLock()
 
 
 def as_image(figure: Figure, format: str) -> tuple[bytes, list[str]]:
     """An `svg`, `pdf` or `png` file, and notices."""
     file = io.BytesIO()
-    with _drawn(figure) as (page, notices):
+    with _drawn(figure, format) as (page, notices):
         metadata = {"Title": visible(figure.table.title), **_UNDATED[format]}
         page.savefig(file, format=format, metadata=metadata)
     return file.getvalue(), notices
@@ -91,7 +99,7 @@ def draw(figure: Figure) -> Any:
 
 
 @contextmanager
-def _drawn(figure: Figure) -> Iterator[tuple[Any, list[str]]]:
+def _drawn(figure: Figure, format: str = "") -> Iterator[tuple[Any, list[str]]]:
     with _quiet():
         from matplotlib import rc_context, rcdefaults, rcParams
         from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -99,8 +107,9 @@ def _drawn(figure: Figure) -> Iterator[tuple[Any, list[str]]]:
 
         with rc_context():
             rcdefaults()
-            families, notices = choose_fonts(_words_in(figure))
-            rcParams.update(_STYLE | {"font.family": [*families, "sans-serif"]})
+            fonts = choose_fonts(_words_in(figure))
+            notices = list(fonts.notices)
+            rcParams.update(_STYLE | {"font.family": [*fonts.families, "sans-serif"]})
             page = Page(layout="constrained", dpi=144)
             FigureCanvasAgg(page)
             if isinstance(figure, Dots):
@@ -109,6 +118,8 @@ def _drawn(figure: Figure) -> Iterator[tuple[Any, list[str]]]:
                 _draw_scatter(page, figure, notices)
             else:
                 _draw_lines(page, figure, notices)
+            if format == "pdf":
+                outline_unembeddable(page, fonts)
             yield page, notices
 
 
@@ -195,8 +206,8 @@ def _draw_dots(page: Any, dots: Dots, notices: list[str]) -> None:
         rows.sort(key=lambda row: -row[dots.value])
     lines = _lines_of_dots(rows, dots)
     depth = max(map(len, lines))
-    line_height = _ROW_HEIGHT * max(1, 0.55 * depth + 0.3)
-    in_panel = int(_ROWS_IN_PANEL * _ROW_HEIGHT / line_height)
+    line_height = _ROW_HEIGHT * (1 if depth == 1 else 0.55 * len(groups) + 0.6)
+    in_panel = round(_ROWS_IN_PANEL * _ROW_HEIGHT / line_height)
     labels = [_label(line[0].get(dots.label)) for line in lines]
     if len(lines) > 2 * in_panel:
         end = max(in_panel // 3, 1)
@@ -213,7 +224,7 @@ def _draw_dots(page: Any, dots: Dots, notices: list[str]) -> None:
         shown = lines[start : start + length]
         for number, group in enumerate(groups):
             placed = [
-                (y + (0.75 * ((number + 0.5) / len(groups) - 0.5) if depth > 1 else 0), row)
+                (y + (0.8 * ((number + 0.5) / len(groups) - 0.5) if depth > 1 else 0), row)
                 for y, line in enumerate(shown)
                 for row in line
                 if _group(row, dots.group) == group
@@ -231,7 +242,11 @@ def _draw_dots(page: Any, dots: Dots, notices: list[str]) -> None:
         axes.set_ylim(length - 0.3, -0.7)
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
-        axes.grid(axis="y")
+        if depth == 1:
+            axes.grid(axis="y")
+        else:
+            for y in range(1, len(shown)):
+                axes.axhline(y - 0.5, color="#BBBBBB", linewidth=0.4)
     for axes in panels:
         _set_scale(axes, "x", dots.scale)
     panel_width = max(_COLUMN, max(_width(page, label, 7) for label in labels) + 2)
@@ -255,81 +270,88 @@ def _draw_scatter(page: Any, scatter: Scatter, notices: list[str]) -> None:
     rows = scatter.table.rows
     kept = _drawable(rows, {scatter.x: scatter.x_scale, scatter.y: scatter.y_scale}, notices)
     points = {n: (rows[n][scatter.x], rows[n][scatter.y]) for n in kept}
-    emphasised = set(scatter.emphasised)
-    groups = _groups([rows[n] for n in kept], scatter.group)
+    if not scatter.label:
+        _draw_points(page, scatter, points, _COLUMN)
+        return
+    for width in (_COLUMN, _PAGE) if len(points) <= _LABELS_IN_COLUMN else (_PAGE,):
+        page.clear()
+        axes = _draw_points(page, scatter, points, width)
+        if not (unlabelled := len(points) - _place_labels(axes, scatter, points)):
+            return
+    notices.append(f"{unlabelled:,} of {len(points):,} points have no label, for lack of room.")
+
+
+def _draw_points(page: Any, scatter: Scatter, points: Points, width: float) -> Any:
+    rows = scatter.table.rows
+    groups = _groups([rows[n] for n in points], scatter.group)
     axes = page.subplots()
-    size = 3.5 if len(points) <= _MOST_LABELS else 2
+    is_dense = len(points) > _MOST_LABELS
     for number, group in enumerate(groups):
-        members = [n for n in kept if _group(rows[n], scatter.group) == group]
+        members = [n for n in points if _group(rows[n], scatter.group) == group]
         axes.plot(
-            *zip(*(points[n] for n in members), strict=True),
+            *np.transpose([points[n] for n in members]),
             linestyle="",
-            markersize=size,
-            alpha=1 if len(points) <= _MOST_LABELS else 0.6,
-            rasterized=len(members) > 5000,
+            markersize=2 if is_dense else 3.8,
+            rasterized=len(members) > 5000,  # or the file would be megabytes of dots
             **_look(number),
         )
-        for n in emphasised.intersection(members):
-            ring = {"markersize": 6, "markeredgewidth": 0.9, "markeredgecolor": "black"}
-            axes.plot(*points[n], **ring, **_look(number))
-    arrows = [(points[a], points[b]) for a, b in scatter.arrows if a in points and b in points]
-    for start, end in arrows:
+        for n in sorted(set(scatter.emphasised).intersection(members)):
+            ring = {"markersize": 5, "markeredgewidth": 0.9, "markeredgecolor": "black"}
+            axes.plot(*points[n], zorder=2.5, **ring, **_look(number))
+    for start, end in _arrows(scatter, points):
         style = {"arrowstyle": "-|>", "color": "#444444", "linewidth": 0.8, "shrinkB": 3}
         axes.annotate("", end, start, arrowprops=style, zorder=1.5)
-    width = _PAGE if scatter.label and len(points) > 30 else _COLUMN
-    page.set_size_inches(width, width + 1)
-    axes.margins(0.1 if scatter.label else 0.04)
+    page.set_size_inches(width, width + 2)
+    margin = 0.4 / width if scatter.label else 0.04
+    axes.margins(margin)
     _set_scale(axes, "x", scatter.x_scale)
     _set_scale(axes, "y", scatter.y_scale)
     _add_legend(page, scatter, scatter.group, groups, [_look(n) for n in range(len(groups))])
-    _finish(page, (0.75 if scatter.label else 0.62) * width, scatter.x_scale, scatter.y_scale)
-    if not scatter.label:
-        return
-    if not scatter.x_scale.is_log and not scatter.y_scale.is_log:
-        _equalise_units(axes)
-    first = sorted(kept, key=lambda n: n not in emphasised)[:_MOST_LABELS]
-    placed = _place_labels(
-        axes,
-        [(points[n], _label(rows[n].get(scatter.label)), n in emphasised) for n in first],
-        list(points.values()),
-        arrows,
-    )
-    if placed < len(points):
-        notices.append(
-            f"{len(points) - placed:,} of {len(points):,} points have no label, for lack of room."
-        )
+    is_map = scatter.label and not scatter.x_scale.is_log and not scatter.y_scale.is_log
+    shape = np.clip(axes.viewLim.height / axes.viewLim.width, 0.6, 1) if is_map else 0.72
+    _finish(page, shape * (width - 0.5), scatter.x_scale, scatter.y_scale, is_map=bool(is_map))
+    return axes
 
 
-def _equalise_units(axes: Any) -> None:
-    box, data = axes.bbox, axes.viewLim.frozen()
-    unit = max(data.width / box.width, data.height / box.height)
-    limits = data.expanded(unit * box.width / data.width, unit * box.height / data.height)
-    axes.set(xlim=limits.intervalx, ylim=limits.intervaly)
+def _arrows(scatter: Scatter, points: Points) -> list[tuple[Point, Point]]:
+    return [(points[a], points[b]) for a, b in scatter.arrows if a in points and b in points]
 
 
-def _place_labels(axes, labels, points, arrows) -> int:
+def _place_labels(axes: Any, scatter: Scatter, points: Points) -> int:
+    """Beside their points, and clear of each other and of arrows. Returns how many found room."""
     import textalloc
 
-    texts = textalloc.allocate(
-        axes,
-        [p[0] for p, _, _ in labels],
-        [p[1] for p, _, _ in labels],
-        [t for _, t, _ in labels],
-        x_scatter=[x for x, _ in points],
-        y_scatter=[y for _, y in points],
-        x_lines=[[a[0], b[0]] for a, b in arrows] or None,
-        y_lines=[[a[1], b[1]] for a, b in arrows] or None,
-        textsize=7,
-        fontweight=["bold" if e else "normal" for _, _, e in labels],
-        margin=0.004,
-        min_distance=0.008,
-        max_distance=0.12,
-        linecolor=_GREY,
-        linewidth=0.4,
-        draw_all=False,
-        avoid_label_lines_overlap=True,
-        avoid_crossing_label_lines=True,
-    )[2]
+    chosen = sorted(points, key=lambda n: n not in scatter.emphasised)[:_MOST_LABELS]
+    places = axes.transData.transform([points[n] for n in chosen])
+    point = axes.figure.dpi / 72
+    if len(points) <= _MOST_LABELS / 2:
+        # Crowded points have the least choice. On a fuller map, the table's first rows matter more.
+        near = np.linalg.norm(places[:, None] - places, axis=2) < 20 * point
+        crowd = dict(zip(chosen, near.sum(axis=1), strict=True))
+        chosen.sort(key=lambda n: (n not in scatter.emphasised, -crowd[n]))
+    arrows = _arrows(scatter, points)
+    unit = point / axes.bbox.width
+    with redirect_stdout(io.StringIO()):  # it prints if no label fits
+        _, _, texts, _ = textalloc.allocate(
+            axes,
+            *np.transpose([points[n] for n in chosen]),
+            [_label(scatter.table.rows[n].get(scatter.label or "")) for n in chosen],
+            x_scatter=[x for x, _ in points.values()],
+            y_scatter=[y for _, y in points.values()],
+            scatter_sizes=[(1 if len(points) > _MOST_LABELS else 2) * point] * len(points),
+            x_lines=[[start[0], end[0]] for start, end in arrows] or None,
+            y_lines=[[start[1], end[1]] for start, end in arrows] or None,
+            textsize=7,
+            fontweight=["bold" if n in scatter.emphasised else "normal" for n in chosen],
+            margin=1 * unit,
+            min_distance=3.5 * unit,
+            max_distance=45 * unit,
+            linecolor=_GREY,
+            linewidth=0.4,
+            draw_all=False,
+            avoid_label_lines_overlap=True,
+            va="center",
+        )
     return sum(text is not None for text in texts)
 
 
@@ -387,6 +409,7 @@ def _set_scale(axes: Any, name: str, scale: Scale) -> None:
         axis.set_minor_formatter(lambda value, _: _number(value) if high < 10 * low else "")
         return
     low, high = getattr(axes.dataLim, f"interval{name}")
+    axes.locator_params(name, nbins=6, steps=[1, 2, 5, 10])
     if scale.negative or scale.positive:
         reach = max(1.08 * abs(low), 1.08 * abs(high), scale.reach) or 1
         axes.set(**{f"{name}lim": (-reach, reach)})
@@ -425,9 +448,12 @@ def _add_legend(
     )
 
 
-def _finish(page: Any, height: float, x_scale: Scale, y_scale: Scale | None = None) -> None:
-    """Name the scales, make the axes `height` high, and fix the layout."""
-    page.draw_without_rendering()
+def _finish(
+    page: Any, height: float, x_scale: Scale, y_scale: Scale | None = None, is_map: bool = False
+) -> None:
+    """Name the scales, make the axes `height` high, and fix the layout for every format."""
+    page.set_layout_engine("constrained")
+    page.get_layout_engine().execute(page)
     width = page.axes[0].bbox.width / page.dpi
     for axes in page.axes:
         axes.set_xlabel(_wrapped(page, x_scale.title, width))
@@ -439,18 +465,30 @@ def _finish(page: Any, height: float, x_scale: Scale, y_scale: Scale | None = No
                 place = {"xycoords": "axes fraction", "textcoords": "offset points"}
                 side = ("bottom", "top")[end]
                 axes.annotate(text, (1, end), (3, 0), rotation=90, va=side, **place)
-    page.draw_without_rendering()
-    page.set_figheight(page.get_figheight() + height - page.axes[0].bbox.height / page.dpi)
-    page.draw_without_rendering()
+    # Each change of size can change the ticks, and so the room that their labels take.
+    for _ in range(3):
+        page.get_layout_engine().execute(page)
+        page.set_figheight(page.get_figheight() + height - page.axes[0].bbox.height / page.dpi)
+        page.get_layout_engine().execute(page)
+        if is_map:
+            _equalise_units(page.axes[0])
     page.set_layout_engine("none")
+
+
+def _equalise_units(axes: Any) -> None:
+    box, data = axes.bbox, axes.viewLim.frozen()
+    unit = max(data.width / box.width, data.height / box.height)
+    limits = data.expanded(unit * box.width / data.width, unit * box.height / data.height)
+    axes.set(xlim=limits.intervalx, ylim=limits.intervaly)
 
 
 def _sides(page: Any, scale: Scale, length: float) -> tuple[str, str]:
     negative, positive = (
         _wrapped(page, s, length / 2 - 0.2) for s in (scale.negative, scale.positive)
     )
-    # The left-to-right mark keeps the arrow in its place beside Arabic or Hebrew.
-    return (f"\u200e← {negative}" if negative else "", f"\u200e{positive} →" if positive else "")
+    # The left-to-right mark keeps an arrow in its place beside Arabic or Hebrew.
+    mark = "\u200e" if _RIGHT_TO_LEFT.search(negative + positive) else ""
+    return (f"{mark}← {negative}" if negative else "", f"{mark}{positive} →" if positive else "")
 
 
 def _wrapped(page: Any, text: str, width: float) -> str:

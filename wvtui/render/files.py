@@ -7,7 +7,17 @@ from pathlib import Path
 from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.storage.atomic import replacing
 from wvtui.engine.studies.report import Figure, In, Report, Table, Values, strict
-from wvtui.render.tables import as_csv, as_latex, as_markdown, as_tsv, formatted, sheet_of
+from wvtui.render.figures import as_image
+from wvtui.render.tables import (
+    as_csv,
+    as_latex,
+    as_markdown,
+    as_tsv,
+    formatted,
+    latex_notices,
+    sheet_of,
+    spreadsheet_notices,
+)
 
 TABLE_ENDINGS = (".csv", ".tsv", ".json", ".md", ".tex")
 FIGURE_ENDINGS = (".svg", ".pdf", ".png")
@@ -24,33 +34,34 @@ def require_savable(path: Path) -> None:
     if not os.path.isdir(path.parent):  # noqa: PTH112
         raise WvtuiError(f"Cannot write {path}: there is no folder {path.parent}.")
     if os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113
-        raise WvtuiError(f"Cannot write {path}: it is a folder, or another thing that is no file.")
-    if not os.access(path.parent, os.W_OK):
-        raise WvtuiError(f"Cannot write {path}: you may not write in its folder.")
+        raise WvtuiError(f"Cannot write {path}: it is a folder or a device, not a file.")
+    if not all(os.access(p, os.W_OK) for p in (path, path.parent) if os.path.exists(p)):  # noqa: PTH110
+        raise WvtuiError(f"Cannot write {path}: the file or its folder is read-only.")
 
 
 def save_report(report: Report, path: Path, part: str | None = None) -> list[str]:
     """Save the table or figure named `part`, or else the main one. Returns notices."""
     require_savable(path)
     ending = path.suffix.lower()
-    notices: list[str] = []
     if ending in FIGURE_ENDINGS:
         figure = find_figure(report, part)
-        from wvtui.render.figures import as_image  # matplotlib takes half a second to import
-
         content, notices = as_image(figure, ending.removeprefix("."))
         if part is None:
             notices += _others("figure", figure.name, [other.name for other in report.figures])
     elif ending == ".json":
+        notices = []
         document = report.to_dict() if part is None else _json_part(report, part)
-        content = (json.dumps(document, indent=2) + "\n").encode()
+        # A stray byte in a word comes out as JSON's own escape.
+        text = json.dumps(document, indent=2, ensure_ascii=False)
+        content = f"{text}\n".encode(errors="backslashreplace")
     else:
         table = find_table(report, part)
-        content = _table_text(table, ending).encode()
+        text, notices = _table_text(table, ending)
+        content = text.encode()
         if part is None:
             notices += _others("table", table.name, [p.name for p in report.parts_in(In.FILE)])
     try:
-        with replacing(path) as file:
+        with replacing(Path(os.path.realpath(path))) as file:  # a link stays a link
             file.write(content)
     except OSError as error:
         raise WvtuiError(f"Cannot write {path}: {error.strerror}.") from error
@@ -85,10 +96,12 @@ def _json_part(report: Report, name: str) -> object:
     return strict({part.name: part.rows} if isinstance(part, Table) else part.row)
 
 
-def _table_text(part: Table | Values, ending: str) -> str:
+def _table_text(part: Table | Values, ending: str) -> tuple[str, list[str]]:
     if ending in (".csv", ".tsv"):
-        return (as_csv if ending == ".csv" else as_tsv)(sheet_of(part))
-    return (as_markdown if ending == ".md" else as_latex)(formatted(part, In.FILE))
+        sheet = sheet_of(part)
+        return as_csv(sheet) if ending == ".csv" else as_tsv(sheet), spreadsheet_notices(sheet)
+    table = formatted(part, In.FILE)
+    return (as_markdown(table), []) if ending == ".md" else (as_latex(table), latex_notices(table))
 
 
 def _others(kind: str, saved: str, names: list[str]) -> list[str]:

@@ -14,8 +14,10 @@ from wvtui.engine.studies.report import Column, In, Row, Table, Values
 Sheet = Iterable[Sequence[object]]
 """Rows of values, the header first."""
 
-FORMULA = re.compile(r"'*\s*[=+@-]")
+_FORMULA = re.compile(r"'*\s*[=+@-]")
 """What a spreadsheet would run. Apostrophes count too, so that the added one can be taken off."""
+_READ_AS_MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"}
+_BEYOND_PDFLATEX = re.compile("[^\0-\u017f‘’‚“”„‹›–—…€·]|[ĦħĸĿŀŉŦŧſ]")
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,23 @@ def _spreadsheet_cell(value: Any) -> object:
     if isinstance(value, int | float) and math.isfinite(value):
         return value
     text = cell_text(value)
-    return f"'{text}" if FORMULA.match(text) else text
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def spreadsheet_notices(sheet: Sheet) -> list[str]:
+    words = [cell_text(cell) for row in sheet for cell in row if not is_number(cell)]
+    notices = []
+    if formulas := [word for word in words if _FORMULA.match(word)]:
+        notices.append(
+            f"{len(formulas):,} cell(s), such as {formulas[0][:40]}, have a ' before them, so that "
+            "a spreadsheet does not run them as formulas. JSON holds the words as they are."
+        )
+    if missing := sorted(_READ_AS_MISSING.intersection(words)):
+        notices.append(
+            f"pandas would take the word '{missing[0]}' for a missing value. "
+            'Read the file with keep_default_na=False, na_values=[""].'
+        )
+    return notices
 
 
 def as_markdown(table: Formatted) -> str:
@@ -126,8 +144,17 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "`": r"\textasciigrave{}",
         "'": r"\textquotesingle{}",
-        '"': r"\UseTextSymbol{T1}{\textquotedbl}",
-        "−": r"\ensuremath{-}",
+        '"': r"\textquotedbl{}",
+    }
+    | {
+        sign: rf"\ensuremath{{{command}}}"
+        for sign, command in {
+            "−": "-",
+            "→": r"\rightarrow",
+            "←": r"\leftarrow",
+            "≤": r"\leq",
+            "≥": r"\geq",
+        }.items()
     }
 )
 
@@ -143,7 +170,7 @@ def as_latex(table: Formatted) -> str:
 
     alignment = "".join("r" if is_numeric else "l" for is_numeric in table.is_numeric)
     lines = [
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs}, and for pdfLaTeX \usepackage[T1]{fontenc}.",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
         line(map(_latex, table.headings or ["name", "value"])),
@@ -153,6 +180,16 @@ def as_latex(table: Formatted) -> str:
         r"\end{tabular}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def latex_notices(table: Formatted) -> list[str]:
+    cells = (cell for row in (table.headings, *table.rows) for cell in row)
+    if example := next((cell for cell in cells if _BEYOND_PDFLATEX.search(_latex(cell))), None):
+        return [
+            f"pdfLaTeX cannot set '{example[:40]}' without more packages. "
+            "Use XeLaTeX or LuaLaTeX, with a font that has these characters."
+        ]
+    return []
 
 
 def _latex(text: str) -> str:
