@@ -37,6 +37,8 @@ class Option:
     """The flag, where it does not follow from the name."""
     is_setting: bool = False
     """A study passes it on to another group, such as the text's. It is None unless it is given."""
+    is_word_list: bool = False
+    """It is read by `word_list`, so Python may give a list in which each item is one word."""
     may_be_empty: bool = False
     """Whether an empty text is a value. Otherwise it stands for none."""
     validate: Callable[[Any], None] | None = None

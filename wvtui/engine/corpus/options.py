@@ -74,6 +74,7 @@ class TextOptions(Options):
         None,
         "Words to leave out: a file, or words with commas between them.",
         joined_by=",",
+        is_word_list=True,
         unset="none",
     )
     max_words: int | None = option(

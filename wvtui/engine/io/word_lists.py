@@ -35,6 +35,8 @@ class WordList:
 
 def word_list(reference: str, encoding: str | None = None) -> WordList:
     """A file, one list or column of it as in `lists.json:math`, or words with commas between."""
+    if (words := literal_list(reference)) is not None:
+        return WordList(words)
     file, _, name = reference.rpartition(":")
     if path := file_at(reference):
         return _from_file(path, None, encoding)
@@ -43,6 +45,14 @@ def word_list(reference: str, encoding: str | None = None) -> WordList:
     if _FILE_NAME.fullmatch(reference):
         raise WvtuiError(f"There is no file '{file or reference}'.")
     return WordList(_split([reference]))
+
+
+def literal_list(text: str) -> list[str] | None:
+    """The words of a list as Python or JSON writes it. Each item is one word, whatever it holds."""
+    with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+        if text.startswith("[") and _is_words(words := literal_eval(text)):
+            return list(words)
+    return None
 
 
 def notes_of(lists: Iterable[WordList]) -> list[str]:
@@ -194,13 +204,8 @@ def _is_words(value: Any) -> bool:
 def _split(lines: Iterable[str]) -> list[str]:
     """Blanks separate words only where nothing else does, so that `new york` can be one."""
     lines = list(lines)
-    with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
-        if (
-            lines[:1]
-            and lines[0].startswith("[")
-            and _is_words(typed := literal_eval("".join(lines)))
-        ):
-            return list(typed)  # pasted from Python or JSON
+    if (words := literal_list("".join(lines))) is not None:
+        return words
     try:
         rows = [
             next(csv.reader([re.sub(r"[;\t\n\r]", ",", line)], skipinitialspace=True))

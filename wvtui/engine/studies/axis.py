@@ -75,7 +75,11 @@ class AxisOptions(Options):
     a: str = argument(str, 'One pole: a word, or a sum such as "he + man".')
     b: str = argument(str, "The other pole.")
     words: tuple[str, ...] = argument(
-        str, "The words to place, or files of them.", many=True, metavar="WORD..."
+        str,
+        "The words to place, or files of them.",
+        many=True,
+        metavar="WORD...",
+        is_word_list=True,
     )
     encoding: str | None = encoding_option()
 

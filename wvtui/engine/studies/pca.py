@@ -9,6 +9,7 @@ import numpy as np
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Options, argument
 from wvtui.engine.common.progress import Progress
+from wvtui.engine.io.word_lists import literal_list
 from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Neighbour
 from wvtui.engine.search.lookup import find_row, with_direction
@@ -136,19 +137,31 @@ def analogy_offsets(model: Model, query: Query, answer_row: int) -> Offsets | No
 @dataclass(frozen=True)
 class MapOptions(Options):
     words: tuple[str, ...] = argument(
-        str, "One word or sum, for its neighbourhood; or several words, for just those.", many=True
+        str,
+        "One word or sum, for its neighbourhood; or several words, for just those.",
+        many=True,
+        is_word_list=True,
     )
     k: int = k_option(30, "How many neighbours.", maximum=MAX_MAP_WORDS)
 
 
 def run(model: Model, options: MapOptions, progress: Progress) -> Report:
-    words = options.words
-    listed = listed_words(model, ", ".join(words)) if any("," in word for word in words) else words
+    listed = [
+        word
+        for text in options.words
+        for word in literal_list(text) or listed_words(model, text) or [_bare(model, text)]
+        if word
+    ]
     if len(listed) > 1:
         return map_report(model, map_words(model, listed), has_query=False)
-    query = parse_query(model, words[0])
+    query = parse_query(model, listed[0] if listed else "")
     neighbours = exact.nearest(model, query, options.k).neighbours
     return map_report(model, map_neighbourhood(model, query, neighbours), has_query=True)
+
+
+def _bare(model: Model, text: str) -> str:
+    """A shell splits `cat, dog` into `cat,` and `dog`."""
+    return text if find_row(model, text) is not None else text.strip(", ")
 
 
 def map_report(model: Model, projection: Projection, *, has_query: bool) -> Report:

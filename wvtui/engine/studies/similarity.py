@@ -23,10 +23,14 @@ def run(model: Model, options: SimilarityOptions, progress: Progress) -> Report:
     first, second = (
         parse_query(model, text, raw=options.raw) for text in (options.first, options.second)
     )
-    found = asdict(exact.similarity(first, second))
+    return similarity_report(model, exact.similarity(first, second), [*first.notes, *second.notes])
+
+
+def similarity_report(model: Model, similarity: exact.Similarity, notes: list[str]) -> Report:
+    found = asdict(similarity)
     return Report(
         [Values([Column(key, ".6g") for key in found], found)],
-        notes=[*first.notes, *second.notes, *filter(None, [model.caveat])],
+        notes=[*notes, *filter(None, [model.caveat])],
         details=remarks(model),
     )
 

@@ -150,10 +150,12 @@ _LIST = "Words with commas between them, a file of words, or FILE:NAME for a lis
 
 @dataclass(frozen=True)
 class WeatOptions(Options):
-    x: str = argument(str, f"Targets, such as math. {_LIST}", joined_by=",")
-    y: str = argument(str, "The other targets, such as arts.", joined_by=",")
-    a: str = argument(str, "Attributes, such as male terms.", joined_by=",")
-    b: str = argument(str, "The other attributes, such as female terms.", joined_by=",")
+    x: str = argument(str, f"Targets, such as math. {_LIST}", joined_by=",", is_word_list=True)
+    y: str = argument(str, "The other targets, such as arts.", joined_by=",", is_word_list=True)
+    a: str = argument(str, "Attributes, such as male terms.", joined_by=",", is_word_list=True)
+    b: str = argument(
+        str, "The other attributes, such as female terms.", joined_by=",", is_word_list=True
+    )
     encoding: str | None = encoding_option()
 
     @cached_property
