@@ -1,11 +1,11 @@
+"""A web server on the loopback that misbehaves on request."""
+
 import gzip
 import hashlib
 import re
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
-import pytest
 
 
 class Site:
@@ -89,14 +89,3 @@ class Server(ThreadingHTTPServer):
     def handle_error(self, *arguments):
         if not isinstance(sys.exception(), ConnectionError):  # a client may leave
             super().handle_error(*arguments)
-
-
-@pytest.fixture
-def site(workspace, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with Server(("127.0.0.1", 0), Handler) as server:
-        server.site = Site(server.server_port, workspace)
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield server.site
-        server.site.over.set()
-        server.shutdown()
