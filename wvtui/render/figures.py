@@ -42,7 +42,7 @@ _MARKS = "os^DvPX*"
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)), (0, (8, 2)))
 _GREY = "#777777"
 
-_STYLE: dict[str, Any] = {
+_STYLE: dict[Any, Any] = {
     "font.size": 8,
     "font.sans-serif": [BASE_FONT, "Verdana"],  # as wide, for an SVG viewer without the first
     "text.parse_math": False,
@@ -109,7 +109,8 @@ def _drawn(figure: Figure, format: str = "") -> Iterator[tuple[Any, list[str]]]:
             rcdefaults()
             fonts = choose_fonts(_words_in(figure))
             notices = list(fonts.notices)
-            rcParams.update(_STYLE | {"font.family": [*fonts.families, "sans-serif"]})
+            rcParams.update(_STYLE)
+            rcParams["font.family"] = [*fonts.families, "sans-serif"]
             page = Page(layout="constrained", dpi=144)
             FigureCanvasAgg(page)
             if isinstance(figure, Dots):
@@ -141,10 +142,10 @@ def _quiet() -> Iterator[None]:
 def _words_in(figure: Figure) -> list[str]:
     if isinstance(figure, Dots):
         keys, scales = [figure.label, figure.group], [figure.scale]
+    elif isinstance(figure, Scatter):
+        keys, scales = [figure.label, figure.group], [figure.x_scale, figure.y_scale]
     else:
-        is_scatter = isinstance(figure, Scatter)
-        keys = [figure.label, figure.group] if is_scatter else [figure.x, figure.series]
-        scales = [figure.x_scale, figure.y_scale]
+        keys, scales = [figure.x, figure.series], [figure.x_scale, figure.y_scale]
     titles = [visible(text) for s in scales for text in (s.title, s.negative, s.positive)]
     return [*titles, *(_label(row.get(key)) for row in figure.table.rows for key in keys if key)]
 
@@ -189,13 +190,13 @@ def _group(row: Row, key: str | None) -> str:
 
 
 def _look(number: int) -> dict[str, Any]:
-    return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKS[number % len(_MARKS)]}
+    colour, mark = _COLOURS[number % len(_COLOURS)], _MARKS[number % len(_MARKS)]
+    return {"color": colour, "marker": mark, "linestyle": ""}
 
 
 def _interval(row: Row, figure: Dots | Lines) -> tuple[float, float]:
-    low, high = (row.get(key) if key else None for key in (figure.low, figure.high))
-    is_whole = all(is_number(end) and math.isfinite(end) for end in (low, high))
-    return (low, high) if is_whole else (math.nan, math.nan)
+    low, high = (row.get(key or "") for key in (figure.low, figure.high))
+    return (math.nan, math.nan) if low is None or high is None else (low, high)
 
 
 def _draw_dots(page: Any, dots: Dots, notices: list[str]) -> None:
@@ -237,7 +238,7 @@ def _draw_dots(page: Any, dots: Dots, notices: list[str]) -> None:
             look = _look(number)
             width = 0.5 if has_stems else 1.1
             axes.hlines(ys, lows, highs, color=look["color"], linewidth=width)
-            axes.plot(xs, ys, linestyle="", **look)
+            axes.plot(xs, ys, **look)
         axes.set_yticks(range(len(shown)), labels[start : start + length])
         axes.set_ylim(length - 0.3, -0.7)
         axes.tick_params(axis="y", length=0)
@@ -290,7 +291,6 @@ def _draw_points(page: Any, scatter: Scatter, points: Points, width: float) -> A
         members = [n for n in points if _group(rows[n], scatter.group) == group]
         axes.plot(
             *np.transpose([points[n] for n in members]),
-            linestyle="",
             markersize=2 if is_dense else 3.8,
             rasterized=len(members) > 5000,  # or the file would be megabytes of dots
             **_look(number),
@@ -431,13 +431,13 @@ def _add_legend(
     from matplotlib.lines import Line2D
 
     entries = {
-        _label(group): Line2D([], [], **{"linestyle": ""} | look)
+        _label(group): Line2D([], [], **look)
         for group, look in zip(groups, looks, strict=True)
         if group
     }
     if len(groups) < 2:
         return
-    has_line = "linestyle" in looks[0]
+    has_line = bool(looks[0]["linestyle"])
     entry_width = max(_width(page, label, 7) for label in entries) + (0.45 if has_line else 0.25)
     page.legend(
         list(entries.values()),
@@ -464,7 +464,8 @@ def _finish(
             for end, text in enumerate(_sides(page, y_scale, height)):
                 place = {"xycoords": "axes fraction", "textcoords": "offset points"}
                 side = ("bottom", "top")[end]
-                axes.annotate(text, (1, end), (3, 0), rotation=90, va=side, **place)
+                if text:
+                    axes.annotate(text, (1, end), (3, 0), rotation=90, va=side, **place)
     # Each change of size can change the ticks, and so the room that their labels take.
     for _ in range(3):
         page.get_layout_engine().execute(page)

@@ -37,8 +37,7 @@ def as_frame(report: Report, part: str | None = None) -> Any:
     try:
         return pandas.DataFrame(rows, columns=header)
     except UnicodeEncodeError:  # pandas' own strings cannot hold a word with a stray byte
-        with pandas.option_context("future.infer_string", False):
-            return pandas.DataFrame(rows, columns=header)
+        return pandas.DataFrame(rows, columns=header, dtype=object)
 
 
 def _shown(report: Report) -> list[Formatted]:

@@ -95,6 +95,8 @@ def _delimited(sheet: Sheet, **dialect: Any) -> str:
 
 
 def _spreadsheet_cell(value: Any) -> object:
+    if isinstance(value, bool):
+        return str(value).upper()  # the one spelling that R, pandas and spreadsheets all know
     if isinstance(value, int | float) and math.isfinite(value):
         return value
     text = cell_text(value)
@@ -144,7 +146,7 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "`": r"\textasciigrave{}",
         "'": r"\textquotesingle{}",
-        '"': r"\textquotedbl{}",
+        '"': r"\texttt{\char34}",  # the default text fonts have no straight quote
     }
     | {
         sign: rf"\ensuremath{{{command}}}"
