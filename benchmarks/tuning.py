@@ -50,8 +50,8 @@ def first_start(report: Report, race: Race) -> None:
 
 def note_share_of_peak(report: Report, what: str, run: Result, threads: int) -> None:
     model = open_model(run.model)
-    per_example = PRODUCTS * (model.about["settings"]["negative"] + 1) * model.dim
-    reached = model.about["checkpoint"]["examples"] * per_example / run.phases["train"]
+    per_example = PRODUCTS * (model.about.settings["negative"] + 1) * model.dim
+    reached = model.about.checkpoint.examples * per_example / run.phases["train"]
     peak = peak_multiply_adds(threads)
     figures = f"{reached / 1e9:.0f} G a second, {reached / peak:.0%}", f"{peak / 1e9:.0f} G"
     report.note(f"{what}: multiply-adds; peer: the CPU's peak", *figures)

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from tests.in_process import SECONDS, run_main
+from wvtui.engine.storage.about import About
 from wvtui.engine.storage.home import own_folder
 from wvtui.engine.storage.vocabulary import WordTable
 from wvtui.engine.vectors.store import describe, new_snapshot, open_store, write_vectors
@@ -32,7 +33,7 @@ def store_model(vectors, name="tiny", counts=None, **about):
     with new_snapshot(own_folder(name)) as snapshot:
         write_vectors(snapshot, [matrix], matrix.shape[1])
         counts = None if counts is None else np.array(counts)
-        describe(snapshot, WordTable.of(list(vectors)), counts, about)
+        describe(snapshot, WordTable.of(list(vectors)), counts, About.from_record(about))
     return open_store(own_folder(name))
 
 

@@ -72,7 +72,7 @@ def train(
     entries = _entries(corpus)
     if isinstance(entries[0], Generated):
         as_given = {key: value for key, value in _AS_GIVEN.items() if key not in settings}
-        if inherited or (model and model.about.get("settings")):  # their words must match
+        if inherited or (model and model.about.settings):  # their words must match
             as_given.pop("tokenizer", None)
         chosen = replace(chosen, **as_given)
     run = creating.create_run(name, entries, chosen, model)

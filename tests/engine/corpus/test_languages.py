@@ -88,7 +88,7 @@ def test_options_that_cannot_be_met_are_explained(read, options, error, cause):
 def test_a_model_goes_on_tokenising_as_it_was_trained(tmp_path, write):
     listed = write("bu\n")
     fitting, _ = fit(*corpus_of(tmp_path, TURKISH, stop_words=str(listed), min_count=1, epochs=1))
-    fitting.save(own_folder("m"), {})
+    fitting.save(own_folder("m"))
     listed.unlink()
     model = open_model("m")
     assert model_tokenizer(model.about, model.folder)("Bu IŞIK") == ["ışık"]

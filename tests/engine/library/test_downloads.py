@@ -120,7 +120,7 @@ def test_a_zip_at_an_address_is_fetched_once_and_its_secrets_are_not_stored(site
         import_model(url, "picked")
     model = import_model(url, "picked", member="2d.txt")
     assert (model.dim, len(site.requests)) == (2, 1)
-    assert model.about["source"]["file"] == f"{site.address}/all.zip/2d.txt"
+    assert model.about.source.file == f"{site.address}/all.zip/2d.txt"
     assert not list(workspace.glob("cache/addresses/*"))
 
 

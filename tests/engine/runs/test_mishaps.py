@@ -145,7 +145,7 @@ def test_of_several_who_use_one_name_one_trains(corpus):
     ]
     refused = ["is in use" in rival.communicate()[1] for rival in rivals]
     assert [rival.returncode for rival in rivals] == refused and sum(refused) == 2
-    assert open_model("m").about["settings"]["seed"] == refused.index(False)
+    assert open_model("m").about.settings["seed"] == refused.index(False)
 
 
 def test_of_several_who_resume_one_run_one_writes(corpus):

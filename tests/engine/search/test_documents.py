@@ -18,7 +18,7 @@ LINES = [" ".join(f"topic{n % 3}word{word}" for word in row) for n, row in enume
 def model(tmp_path, request):
     text = "\n".join([*LINES, "Unheard-of!"])
     values = {"algorithm": "doc2vec", "doc_mode": request.param, "dim": 48, "sample": 0}
-    fit(*corpus_of(tmp_path, text, **values))[0].save(own_folder("m"), {})
+    fit(*corpus_of(tmp_path, text, **values))[0].save(own_folder("m"))
     return open_model("m")
 
 
@@ -58,7 +58,7 @@ def test_a_documents_number_is_its_row_and_its_id_comes_with_it(tmp_path):
     text = "id,year,text\na,1,cat dog\nb,2,\nc,2,!!!\nd,2,car bus\n,,\ne,2,red blue\n"
     values = {"text_field": "text", "id_field": "id", "where": "year=2", "min_count": 1}
     fitting, _ = fit(*corpus_of(tmp_path, text, algorithm="doc2vec", sample=0, **values))
-    fitting.save(own_folder("m"), {})
+    fitting.save(own_folder("m"))
     answer = documents_like(model := open_model("m"), 4)
     assert answer.query == "car bus"
     assert [(d.id, d.number, d.text) for d in answer.documents] == [("e", 6, "red blue")]

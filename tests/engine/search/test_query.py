@@ -9,13 +9,14 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.search import exact
 from wvtui.engine.search.lookup import UnknownWord, find_word
 from wvtui.engine.search.query import analogy_query, parse_query, split_terms
+from wvtui.engine.storage.about import About
 from wvtui.engine.storage.vocabulary import WordTable
 from wvtui.engine.vectors.model import Model, row_norms
 
 
 def model_of(*words, **about):
     vectors = np.random.default_rng(0).standard_normal((len(words), 6), np.float32)
-    return Model("tiny", WordTable.of(words), vectors, row_norms(vectors), about=about)
+    return Model("tiny", WordTable.of(words), vectors, row_norms(vectors), about=About(**about))
 
 
 def nearest(model, text, k=10, **options):

@@ -13,7 +13,7 @@ TEXT = "\n".join(np.random.default_rng(0).permutation(LINES * 40))
 
 
 def trained(folder, **values):
-    fit(*corpus_of(folder, TEXT, dim=8, sample=0, **values))[0].save(own_folder("m"), {})
+    fit(*corpus_of(folder, TEXT, dim=8, sample=0, **values))[0].save(own_folder("m"))
     return open_model("m")
 
 

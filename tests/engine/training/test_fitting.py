@@ -22,7 +22,7 @@ each_variant = pytest.mark.parametrize("values", VARIANTS.values(), ids=VARIANTS
 
 
 def stored_bytes(fitting, folder):
-    fitting.save(folder, {})
+    fitting.save(folder)
     files = {path.name: path.read_bytes() for path in open_store(folder).folder.glob("*.npy")}
     del files["checksums.npy"]  # it also covers the description, whose fingerprint is random
     return files
@@ -34,7 +34,7 @@ def test_a_stop_and_a_resume_give_the_same_bytes(tmp_path, values):
     straight, _ = fit(stream, settings)
     half, _ = fit(stream, settings, until=0.4)
     assert half.progress < 1
-    half.save(tmp_path / "half", {})
+    half.save(tmp_path / "half")
     resumed, _ = fit(stream, settings, open_store(tmp_path / "half"))
     assert stored_bytes(resumed, tmp_path / "half") == stored_bytes(straight, tmp_path / "whole")
 

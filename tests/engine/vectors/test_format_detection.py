@@ -14,7 +14,7 @@ FORMATS = ["word2vec-text", "word2vec-binary", "glove", "fasttext", "gensim", "t
 def test_any_format_in_any_packing_is_recognised_under_any_name(format):
     for pack in PACKINGS.values():
         model = imported(saved(pack(content_in(format, VECTORS)), "vectors.txt.gz"))
-        assert (as_dict(model), model.about["source"]["format"]) == (VECTORS, format)
+        assert (as_dict(model), model.about.source.format) == (VECTORS, format)
 
 
 def test_nlpls_archive_needs_no_choice():
@@ -22,7 +22,7 @@ def test_nlpls_archive_needs_no_choice():
     members = {"meta.json": "{}", "README": "Version 2", "model.txt": TEXT}
     model = imported(zipped(members | {"model.bin": binary(rows)}))
     assert as_dict(model) == VECTORS
-    assert model.about["source"]["file"].endswith("/model.bin")
+    assert model.about.source.file.endswith("/model.bin")
 
 
 def test_among_several_files_the_user_picks():

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.storage.about import About, CorpusInfo
 from wvtui.engine.training.fitting import Fitting
 from wvtui.engine.training.planning import plan
 from wvtui.engine.training.settings import Settings
@@ -25,11 +26,8 @@ def main(corpus: str) -> None:
     while fitting.progress < 1:
         fitting.advance()
     model, folder = fitting.model("wiki-mini"), Path(__file__).parent
-    about = {
-        "settings": chosen.settings.used_values(),
-        "corpus": {key: stream.about[key] for key in ("content", "tokens", "tokenizer_version")},
-        "credit": CREDIT,
-    }
+    text = {key: stream.about[key] for key in ("content", "tokens", "tokenizer_version")}
+    about = About(CorpusInfo(**text), settings=chosen.settings.used_values(), credit=CREDIT)
     shutil.rmtree(folder / "snapshots", ignore_errors=True)
     with new_snapshot(folder) as snapshot:
         write_vectors(snapshot, [model.vectors], model.dim, np.float16)

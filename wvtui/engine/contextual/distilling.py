@@ -18,6 +18,7 @@ from wvtui.engine.contextual.options import DistillOptions, checked_layer, disti
 from wvtui.engine.contextual.passages import Passage, corpus_lines, sample, sentences, word_spans
 from wvtui.engine.corpus.stream import open_stream
 from wvtui.engine.corpus.tokenizer import Tokenizer, tokenizer
+from wvtui.engine.storage.about import About, CorpusInfo, DistillationInfo
 from wvtui.engine.storage.records import Record
 from wvtui.engine.storage.vocabulary import WordTable
 from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
@@ -109,13 +110,13 @@ def distilling_job(
         f"Left out {len(words) - len(kept):,} word(s) that the model cannot spell, "
         "or that were in none of the sentences drawn."
     )
-    about = {
-        "settings": own | {"min_count": asked.min_count} | counted.options.values(),
-        "device": device,
-        "corpus": corpus,
-        "distilled": {"sentences": len(passages), "occurrences": int(seen.sum())},
-        "notices": notices + [left_out] * (len(kept) < len(words)),
-    }
+    about = About(
+        corpus=CorpusInfo(**corpus),
+        settings=own | {"min_count": asked.min_count} | counted.options.values(),
+        device=device,
+        distilled=DistillationInfo(len(passages), int(seen.sum())),
+        notices=[*notices, left_out] if len(kept) < len(words) else notices,
+    )
     with new_snapshot(Path(target)) as snapshot:
         write_vectors(snapshot, [standardised(means, means)], means.shape[1])
         describe(snapshot, WordTable.of([words[row] for row in kept]), counted.counts[kept], about)

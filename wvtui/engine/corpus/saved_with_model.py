@@ -13,11 +13,11 @@ from wvtui.engine.corpus.stream import (
     model_stream,
     open_stream,
 )
+from wvtui.engine.storage.about import About
 from wvtui.engine.storage.arrays import save_array
 from wvtui.engine.storage.atomic import building
 from wvtui.engine.storage.checksums import Checksums, write_checksums
 from wvtui.engine.storage.permissions import is_readable
-from wvtui.engine.storage.records import Record
 
 FOLDER = "corpus"
 _IDS = "document-ids.npy"
@@ -43,13 +43,13 @@ def keep_with_model(stream: Stream, model_folder: Path, *, with_ids: bool) -> No
         write_checksums(folder)
 
 
-def add_to_format_1(about: Record, snapshot: Path, model_folder: Path) -> None:
+def add_to_format_1(about: About, snapshot: Path, model_folder: Path) -> None:
     """Copy such a model's phrases from its cached stream into a folder, if they can be found."""
     if _is_format_1(about) and (stream := _stream(about, snapshot)):
         keep_with_model(stream, model_folder, with_ids=False)
 
 
-def model_phrases(about: Record, snapshot: Path | None) -> list[PhraseTable]:
+def model_phrases(about: About, snapshot: Path | None) -> list[PhraseTable]:
     """One table for each pass. A model of format 1 has them only in its cached stream."""
     if not model_options(about).phrases:
         return []
@@ -61,7 +61,7 @@ def model_phrases(about: Record, snapshot: Path | None) -> list[PhraseTable]:
     raise WvtuiError(_LOST)
 
 
-def lost_phrases(about: Record, snapshot: Path) -> str | None:
+def lost_phrases(about: About, snapshot: Path) -> str | None:
     """What to say of a model of format 1 that has been parted from its cache."""
     is_kept = not model_options(about).phrases or (snapshot.parents[1] / FOLDER).exists()
     return None if is_kept or _stream(about, snapshot) else _LOST
@@ -73,8 +73,8 @@ def document_ids(snapshot: Path | None) -> list[str] | None:
     return read_column(kept / _IDS) if kept and (kept / _IDS).exists() else None
 
 
-def require_present(about: Record, snapshot: Path | None) -> None:
-    has_documents = "documents" in about.get("checkpoint", {}).get("tables", [])
+def require_present(about: About, snapshot: Path | None) -> None:
+    has_documents = about.has_table("documents")
     is_needed = (has_documents or model_options(about).phrases) and not _is_format_1(about)
     if snapshot and is_needed and not (kept := snapshot.parents[1] / FOLDER).exists():
         raise WvtuiError(f"This model is damaged: {kept} is missing. Copy its whole folder.")
@@ -87,13 +87,13 @@ def checked_folder(snapshot: Path | None) -> Path | None:
     return kept
 
 
-def _is_format_1(about: Record) -> bool:
-    return "options" not in (about.get("corpus") or {})
+def _is_format_1(about: About) -> bool:
+    return about.corpus.options is None
 
 
-def _stream(about: Record, snapshot: Path | None) -> Stream | None:
+def _stream(about: About, snapshot: Path | None) -> Stream | None:
     """Also in the workspace that a model lies in, where it was named by its path."""
-    key = (about.get("corpus") or {}).get("stream")
+    key = about.corpus.stream
     if stream := model_stream(about):
         return stream
     beside = snapshot.parents[1].parent.parent / "cache" / CACHE / key if snapshot and key else None

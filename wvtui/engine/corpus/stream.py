@@ -10,6 +10,7 @@ import numpy as np
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.options import TextOptions, stored_options
+from wvtui.engine.storage.about import About
 from wvtui.engine.storage.arrays import map_array
 from wvtui.engine.storage.atomic import building, remove_folder
 from wvtui.engine.storage.checksums import Checksums, check_folder, has_checksums, write_checksums
@@ -89,22 +90,22 @@ def find_stream(key: str) -> Stream | None:
     return open_stream(folder) if folder else None
 
 
-def model_options(about: Record) -> TextOptions:
+def model_options(about: About) -> TextOptions:
     """How a model's text was read, from its description. An imported model has the defaults."""
-    if options := (about.get("corpus") or {}).get("options"):
-        return TextOptions.among(options)
-    return stored_options(about["settings"], 2) if about.get("settings") else TextOptions()
+    if about.corpus.options:
+        return TextOptions.among(about.corpus.options)
+    return stored_options(about.settings, 2) if about.settings else TextOptions()
 
 
-def model_stream(about: Record) -> Stream | None:
+def model_stream(about: About) -> Stream | None:
     """The stream that a model learnt from."""
-    corpus = about.get("corpus") or {}
-    if "stream" not in corpus:
+    corpus = about.corpus
+    if corpus.stream is None:
         return None
-    if (stream := find_stream(corpus["stream"])) or "options" in corpus:
+    if (stream := find_stream(corpus.stream)) or corpus.options is not None:
         return stream
     # Reading the text of a format 1 model again gives the same stream under another key.
-    wanted = (corpus.get("content"), corpus.get("tokens"), model_options(about).tokenising)
+    wanted = (corpus.content, corpus.tokens, model_options(about).tokenising)
     caches = filter(is_readable, (workspace / "cache" / CACHE for workspace in workspaces()))
     for folder in (folder for cache in caches for folder in cache.glob("[!.]*/")):
         with suppress(WvtuiError, OSError):

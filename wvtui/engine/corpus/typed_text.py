@@ -10,7 +10,7 @@ from wvtui.engine.corpus.phrases import PhraseTable, phrase_tables
 from wvtui.engine.corpus.saved_with_model import model_phrases
 from wvtui.engine.corpus.stream import Stream, model_options
 from wvtui.engine.corpus.tokenizer import Tokenizer, tokenizer
-from wvtui.engine.storage.records import Record
+from wvtui.engine.storage.about import About
 
 
 def stream_tokenizer(stream: Stream) -> Tokenizer:
@@ -18,7 +18,7 @@ def stream_tokenizer(stream: Stream) -> Tokenizer:
     return _tokenizer(stream.options, phrase_tables(stream))
 
 
-def model_tokenizer(about: Record, snapshot: Path | None) -> Tokenizer:
+def model_tokenizer(about: About, snapshot: Path | None) -> Tokenizer:
     """The same, from a model's description. An imported model has the default tokeniser."""
     return _tokenizer(model_options(about), model_phrases(about, snapshot))
 

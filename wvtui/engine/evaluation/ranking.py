@@ -245,4 +245,4 @@ def _unscored(models: list[Model]) -> Resampled:
 
 
 def _is_trained(model: Model) -> bool:
-    return "seed" in (model.about.get("settings") or {})
+    return "seed" in model.about.settings

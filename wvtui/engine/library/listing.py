@@ -49,7 +49,7 @@ def description(model: Model) -> Record:
         "words": len(model),
         "dim": model.dim,
         "settings": {},
-        **{key: value for key, value in model.about.items() if key not in _INTERNAL},
+        **{key: value for key, value in model.about.to_record().items() if key not in _INTERNAL},
         "side": model.side,
         "sides": sides_of(model),
         "dtype": str(model.vectors.dtype),

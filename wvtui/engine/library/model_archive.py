@@ -203,4 +203,4 @@ def _detach(run: Run, model: Model) -> None:
     status = replace(run.status(), state=state, process=NOBODY, progress=model.progress)
     write_status(run.folder, replace(status, phase="", phase_done=None, error=None))
     if state == State.STOPPED:
-        rewind_logs(run.folder, model.about.get("run", {}).get("logs", {}))
+        rewind_logs(run.folder, model.about.run.logs if model.about.run else {})

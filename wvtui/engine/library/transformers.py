@@ -19,6 +19,7 @@ from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.jobs.child import run_job
 from wvtui.engine.library.opening import open_corpus
 from wvtui.engine.runs.run import require_free_name
+from wvtui.engine.storage.about import CorpusInfo
 from wvtui.engine.storage.atomic import building
 from wvtui.engine.storage.home import own_folder
 from wvtui.engine.vectors.model import Model
@@ -93,13 +94,13 @@ def distill_model(
                 f"Fewer than two words occur {options.min_count:,} time(s). "
                 "Lower --min-count, or take more text."
             )
-        described = {
-            "paths": [str(path) for path in paths if path.parent.suffix != ".partial"],  # no pipes
-            "content": stream.about["content"],
-            "tokens": stream.tokens,
-            "stream": stream.key,
-            "options": stream.options.values(),
-        }
+        described = CorpusInfo(
+            paths=[str(path) for path in paths if path.parent.suffix != ".partial"],  # no pipes
+            content=stream.about["content"],
+            tokens=stream.tokens,
+            options=stream.options.values(),
+            stream=stream.key,
+        )
         # The draft is the caller's, so that even a job that is killed leaves nothing behind.
         with building(own_folder(name)) as draft:
             run_job(
@@ -108,7 +109,7 @@ def distill_model(
                 folder=str(folder),
                 name=transformer,
                 files=list(map(str, paths)),
-                corpus=described,
+                corpus=asdict(described),
                 stream=str(stream.folder),
                 options=options.values(),
                 target=str(draft),

@@ -14,7 +14,7 @@ def verify(model: Model, progress: Progress = silent) -> str:
         model.check.everything(progress)
         saved_with_model.require_present(model.about, model.folder)
         saved_with_model.checked_folder(model.folder)
-    if model.folder.is_relative_to(home() / "cache") and "source" in model.about:
+    if model.folder.is_relative_to(home() / "cache") and model.about.source:
         return f"The converted copy of {model.name} is intact. The file itself has no checksums."
     if model.check.method == "checksums":
         return f"{model.name} is intact: all its arrays match their checksums."

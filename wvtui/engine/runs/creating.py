@@ -139,7 +139,7 @@ def _text_as_read(run: Run, recipe: Recipe) -> tuple[str | None, TextOptions | N
         return stream.about["content"], stream.options
     if current_snapshot(run.folder):
         about = open_store(run.folder).about
-        return about["corpus"]["content"], model_options(about)
+        return about.corpus.content, model_options(about)
     return recipe.piped, None
 
 

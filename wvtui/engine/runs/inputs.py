@@ -26,7 +26,7 @@ from wvtui.engine.vectors.store import open_address
 
 def base_record(base: Model) -> Record:
     """How a recipe names the model that it carries on, and the stream that its phrases are from."""
-    phrases = base.about["corpus"]["stream"] if model_phrases(base.about, base.folder) else None
+    phrases = base.about.corpus.stream if model_phrases(base.about, base.folder) else None
     return base.address | {"fingerprint": base.fingerprint, "phrases": phrases}
 
 
@@ -52,7 +52,7 @@ def material_for(
 def _require_same_settings(recipe: Recipe, checkpoint: Model) -> None:
     """The recipe has no checksum, but the checkpoint's copy of its settings has."""
     assert checkpoint.folder
-    stored, values = checkpoint.about["settings"], recipe.settings.values()
+    stored, values = checkpoint.about.settings, recipe.settings.values()
     for name in sorted(stored.keys() - MACHINE_SETTINGS):
         if stored[name] != values.get(name):
             raise WvtuiError(
@@ -87,7 +87,7 @@ def _text(
     key = recipe.base and recipe.base["phrases"]
     phrases = _base_phrases(key, start) if key and start else None
     # A run of format 1 reads its text as it did then, which now has another key.
-    earlier = checkpoint if checkpoint and "options" not in checkpoint.about["corpus"] else None
+    earlier = checkpoint if checkpoint and checkpoint.about.corpus.options is None else None
     try:
         options = model_options(earlier.about) if earlier else recipe.asked
         stream = prepare_stream(recipe.corpus, options, progress, phrases)

@@ -7,13 +7,13 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wvtui.engine.evaluation.online import quick_scores, scorers_for
 from wvtui.engine.runs.events import Log, append_event, log_sizes
 from wvtui.engine.runs.heartbeat import Heartbeat
 from wvtui.engine.runs.run import Run
-from wvtui.engine.storage.records import Record
+from wvtui.engine.storage.about import BaseInfo, RunInfo
 from wvtui.engine.training.fitting import Fitting
 from wvtui.engine.training.trainer import LossSum
 
@@ -137,7 +137,7 @@ class Recorder:
         if saves:
             self._add_point()
         # The curve grows on meanwhile, and a resume must cut it back to this point.
-        reached = {"seconds": self._tick(), "logs": log_sizes(self._run.folder)} if saves else None
+        reached = RunInfo(self._tick(), log_sizes(self._run.folder)) if saves else None
         if not fitting.can_freeze:
             self._take_note(self._do_chores(fitting, scores, reached, 0.0), waited=None)
             return
@@ -166,7 +166,7 @@ class Recorder:
         )
 
     def _do_chores(
-        self, moment: Fitting, scores: bool, reached: Record | None, copying: float
+        self, moment: Fitting, scores: bool, reached: RunInfo | None, copying: float
     ) -> _Done:
         """It may run in the thread, so it leaves the status and the curve alone."""
         found = self._add_scores(moment, copying) if scores else {}
@@ -176,11 +176,13 @@ class Recorder:
         began = time.monotonic()
         with self._snapshots.doing(copying):
             recipe = self._run.recipe()
-            reached["logs"][Log.SCORES] = log_sizes(self._run.folder)[Log.SCORES]
-            about = {"corpus": {"paths": recipe.corpus}, "run": reached}
-            if recipe.base:
-                about["from"] = {key: recipe.base[key] for key in ("name", "fingerprint")}
-            moment.save(self._run.folder, about)
+            logs = reached.logs | {Log.SCORES: log_sizes(self._run.folder)[Log.SCORES]}
+            base = (
+                BaseInfo(recipe.base["name"], recipe.base["fingerprint"]) if recipe.base else None
+            )
+            moment.save(
+                self._run.folder, paths=recipe.corpus, run=replace(reached, logs=logs), base=base
+            )
         return _Done(moment.progress, found, time.monotonic() - began)
 
     def _add_scores(self, moment: Fitting, copying: float) -> dict[str, float]:

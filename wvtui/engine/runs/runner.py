@@ -23,6 +23,7 @@ from wvtui.engine.runs.recording import Recorder
 from wvtui.engine.runs.requests import Orders, listening
 from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State
+from wvtui.engine.storage.about import RunInfo
 from wvtui.engine.storage.home import own_cache
 from wvtui.engine.training.distributed import rank
 from wvtui.engine.training.fitting import Fitting
@@ -96,15 +97,15 @@ class _Runner:
         stream, warm_start = material_for(recipe, checkpoint, self._report)
         machine = {name: getattr(recipe.asked, name) for name in MACHINE_SETTINGS}
         chosen = plan(stream, replace(recipe.settings, **machine) if checkpoint else recipe.asked)
-        left = 1 - checkpoint.about["progress"] if checkpoint else 1
+        left = 1 - checkpoint.progress if checkpoint else 1
         chosen, notices = self._take_devices(stream, chosen, left)
         self._run.write_recipe(replace(recipe, resolved=chosen.settings, stream=stream.text_key))
         if own_cache(CACHE, stream.text_key).exists():  # another workspace may clean its copy away
             shutil.rmtree(self._run.inputs, ignore_errors=True)
 
-        reached = checkpoint.about["run"] if checkpoint else {}
-        rewind_logs(folder, reached.get("logs", {}))
-        self._heartbeat.update(notices=notices, train_seconds=reached.get("seconds", 0))
+        reached = (checkpoint.about.run if checkpoint else None) or RunInfo()
+        rewind_logs(folder, reached.logs)
+        self._heartbeat.update(notices=notices, train_seconds=reached.seconds)
         self._report("loading kernels", None)
         fitting = Fitting(stream, chosen, checkpoint, self._report, warm_start)
         if fitting.can_freeze:

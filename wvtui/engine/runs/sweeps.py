@@ -220,14 +220,14 @@ def seed_groups(models: Iterable[Model]) -> dict[str, list[Model]]:
 
 def _is_repeat(model: Model, other: Model) -> bool:
     """Two runs of one seed are no repeats: they were made to compare something else, as devices."""
-    first, second = (found.about.get("settings") or {} for found in (model, other))
+    first, second = model.about.settings, other.about.settings
     differing = {name for name in first | second if first.get(name) != second.get(name)}
     return differing - set(MACHINE_SETTINGS) == {"seed"} and _source(model) == _source(other)
 
 
 def _source(model: Model) -> tuple[object, ...]:
-    content = model.about.get("corpus", {}).get("content") or model.fingerprint
-    return content, model.about.get("from"), model.progress, model.side, model.limit
+    content = model.about.corpus.content or model.fingerprint
+    return content, model.about.base, model.progress, model.side, model.limit
 
 
 def _label(group: list[Model], everyone: list[Model]) -> str:

@@ -27,7 +27,7 @@ def infer_vector(model: Model, rows: list[int]) -> np.ndarray:
     assert model.counts is not None
     model.check.table("counts")
     model.check.words(rows)
-    settings, generator = model.about["settings"], np.random.default_rng(0)
+    settings, generator = model.about.settings, np.random.default_rng(0)
     chances = keep_chances(model.counts, settings["sample"])[rows]
     passes = int(np.clip(_EXAMPLES / chances.sum(), settings["epochs"], _EXAMPLES))
     readings, places = np.nonzero(generator.random((passes, len(rows))) < chances)

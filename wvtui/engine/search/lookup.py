@@ -117,7 +117,7 @@ def spellings_of(typed: str, is_turkic: bool) -> list[str]:
 
 
 def is_turkic(model: Model) -> bool:
-    return ((model.about.get("corpus") or {}).get("options") or {}).get("language") in TURKIC
+    return (model.about.corpus.options or {}).get("language") in TURKIC
 
 
 def find_word(model: Model, typed: str) -> Found:
@@ -126,7 +126,7 @@ def find_word(model: Model, typed: str) -> Found:
         return Found(typed, model.words[row], row, model.vector(row))
     model.check.vocabulary()  # damage there would hide the word
     # The n-grams of a model that was trained in lower case know no capitals.
-    settings = model.about.get("settings") or {}
+    settings = model.about.settings
     lowered = settings.get("tokenizer") in ("words", "simple") and not settings.get("keep_case")
     word = fold(spellings_of(typed, is_turkic(model))[0]) if lowered else typed.strip()
     vector = model.subword_vector(word) if len(word.split()) == 1 else None

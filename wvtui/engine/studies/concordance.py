@@ -49,12 +49,12 @@ class NoCorpus(WvtuiError):
 
 def own_corpus(model: Model, progress: Progress = silent) -> Stream:
     """The cached stream that the model learnt from, whatever has become of the files."""
-    corpus = model.about.get("corpus") or {}
-    if "stream" not in corpus:
+    corpus = model.about.corpus
+    if corpus.stream is None:
         raise NoCorpus(f"{model.name} was not trained here, and came without its corpus.")
     if stream := model_stream(model.about):
         return checked_stream(stream.folder)
-    paths = [Path(path) for path in corpus.get("paths", [])]
+    paths = [Path(path) for path in corpus.paths or []]
     is_shared = model.folder and model.folder.parents[3] in workspaces()[1:]
     if is_shared and not all(map(is_readable, paths)):
         raise NoCorpus(
@@ -65,7 +65,7 @@ def own_corpus(model: Model, progress: Progress = silent) -> Stream:
     if not paths or not all(path.exists() for path in paths):
         absent = next((path for path in paths if not path.exists()), "its text")
         raise NoCorpus(f"{lost}, and so is {absent}.")
-    if content_digest(files_in(paths), progress) != corpus["content"]:
+    if content_digest(files_in(paths), progress) != corpus.content:
         others = " or a file after it" * (len(paths) > 1)
         raise NoCorpus(f"{lost}, and {paths[0]}{others} has changed since the training.")
     return open_corpus(paths, model_options(model.about), progress)
@@ -122,7 +122,7 @@ def explain(
 ) -> Explanation:
     """The contexts typical of one word, or of two. The window defaults to the model's."""
     queries = [sum_words(model, word, [(1, word)], raw=False) for word in words]
-    trained = (model.about.get("settings") or {}).get("window")
+    trained = model.about.settings.get("window")
     window = min(window or trained or _USUAL_WINDOW, MAX_WINDOW)
     keys = dict.fromkeys(query.terms[0].found.word for query in queries)
     found = [find_occurrences(stream, key, progress) for key in keys]
@@ -165,11 +165,13 @@ def _contexts(found: list[Occurrences], window: int, k: int, progress: Progress)
 
 
 def _foreign(model: Model, stream: Stream) -> str | None:
-    own = model.about.get("corpus") or {}
+    own = model.about.corpus
     # The same text, packed in another way, has another hash but as many tokens.
-    if own.get("content") == stream.about["content"] or own.get("tokens") == stream.tokens:
+    if own.content == stream.about["content"] or own.tokens == stream.tokens:
         return None
-    return f"{model.name} {'did not learn' if own else 'may not have learnt'} from this text."
+    return (
+        f"{model.name} {'did not learn' if own.content else 'may not have learnt'} from this text."
+    )
 
 
 @with_settings(TextOptions.declared())

@@ -79,7 +79,7 @@ def _chances(model: Model, vector: np.ndarray) -> np.ndarray:
     scores = (table(model, "context") @ vector).astype(np.float64)
     if has_table(model, "biases"):  # GloVe's score is a log count
         scores += table(model, "biases")[:, 1]
-    elif model.counts is not None and model.about["settings"].get("objective") != "softmax":
+    elif model.counts is not None and model.about.settings.get("objective") != "softmax":
         # Negative sampling learns how much likelier a word is than it would be as noise.
         model.check.table("counts")
         scores += np.log(noise_chances(model.counts))

@@ -68,7 +68,7 @@ def mean_vectors(model: Model, texts: Sequence[str], progress: Progress) -> Mean
 def _tokenizer(model: Model) -> Tokenizer:
     """An imported model's own is unknown, so its keys, such as `n't` and `!`, stay as they are."""
     tokenize = model_tokenizer(model.about, model.folder)
-    if model.about.get("settings"):
+    if model.about.settings:
         return tokenize
 
     @lru_cache(_CACHED_CHUNKS)

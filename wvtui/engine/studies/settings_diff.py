@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from wvtui.engine.corpus.options import FILE_SETTINGS
+from wvtui.engine.storage.about import CorpusInfo
 from wvtui.engine.storage.records import Record
 from wvtui.engine.vectors.model import Model
 
@@ -28,8 +29,8 @@ def differences(models: Sequence[Model]) -> list[Difference]:
         for name in dict.fromkeys(name for own in facts for name in own)
         if len({repr(own[name]) for own in facts if name in own}) > 1
     ]
-    corpora = [model.about.get("corpus") or {} for model in models]
-    if len({corpus["content"] for corpus in corpora if "content" in corpus}) > 1:
+    corpora = [model.about.corpus for model in models]
+    if len({corpus.content for corpus in corpora if corpus.content}) > 1:
         found.insert(0, Difference("corpus", list(map(_corpus_name, corpora))))
     return found
 
@@ -50,8 +51,8 @@ def spelled(value: Any) -> str:
 
 
 def _facts(model: Model) -> Record:
-    tokens = (model.about.get("corpus") or {}).get("tokens")
-    settings = model.about.get("settings") or {}
+    tokens = model.about.corpus.tokens
+    settings = model.about.settings
     return (
         ({"tokens": tokens} if tokens else {})
         | {"words": len(model), "dim": model.dim}
@@ -60,8 +61,8 @@ def _facts(model: Model) -> Record:
     )
 
 
-def _corpus_name(corpus: Record) -> str | None:
-    names = [PurePath(path).name for path in corpus.get("paths", [])]
+def _corpus_name(corpus: CorpusInfo) -> str | None:
+    names = [PurePath(path).name for path in corpus.paths or []]
     if not names:
-        return str(corpus.get("content", ""))[:8] or None
+        return (corpus.content or "")[:8] or None
     return names[0] + f" and {len(names) - 1} more" * (len(names) > 1)

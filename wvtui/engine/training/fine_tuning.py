@@ -1,7 +1,7 @@
 """Carrying a model on with new text: its settings, its words among the new ones, and its rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -29,21 +29,21 @@ def base_settings(base: Model) -> dict[str, Any]:
     """What a run takes over from the model that it fine-tunes."""
     if base.caveat:
         raise WvtuiError(f"{base.caveat} Let it finish first: `wvtui resume {base.name}`.")
-    own = recipe_of(base) if base.about.get("settings") else {}
+    own = recipe_of(base) if base.about.settings else {}
     own = {name: value for name, value in own.items() if name not in _BY_CORPUS}
     if own:  # as the text was really read, with the language that was detected
         read = model_options(base.about)
         own |= {name: getattr(read, name) for name in _TOKENISING}
     own["dim"] = base.dim
     if base.subwords:
-        own |= {"algorithm": "fasttext", **base.about["subwords"]}
+        own |= {"algorithm": "fasttext", **asdict(base.subwords.ngrams)}
     return own
 
 
 def settings_after(base: Model, given: Mapping[str, Any]) -> Settings:
     """The model's own settings, as far as it has any, under those that were given."""
     own = base_settings(base)
-    if given.get("tokenizer") == (base.about.get("settings") or {}).get("tokenizer"):
+    if given.get("tokenizer") == base.about.settings.get("tokenizer"):
         # The same name may stand for another tokeniser: format 1's `words` is `simple`.
         given = {name: value for name, value in given.items() if name != "tokenizer"}
     for option in Settings.declared():
@@ -94,7 +94,7 @@ class WarmStart:
 
     def learnt(self, name: str, settings: Settings) -> np.ndarray | None:
         """One of the model's further tables, if it has it, and by the same method."""
-        own = self.base.about.get("settings") or {}
+        own = self.base.about.settings
         methods = (Settings.among(own), settings)
         is_alike = len({(one.algorithm, one.method.module_name) for one in methods}) == 1
         return table(self.base, name) if is_alike and has_table(self.base, name) else None

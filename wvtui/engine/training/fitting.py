@@ -3,6 +3,7 @@
 import copy
 import math
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -12,8 +13,9 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus.saved_with_model import keep_with_model
 from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.storage.about import About, BaseInfo, CheckpointInfo, CorpusInfo, RunInfo
 from wvtui.engine.storage.arrays import ArrayWriter, map_array
-from wvtui.engine.storage.records import Record
+from wvtui.engine.storage.records import Damaged
 from wvtui.engine.training.fine_tuning import WarmStart
 from wvtui.engine.training.planning import Plan
 from wvtui.engine.training.trainer import LossSum, SpanTrainer, Tables, Trainer, copies_tables
@@ -43,9 +45,8 @@ class Fitting:
         self.epochs = plan.settings.epochs or 1
         self.tokens = stream.tokens * self.epochs
         """Of the whole run, before subsampling."""
-        reached = checkpoint.about["checkpoint"] if checkpoint else {}
-        self._step: int = reached.get("step", 0)
-        self._examples: int = reached.get("examples", 0)
+        reached = checkpoint.about.checkpoint if checkpoint else None
+        self._step, self._examples = (reached.step, reached.examples) if reached else (0, 0)
         self._trainer: Trainer = plan.settings.method.module.create_trainer(
             stream, plan.settings, _tables_of(checkpoint) if checkpoint else warm_start, progress
         )
@@ -106,7 +107,14 @@ class Fitting:
         vectors = self._trainer.tables()["vectors"]
         return Model(name, self.words, vectors, row_norms(vectors), self._counts)
 
-    def save(self, folder: Path, about: Record) -> None:
+    def save(
+        self,
+        folder: Path,
+        *,
+        paths: list[str] | None = None,
+        run: RunInfo | None = None,
+        base: BaseInfo | None = None,
+    ) -> None:
         """Write a snapshot. If a weight is not finite, the last good one stays current."""
         tables = self._trainer.tables()
         keep_with_model(self._stream, folder, with_ids="documents" in tables)
@@ -119,23 +127,27 @@ class Fitting:
                 with ArrayWriter(snapshot / f"{name}.npy", table.dtype, table.shape[1:]) as writer:
                     for block in blocks:
                         writer.append(block)
-            describe(snapshot, self.words, self._counts, self._about(about, list(tables)))
+            about = replace(self._about(paths, list(tables)), run=run, base=base)
+            describe(snapshot, self.words, self._counts, about)
         self.is_saved = True
 
-    def _about(self, given: Record, tables: list[str]) -> Record:
+    def _about(self, paths: list[str] | None, tables: list[str]) -> About:
         stream = self._stream
-        corpus = {key: stream.about[key] for key in ("content", "tokens", "tokenizer_version")}
-        corpus["options"] = stream.options.values()
-        return (
-            given
-            | self._trainer.about
-            | {
-                "settings": self._settings.used_values(),
-                "device": self.device,
-                "progress": self.progress,
-                "corpus": given.get("corpus", {}) | corpus | {"stream": stream.text_key},
-                "checkpoint": {"step": self._step, "examples": self._examples, "tables": tables},
-            }
+        corpus = CorpusInfo(
+            paths,
+            content=stream.about["content"],
+            tokens=stream.tokens,
+            tokenizer_version=stream.about["tokenizer_version"],
+            options=stream.options.values(),
+            stream=stream.text_key,
+        )
+        return replace(
+            self._trainer.about,
+            corpus=corpus,
+            settings=self._settings.used_values(),
+            device=self.device,
+            progress=self.progress,
+            checkpoint=CheckpointInfo(self._step, self._examples, tables),
         )
 
     def _finite(self, block: np.ndarray) -> np.ndarray:
@@ -155,5 +167,7 @@ class Fitting:
 
 def _tables_of(checkpoint: Model) -> Tables:
     assert checkpoint.folder
-    names = checkpoint.about["checkpoint"]["tables"]
+    if not checkpoint.about.checkpoint:
+        raise Damaged(checkpoint.folder / "model.json")
+    names = checkpoint.about.checkpoint.tables
     return {name: map_array(checkpoint.folder / f"{name}.npy") for name in names}

@@ -172,10 +172,10 @@ class Settings(TextOptions):
 
 def recipe_of(model: Model) -> dict[str, Any]:
     """A model's settings for use on another corpus: without what concerns its files or machine."""
-    if not model.about.get("settings"):
+    if not model.about.settings:
         raise WvtuiError(f"{model.name} was not trained by wvtui, so its settings are unknown.")
     read = model_options(model.about)
-    settings = model.about["settings"] | {
+    settings = model.about.settings | {
         "tokenizer": read.tokenizer,
         "stop_words": read.stop_words,
     }

@@ -7,7 +7,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from wvtui.engine.storage.records import Record
+from wvtui.engine.storage.about import About
 from wvtui.engine.training.schedule import Schedule, Spans
 
 Tables = Mapping[str, np.ndarray]
@@ -35,8 +35,8 @@ class Trainer(Protocol):
         """Where it trains, for people to read."""
 
     @property
-    def about(self) -> Record:
-        """What a reader of the tables must know, for the model's description."""
+    def about(self) -> About:
+        """The part of the model's description that explains its tables: side and subwords."""
 
     def advance(self, first: int, last: int) -> LossSum:
         """Take the steps from `first` up to, and without, `last`."""
@@ -67,7 +67,7 @@ class SpanTrainer:
     backend: Backend
     publish: Callable[[Tables], Tables] = dict
     """From the tables that the back end trains to those that the model keeps."""
-    about: Record = field(default_factory=dict)
+    about: About = field(default_factory=About)
     held: Callable[[], Tables] | None = None
     """The model's tables at the moment of freezing."""
 

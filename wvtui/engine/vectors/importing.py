@@ -11,6 +11,7 @@ import numpy as np
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.io.sources import Source, only_source, open_source
+from wvtui.engine.storage.about import About, SourceInfo
 from wvtui.engine.storage.vocabulary import WordTable, to_bytes
 from wvtui.engine.vectors.format_detection import (
     beginning_of,
@@ -94,9 +95,10 @@ def _store(intake: Intake, blocks: Iterator[Rows]) -> None:
         raise WvtuiError(f"{intake.source} holds no vectors.")
     write_vectors(intake.snapshot, chain([first], kept), first.shape[1])
     intake.progress("sorting the words", None)
-    about = intake.about | {
-        "source": {"file": str(intake.source), "format": intake.format, "limit": intake.limit},
-        "findings": screening.findings(),
-        "notices": intake.notices + screening.notices(),
-    }
+    about = About(
+        subwords=intake.subwords,
+        source=SourceInfo(str(intake.source), intake.format, intake.limit),
+        findings=screening.findings(),
+        notices=intake.notices + screening.notices(),
+    )
     describe(intake.snapshot, WordTable.of(screening.words), screening.counts(), about)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.storage.about import About
 from wvtui.engine.storage.records import Record
 from wvtui.engine.storage.vocabulary import ARRAYS, WordTable
 from wvtui.engine.vectors.subwords import Subwords
@@ -61,8 +62,8 @@ class Model:
     norms: np.ndarray
     counts: np.ndarray | None = None
     """How often each word occurs in the corpus, where that is known."""
-    about: Record = field(default_factory=dict)
-    """How the model was made. docs/storage.md lists the fields."""
+    about: About = field(default_factory=About)
+    """How the model was made."""
     folder: Path | None = None
     """The snapshot that the arrays are mapped from."""
     subwords: Subwords | None = None
@@ -83,7 +84,8 @@ class Model:
     @property
     def fingerprint(self) -> str:
         """Names these very vectors: every snapshot that is written gets a new one."""
-        parts = (self.about["fingerprint"], self.other_side, self.limit)
+        assert self.about.fingerprint, "only a stored model has a fingerprint"
+        parts = (self.about.fingerprint, self.other_side, self.limit)
         return "-".join(str(part) for part in parts if part)
 
     @property
@@ -95,17 +97,17 @@ class Model:
 
     @property
     def side(self) -> Side:
-        return self.other_side or Side(self.about.get("side", Side.WORD))
+        return self.other_side or Side(self.about.side or Side.WORD)
 
     @property
     def notices(self) -> list[str]:
         """What the import met, such as duplicates."""
-        return list(self.about.get("notices", []))
+        return list(self.about.notices or [])
 
     @property
     def progress(self) -> float:
         """How far training had come. Below 1, this is a snapshot of an unfinished run."""
-        return float(self.about.get("progress", 1.0))
+        return 1.0 if self.about.progress is None else float(self.about.progress)
 
     @property
     def caveat(self) -> str | None:
@@ -117,10 +119,10 @@ class Model:
     @property
     def subword_hint(self) -> str | None:
         """Why an unknown word has no vector, where the user may expect one."""
-        source = self.about.get("source", {})
-        if self.subwords or not re.search(r"\.vec\b|fasttext", source.get("file", ""), re.I):
+        source = self.about.source
+        if self.subwords or not source or not re.search(r"\.vec\b|fasttext", source.file, re.I):
             return None
-        if not source["format"].startswith("word2vec"):
+        if not source.format.startswith("word2vec"):
             return None
         return "A .vec file holds whole words only: subwords need fastText's .bin file."
 

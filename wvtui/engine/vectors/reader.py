@@ -13,8 +13,8 @@ from wvtui.engine.common.limits import MAX_DIM, MAX_WORDS
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.io.compression import read_intact
 from wvtui.engine.io.sources import Opened, Source
+from wvtui.engine.storage.about import SubwordInfo
 from wvtui.engine.storage.arrays import ArrayWriter
-from wvtui.engine.storage.records import Record
 from wvtui.engine.vectors.store import open_subwords
 from wvtui.engine.vectors.subwords import Ngrams, Subwords
 
@@ -41,7 +41,7 @@ class Intake:
     words: Source | None = None
     """The file with the keys of a bare matrix, if the user has named one."""
     encoding: str | None = None
-    about: Record = field(default_factory=dict)
+    subwords: SubwordInfo | None = None
     notices: list[str] = field(default_factory=list)
     promised: int = 0
     found: int = 0
@@ -126,5 +126,5 @@ class Intake:
                 if not np.isfinite(block).all():
                     raise self.damaged("an n-gram's vector is not finite")
                 table.append(block)
-        self.about["subwords"] = asdict(ngrams)
+        self.subwords = SubwordInfo(**asdict(ngrams))
         return open_subwords(self.snapshot, ngrams)

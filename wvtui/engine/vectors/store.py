@@ -5,7 +5,7 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.storage.about import About
 from wvtui.engine.storage.arrays import ArrayWriter, map_array, save_array
 from wvtui.engine.storage.atomic import building, replacing
 from wvtui.engine.storage.checksums import has_checksums, write_checksums
@@ -20,7 +21,7 @@ from wvtui.engine.storage.permissions import is_open, make_readable
 from wvtui.engine.storage.records import Record, expecting_fields, read_record, write_record
 from wvtui.engine.storage.vocabulary import WordTable
 from wvtui.engine.vectors.integrity import ChecksumChecks, NormChecks
-from wvtui.engine.vectors.model import Checks, Model, row_norms
+from wvtui.engine.vectors.model import Checks, Model, Side, row_norms
 from wvtui.engine.vectors.sides import with_side
 from wvtui.engine.vectors.subwords import Ngrams, Subwords
 
@@ -66,24 +67,29 @@ def refreshed(model: Model) -> Model:
 
 
 def _open_snapshot(snapshot: Path, name: str) -> Model:
-    about = read_record(snapshot / "model.json")
+    about = read_about(snapshot)
     words = WordTable.open(snapshot)
     vectors, norms = map_array(snapshot / "vectors.npy"), map_array(snapshot / "norms.npy")
-    counts = map_array(snapshot / "counts.npy") if about.get("has_counts") else None
+    counts = map_array(snapshot / "counts.npy") if about.has_counts else None
     if not len(words) == len(vectors) == len(norms):
         raise WvtuiError(f"{name} is damaged: it has {len(words)} words, {len(vectors)} vectors.")
-    with expecting_fields(snapshot / "model.json"):
-        ngrams = Ngrams(**about["subwords"]) if "subwords" in about else None
-        if not re.fullmatch(r"\w+", about["fingerprint"]):  # it names a folder in the cache
-            raise ValueError
-    subwords = open_subwords(snapshot, ngrams) if ngrams else None
+    subwords = open_subwords(snapshot, Ngrams(**asdict(about.subwords))) if about.subwords else None
     arrays = {"vectors": vectors, "norms": norms, "counts": counts, **words.arrays()}
     arrays |= {"subwords": subwords.table, "subword-buckets": subwords.stored} if subwords else {}
-    kind = ChecksumChecks if about.get("has_checksums") or has_checksums(snapshot) else NormChecks
+    kind = ChecksumChecks if about.has_checksums or has_checksums(snapshot) else NormChecks
     check = kind(snapshot, {name: array for name, array in arrays.items() if array is not None})
     if subwords:
         subwords = replace(subwords, check=partial(_check_subwords, check, subwords))
     return Model(name, words, vectors, norms, counts, about, snapshot, subwords, check=check)
+
+
+def read_about(snapshot: Path) -> About:
+    with expecting_fields(path := snapshot / "model.json"):
+        about = About.from_record(read_record(path))
+        # The fingerprint names a folder in the cache.
+        if not re.fullmatch(r"\w+", about.fingerprint or "") or about.side not in (None, *Side):
+            raise ValueError
+    return about
 
 
 def _check_subwords(check: Checks, subwords: Subwords, rows: np.ndarray) -> None:
@@ -131,12 +137,14 @@ def write_vectors(
             norms.append(row_norms(stored))
 
 
-def describe(snapshot: Path, words: WordTable, counts: np.ndarray | None, about: Record) -> None:
+def describe(snapshot: Path, words: WordTable, counts: np.ndarray | None, about: About) -> None:
     words.save(snapshot)
     if counts is not None:
         save_array(snapshot / "counts.npy", counts)
-    own = {"fingerprint": os.urandom(16).hex(), "has_counts": counts is not None}
-    write_record(snapshot / "model.json", about | own | {"has_checksums": True}, durable=False)
+    about = replace(
+        about, fingerprint=os.urandom(16).hex(), has_counts=counts is not None, has_checksums=True
+    )
+    write_record(snapshot / "model.json", about.to_record(), durable=False)
 
 
 def prune_snapshots(folder: Path) -> None:

@@ -15,7 +15,7 @@ def as_trained(model: Model) -> Model:
 
 
 def has_table(model: Model, name: str) -> bool:
-    return name in model.about.get("checkpoint", {}).get("tables", [])
+    return model.about.has_table(name)
 
 
 def table(model: Model, name: str) -> np.ndarray:

@@ -40,10 +40,10 @@ def test_a_checkpoint_resumes_on_the_other_kind_of_device(tmp_path, algorithm):
     values = {"algorithm": algorithm, "dim": 8, "epochs": 6, "sample": 0.01}
     stream, settings = corpus_of(tmp_path, zipf_text(1500), **values)
     straight = fit(stream, settings)[0].model("m").vectors
-    fit(stream, settings, until=0.3)[0].save(tmp_path / "m", {})
+    fit(stream, settings, until=0.3)[0].save(tmp_path / "m")
     before = np.array(open_store(tmp_path / "m").vectors)
     with on_device():
-        fit(stream, settings, open_store(tmp_path / "m"), until=0.6)[0].save(tmp_path / "m", {})
+        fit(stream, settings, open_store(tmp_path / "m"), until=0.6)[0].save(tmp_path / "m")
     crossed = fit(stream, settings, open_store(tmp_path / "m"))[0].model("m").vectors
     assert np.linalg.norm(crossed - straight) < 0.5 * np.linalg.norm(before - straight)
 

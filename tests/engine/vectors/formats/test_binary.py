@@ -12,7 +12,7 @@ ROWS = {b"</s>": [0.5, -2.0], "café".encode(): [1.0, 0.25], b"b": [3.0, 4.0]}
 def test_with_or_without_newlines_the_keys_are_the_same(ending):
     model = imported(binary(ROWS, ending))
     assert as_dict(model) == {key.decode(): row for key, row in ROWS.items()}
-    assert model.about["source"]["format"] == "word2vec-binary"
+    assert model.about.source.format == "word2vec-binary"
 
 
 @pytest.mark.parametrize("ending", [b"", b"\n"])

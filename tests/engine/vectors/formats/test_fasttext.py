@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from tests.engine.vectors.files import as_dict, exported, imported, words_of
 from tests.support import store_model
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.storage.about import About, SubwordInfo
 from wvtui.engine.storage.home import own_folder
 from wvtui.engine.storage.vocabulary import WordTable
 from wvtui.engine.vectors.store import describe, new_snapshot, open_store, write_vectors
@@ -36,7 +37,12 @@ def trained():
         write_vectors(snapshot, [vectors], 8)
         np.save(snapshot / "subwords.npy", subwords.table)
         np.save(snapshot / "subword-buckets.npy", stored)
-        describe(snapshot, WordTable.of(words), np.array([9, 7, 7, 1]), {"subwords": vars(ngrams)})
+        describe(
+            snapshot,
+            WordTable.of(words),
+            np.array([9, 7, 7, 1]),
+            About(subwords=SubwordInfo(**vars(ngrams))),
+        )
     return open_store(own_folder("trained"))
 
 

@@ -44,7 +44,7 @@ def test_keys_with_blanks_shift_no_columns(header):
     keys = ["route 66", ". . .", " ", "\u00a0", "a\u2028b", "\u3000", "x\x85", "web 2.0", "plain"]
     model = imported(header + "".join(f"{key} {row}.125 1\n" for row, key in enumerate(keys)))
     assert as_dict(model) == {key: [row + 0.125, 1] for row, key in enumerate(keys)}
-    assert model.about["findings"]["keys_with_blanks"] == 8
+    assert model.about.findings["keys_with_blanks"] == 8
 
 
 @pytest.mark.parametrize("format", ["word2vec-text", "word2vec-binary", "glove", "fasttext"])

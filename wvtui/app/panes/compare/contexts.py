@@ -156,7 +156,7 @@ class Contexts(Vertical):
 
     def _known_corpus(self) -> list[str]:
         model = self.app.models.current
-        trained_on = model.about.get("corpus", {}).get("paths", []) if model else []
+        trained_on = (model.about.corpus.paths or []) if model else []
         opened = self.app.corpus.paths if self.app.corpus else []
         return self._corpus or opened or [path for path in trained_on if Path(path).exists()]
 

@@ -116,7 +116,7 @@ class ScoresView(ModelView):
 
 def samples_of(model: Model) -> list[str]:
     """A model of a sample corpus is best judged on that sample's known answers."""
-    paths = model.about.get("corpus", {}).get("paths", [])
+    paths = model.about.corpus.paths or []
     return [name for name in SAMPLES if any(Path(p).name.startswith(f"{name}.") for p in paths)]
 
 

@@ -1,12 +1,13 @@
 """fastText (Bojanowski et al. 2017): skip-gram, where a word is the mean of its subwords."""
 
 import importlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.storage.about import About, SubwordInfo
 from wvtui.engine.training.algorithms.word2vec import descend, examples, targets_at
 from wvtui.engine.training.fine_tuning import Start, WarmStart
 from wvtui.engine.training.sampling import SAMPLING_BYTES_PER_WORD, Sampling
@@ -66,9 +67,9 @@ def create_trainer(stream: Stream, settings: Settings, start: Start, progress: P
     # `publish` needs it on a GPU too, and compiling it in the middle of training would stall that.
     importlib.import_module("wvtui.engine.training.cpu.fasttext")
     problem = pose(stream, settings, start)
-    schedule, about = Schedule.under(settings, len(stream.ids)), asdict(_ngrams(settings))
-    backend = fasttext_backend(problem, settings)
-    return SpanTrainer(schedule, backend, problem.publish, {"subwords": about})
+    schedule = Schedule.under(settings, len(stream.ids))
+    about = About(subwords=SubwordInfo(settings.min_n, settings.max_n, settings.buckets))
+    return SpanTrainer(schedule, fasttext_backend(problem, settings), problem.publish, about)
 
 
 def pose(stream: Stream, settings: Settings, start: Start = None) -> Problem:

@@ -12,6 +12,7 @@ import numpy as np
 
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.storage.about import About
 from wvtui.engine.training.cooccurrence.cache import COUNTING_BYTES_PER_WORD, Pairs, prepare_pairs
 from wvtui.engine.training.fine_tuning import Start, WarmStart
 from wvtui.engine.training.schedule import Schedule, Spans
@@ -77,7 +78,7 @@ def create_trainer(stream: Stream, settings: Settings, start: Start, progress: P
     problem = pose(prepare_pairs(stream, settings, progress), settings, start)
     schedule = Schedule.under(settings, len(problem.pairs), final_share=1)
     backend = glove_backend(problem, settings)
-    return SpanTrainer(schedule, backend, problem.publish, {"side": "mean"})
+    return SpanTrainer(schedule, backend, problem.publish, About(side="mean"))
 
 
 def pose(pairs: Pairs, settings: Settings, start: Start = None) -> Problem:

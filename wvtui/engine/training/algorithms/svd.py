@@ -15,7 +15,7 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.common.resources import permitted_memory
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.storage.records import Record
+from wvtui.engine.storage.about import About
 from wvtui.engine.training.cooccurrence.cache import Pairs, prepare_pairs
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.training.trainer import LossSum, Tables, Trainer
@@ -41,7 +41,7 @@ class Factoriser:
         self._tables = restored or {}
         self._threads = settings.threads or 1
         self.device = f"cpu, {self._threads} thread{'s' * (self._threads > 1)}"
-        self.about: Record = {}
+        self.about = About()
 
     def advance(self, first: int, last: int) -> LossSum:
         matrix = positive_pmi(self._pairs, self._progress)

@@ -26,10 +26,10 @@ WRITERS = {
     "word2vec-text": "text:write_word2vec",
     "word2vec-binary": "binary:write",
     "glove": "text:write_glove",
-    "fasttext": "fasttext_writing:write",
+    "fasttext": "fasttext:write",
     "torch": "torch:write",
     "projector": "projector:write",
-    "csv": "table_writing:write",
+    "csv": "table:write",
     "npy": "npy:write",
     "safetensors": "safetensors:write",
 }

@@ -188,7 +188,7 @@ def write(outlet: Outlet) -> None:
 def _arguments(model: Model) -> Arguments:
     """fastText's own defaults stand in for what the model does not know about itself."""
     usual: Record = {"window": 5, "epochs": 5, "negative": 5, "sample": 1e-4}
-    settings = model.about.get("settings", {})
+    settings = model.about.settings
     known = {name: settings[name] for name in usual if settings.get(name) is not None}
     ngrams = model.subwords.ngrams if model.subwords else Ngrams(0, 0, 0)
     return Arguments(
