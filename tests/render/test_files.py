@@ -33,7 +33,7 @@ NEAR = Table(
     ],
 )
 SUMMARY = Values([Column("effect_size", ".1f"), Column("p")], {"effect_size": 1.25001, "p": None})
-REPORT = Report([SUMMARY, NEAR], notes=["A note."])
+REPORT = Report([NEAR, SUMMARY], notes=["A note."])
 AWKWARD = [
     *("[x]", "*a*", "a|b", "<b>x</b>", "&amp;", "_new_york_", "50%", r"\input{x}", "$x$", "#1"),
     *("~a~^b", '"q"', "it's", "a--b", "`c`", "[a](b)", "end\\", "a;=b", "a,b"),
@@ -117,6 +117,14 @@ def test_markdown_and_latex_have_the_columns_formats():
         r"\midrule",
         r"größe & \ensuremath{-}0.33 & a, b c & yes \\",
     ]
+
+
+def test_people_get_marks_and_floors_and_programs_the_values():
+    columns = [Column("p", ".3f", floor=0.001, missing="n/a"), Column("wins", mark="*")]
+    rows = [{"p": 1e-9, "wins": True}, {"p": float("nan"), "wins": False}]
+    report = Report([Table("tests", "Tests", columns, rows)])
+    assert saved("a.md", report).splitlines()[2:] == [r"| &lt;0.001 | \* |", "| n/a |  |"]
+    assert saved("a.tsv", report).splitlines()[1:] == ["1e-09\tTRUE", "\tFALSE"]
 
 
 def test_latex_takes_no_word_for_a_command():

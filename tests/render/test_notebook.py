@@ -41,8 +41,8 @@ def test_a_long_table_shows_its_ends_and_its_length():
 @pytest.mark.parametrize("word", ["=1+1", "nan", "a\udcff"], ids=range(3))
 def test_a_frame_has_the_exact_words_and_values(word):
     report = report_of("a", word)
-    assert as_frame(report).to_dict("records") == report.parts[1].rows
-    assert as_frame(report, "summary").to_dict("records") == [{"p_value": 0.51}]
+    assert as_frame(report, "words").to_dict("records") == report.parts[1].rows
+    assert as_frame(report).to_dict("records") == [{"p_value": 0.51}]
 
 
 def test_without_pandas_the_message_gives_the_command(monkeypatch):

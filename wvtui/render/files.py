@@ -69,14 +69,14 @@ def save_report(report: Report, path: Path, part: str | None = None) -> list[str
 
 
 def find_table(report: Report, name: str | None = None) -> Table | Values:
-    """Without a name, the first table, or else the single values."""
-    parts = sorted(report.parts_in(In.FILE), key=lambda part: isinstance(part, Values))
+    """By its own name or its figure's. Without a name, the first."""
+    parts = report.parts_in(In.FILE)
     if not parts:
         raise WvtuiError("This result has no table. It can be saved as .json.")
-    for part in parts:
-        if name in (None, part.name):
-            return part
-    names = _either(tuple(part.name for part in parts))
+    named = [part for part in parts if name in (None, part.name)]
+    if found := named or [figure.table for figure in report.figures if name == figure.name]:
+        return found[0]
+    names = _either(tuple(dict.fromkeys(part.name for part in parts)))
     raise UsageError(f"This result has no table '{name}'. Choose {names}.")
 
 

@@ -52,7 +52,7 @@ def _shown(report: Report) -> list[Formatted]:
             tables.append(replace(table, title=f"{table.title} ({len(part.rows):,} rows)"))
         else:
             tables.append(formatted(part, In.SCREEN))
-    return [table for table in tables if table.rows]
+    return [table for table in tables if table.rows or table.caption]
 
 
 def _html_table(table: Formatted) -> str:
@@ -64,10 +64,11 @@ def _html_table(table: Formatted) -> str:
         )
         return f"<tr>{''.join(tags)}</tr>"
 
-    caption = f"<caption>{escape(table.title)}</caption>" if table.title else ""
+    title = f"<caption>{escape(table.title)}</caption>" if table.title else ""
     head = f"<thead>{row('th', table.headings)}</thead>" if table.headings else ""
     body = "".join(row("td", cells) for cells in table.rows)
-    return f"<table>{caption}{head}<tbody>{body}</tbody></table>"
+    grid = f"<table>{title}{head}<tbody>{body}</tbody></table>" if body else ""
+    return f"{grid}<p>{escape(table.caption)}</p>" if table.caption else grid
 
 
 def _text_table(table: Formatted) -> str:
@@ -79,4 +80,4 @@ def _text_table(table: Formatted) -> str:
         return blanks + cell if is_numeric else cell + blanks
 
     lines = ["  ".join(map(padded, row, widths, table.is_numeric)).rstrip() for row in rows]
-    return "\n".join([table.title, *lines] if table.title else lines)
+    return "\n".join(filter(None, [table.title, *(lines if table.rows else ()), table.caption]))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wvtui.engine.common.display import visible
-from wvtui.engine.studies.report import Column, In, Row, Table, Values
+from wvtui.engine.studies.report import Column, In, Row, Table, Values, strict
 
 Sheet = Iterable[Sequence[object]]
 """Rows of values, the header first."""
@@ -29,6 +29,7 @@ class Formatted:
     """Empty for single values, which are listed one below the other."""
     is_numeric: list[bool]
     rows: list[list[str]]
+    caption: str = ""
 
 
 def rows_of(part: Table | Values) -> Sequence[Row]:
@@ -44,14 +45,22 @@ def sheet_of(part: Table | Values) -> list[list[Any]]:
 def formatted(part: Table | Values, output: In) -> Formatted:
     columns = part.columns_in(output)
     if isinstance(part, Values):
-        rows = [[visible(c.heading), cell_text(part.row[c.key], c.format)] for c in columns]
+        rows = [[visible(c.heading), _shown(c, part.row)] for c in columns]
         return Formatted("", [], [False, False], rows)
     return Formatted(
         visible(part.title),
         [visible(column.heading) for column in columns],
         [_is_numeric(column, part.rows) for column in columns],
-        [[cell_text(row.get(c.key), c.format) for c in columns] for row in part.rows],
+        [[_shown(c, row) for c in columns] for row in part.rows],
+        visible(part.caption),
     )
+
+
+def _shown(column: Column, row: Row) -> str:
+    value = strict(row.get(column.key))
+    if value is None or column.mark or column.floor is not None:
+        return visible(column.text(value))
+    return cell_text(value, column.format)
 
 
 def _is_numeric(column: Column, rows: Sequence[Row]) -> bool:
