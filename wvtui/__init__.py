@@ -1,17 +1,23 @@
-"""A terminal workbench for word vectors. docs/python.md describes `load` and `train`."""
+"""A terminal workbench for word vectors. docs/python.md describes the Python API.
+
+`load` and `train` return a `WordVectors`, whose methods are the studies. Studies of several models
+or of none, such as `compare` and `stats`, are functions here.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from wvtui.api.results import Report
     from wvtui.api.training import train
     from wvtui.api.vectors import WordVectors, load
     from wvtui.engine.common.errors import WvtuiError
 
-__all__ = ["WordVectors", "WvtuiError", "load", "train"]
+__all__ = ["Report", "WordVectors", "WvtuiError", "load", "train"]
 
 # Every command and job imports this package, so it loads nothing until it is asked.
 _HOMES = {
+    "Report": "api.results",
     "WordVectors": "api.vectors",
     "WvtuiError": "engine.common.errors",
     "load": "api.vectors",
@@ -20,10 +26,16 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'wvtui' has no attribute '{name}'")
-    return getattr(importlib.import_module(f"wvtui.{_HOMES[name]}"), name)
+    if name in _HOMES:
+        return getattr(_module(_HOMES[name]), name)
+    if not name.startswith("_") and name in _module("engine.studies").STUDIES:
+        return _module("api.studies").package_function(name)
+    raise AttributeError(f"module 'wvtui' has no attribute '{name}'")
 
 
 def __dir__() -> list[str]:
-    return list(__all__)
+    return [*__all__, *_module("api.studies").function_names()]
+
+
+def _module(name: str) -> Any:
+    return importlib.import_module(f"wvtui.{name}")

@@ -14,6 +14,7 @@ import numpy as np
 
 from wvtui.engine.common.errors import UsageError, WvtuiError, explained
 from wvtui.engine.common.options import Option
+from wvtui.engine.io.sources import file_at
 
 Place = str | os.PathLike[str]
 
@@ -35,12 +36,13 @@ _OTHER_NAMES = {
     "max_final_vocab": ("max_words",),
     "sentences": ("corpus",),
     "corpus_file": ("corpus",),
-    "restrict_vocab": ("vocab_limit",),
+    "restrict_vocab": ("vocab_limit", "limit"),
     "like": ("align_to",),
     "binary": ("format",),
     "overwrite": ("force",),
 }
 """Keywords that people bring from gensim and elsewhere, and ours for them."""
+_ELSEWHERE = {"out": " Call save(path) on the result.", "json": " Call to_dict() on the result."}
 
 # Quoted commands and the user's own text are matched first, so that they stay as they are.
 _FLAG = re.compile(r"`[^`]*`|(?<!\w)'[^']*'(?!\w)|(?<![\w/.-])(--?[a-z][a-z-]*|^[A-Z_]+(?= ))")
@@ -48,6 +50,12 @@ _FLAG = re.compile(r"`[^`]*`|(?<!\w)'[^']*'(?!\w)|(?<![\w/.-])(--?[a-z][a-z-]*|^
 
 class WrongCall(UsageError, TypeError):
     """An argument is missing, unknown or of the wrong type."""
+
+
+class MissingKey(WvtuiError, KeyError):
+    """`model[word]` fails as a dict does."""
+
+    __str__ = WvtuiError.__str__
 
 
 def checked(function: _Function) -> _Function:
@@ -84,27 +92,36 @@ def refuse_unknown(given: Iterable[str], known: Collection[str], lead: str) -> N
         if name not in known:
             meant = [ours for ours in _OTHER_NAMES.get(name, ()) if ours in known]
             meant += difflib.get_close_matches(name, known, 1)
-            hint = f" Did you mean '{meant[0]}'?" if meant else ""
+            hint = _ELSEWHERE.get(name, f" Did you mean '{meant[0]}'?" if meant else "")
             raise WrongCall(f"{lead} '{name}'.{hint} It takes: {', '.join(known) or 'none'}.")
 
 
 @contextmanager
-def python_names(options: Iterable[Option]) -> Iterator[None]:
+def python_names(
+    options: Iterable[Option], others: Mapping[str, str] | None = None
+) -> Iterator[None]:
     """The engine's messages name a command's flags. Put the keywords in their place."""
     try:
         yield
     except WvtuiError as error:
-        by_flag = {option.flag: option for option in options}
-
-        def keyword(match: re.Match[str]) -> str:
-            if not (option := by_flag.get(match[1])):
-                return match[0]
-            if match.start() == 0:
-                return option.name
-            return f"`{option.name}=True`" if option.kind is bool else f"`{option.name}`"
-
-        error.args = (_FLAG.sub(keyword, str(error)),)
+        error.args = (with_python_names(str(error), options, others),)
         raise
+
+
+def with_python_names(
+    text: str, options: Iterable[Option], others: Mapping[str, str] | None = None
+) -> str:
+    """`others` says what stands for further flags."""
+    by_flag = {option.flag: option for option in options}
+
+    def keyword(match: re.Match[str]) -> str:
+        if not (option := by_flag.get(match[1])):
+            return (others or {}).get(match[1], match[0])
+        if match.start() == 0:
+            return option.name
+        return f"`{option.name}=True`" if option.kind is bool else f"`{option.name}`"
+
+    return _FLAG.sub(keyword, text)
 
 
 def shown(given: object) -> str:
@@ -173,6 +190,24 @@ def as_words(name: str, given: Any) -> list[str]:
     return list(map(str, words))
 
 
-def as_word_list(name: str, given: Any) -> str:
-    """The text from which `word_list` reads exactly these words."""
-    return repr(as_words(name, given))
+def option_value(option: Option, given: Any) -> Any:
+    """A Python value as the option can parse it."""
+    if option.is_word_list and isinstance(given, os.PathLike):
+        path = os.fspath(given)
+        if not (file_at(path) or file_at(path.rpartition(":")[0])):  # or it would pass for a word
+            raise WvtuiError(f"{option.name}: there is no file '{path}'.")
+        return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
+    if not (option.many or option.joined_by or option.is_word_list):
+        return given
+    if not is_collection(given):
+        if isinstance(given, str | os.PathLike | None):
+            return given
+        raise WrongCall(f"{option.name} takes text or a list, not {shown(given)}.")
+    items = list(given)
+    if not items and option.joined_by and not option.required:
+        return None  # no stop words, or no condition
+    if option.is_word_list:
+        return repr(as_words(option.name, items))  # `word_list` reads exactly these words from it
+    if not items:
+        raise UsageError(f"{option.name} is an empty list.")
+    return items

@@ -16,6 +16,8 @@ QueryLike = str | np.ndarray | Iterable[Any]
 
 _KINDS = "a word, a sum, a vector, or a list of words and vectors"
 _LARGEST_WEIGHT = 1e6
+_FLOAT32_RANGE = 1e10
+"""Beyond it, the square of a weighted number may overflow or vanish."""
 
 
 class _GivenVector(Found):
@@ -26,10 +28,6 @@ class _GivenVector(Found):
         return None
 
 
-Summand = tuple[Term, np.ndarray]
-"""A term, and what it adds to the sum."""
-
-
 def query_of(model: Model, added: dict[str, Any], negative: Any = None, *, raw: bool) -> Query:
     """The sum of what is `added`, by argument name, less `negative`.
 
@@ -38,52 +36,55 @@ def query_of(model: Model, added: dict[str, Any], negative: Any = None, *, raw: 
     first, *others = added.values()
     if isinstance(first, str) and not others and negative is None:
         return parse_query(model, str(first), raw=raw)
-    parts = [one for name in added for one in _summands(model, name, added[name], 1.0, raw)]
+    terms = [term for name in added for term in _terms(model, name, added[name], 1.0, raw)]
     if negative is not None:
-        parts += _summands(model, "negative", negative, -1.0, raw)
-    if not parts:
+        terms += _terms(model, "negative", negative, -1.0, raw)
+    if not terms:
         raise UsageError(f"{next(iter(added))} is empty. Give {_KINDS}.")
-    return summed(parts)
+    return sum_of(terms, raw=raw)
 
 
-def summed(parts: list[Summand]) -> Query:
-    terms, vectors = tuple(term for term, _ in parts), np.array([vector for _, vector in parts])
+def sum_of(terms: list[Term], *, raw: bool) -> Query:
+    def scaled(term: Term) -> np.ndarray:
+        is_as_given = raw or isinstance(term.found, _GivenVector)
+        return term.weight * (term.found.vector if is_as_given else term.unit)
+
     text = " ".join(map(_written, terms)).removeprefix("+ ")
-    total, largest = vectors.sum(axis=0), np.abs(vectors).max()
-    if np.abs(total).max() <= 1e-6 * largest:
+    parts = np.array(list(map(scaled, terms)))
+    vector = parts.sum(axis=0, dtype=np.float64).astype(np.float32)
+    if np.linalg.norm(vector) <= 1e-6 * np.abs(parts).max():
         raise WvtuiError(f"'{text}' comes to zero, which points nowhere and has no neighbours.")
-    if not 1e-12 < largest < 1e12:  # its square would leave float32's range
-        total /= largest
-    return Query(text, terms, total.astype(np.float32))
+    return Query(text, tuple(terms), vector)
 
 
-def summand(model: Model, name: str, given: Any, weight: float, raw: bool) -> Summand:
+def term_of(model: Model, name: str, given: Any, weight: float) -> Term:
     """One word, or one vector."""
     if isinstance(given, str):
-        term = Term(weight, find_word(model, str(given)))
-        return term, weight * (term.found.vector if raw else term.unit).astype(np.float64)
-    vector = _as_vector(name, given, model)
-    scaled = (vector / np.abs(vector).max()).astype(np.float32)
-    return Term(weight, _GivenVector("<vector>", "<vector>", None, scaled)), weight * vector
+        return Term(weight, find_word(model, str(given)))
+    return Term(weight, _GivenVector("<vector>", "<vector>", None, _as_vector(name, given, model)))
 
 
-def _summands(model: Model, name: str, given: Any, sign: float, raw: bool) -> list[Summand]:
+def _terms(model: Model, name: str, given: Any, sign: float, raw: bool) -> list[Term]:
     if isinstance(given, str):
-        query = parse_query(model, str(given), raw=raw)
-        terms = [Term(sign * term.weight, term.found) for term in query.terms]
-        return [(t, t.weight * (t.found.vector if raw else t.unit).astype(float)) for t in terms]
+        parsed = parse_query(model, str(given), raw=raw)
+        return [Term(sign * term.weight, term.found) for term in parsed.terms]
     if not is_collection(given):
         raise WrongCall(f"{name} takes {_KINDS}; not {shown(given)}.")
-    items = given.tolist() if hasattr(given, "detach") else list(given)
+    items = _items(given)
     if items and all(isinstance(item, Real) for item in items):
-        return [summand(model, name, items, sign, raw)]
-    parts = []
+        return [term_of(model, name, items, sign)]
+    terms = []
     for place, item in enumerate(items):
         label, weight = f"Item {place} of {name}", sign
         if isinstance(item, tuple) and len(item) == 2 and not isinstance(item[0], Real):
             item, weight = item[0], _as_weight(label, item[1], sign)
-        parts.append(summand(model, label, item, weight, raw))
-    return parts
+        terms.append(term_of(model, label, item, weight))
+    return terms
+
+
+def _items(given: Any) -> list[Any]:
+    """The items of a torch tensor would be tensors, and no numbers."""
+    return list(given.tolist() if hasattr(given, "detach") else given)
 
 
 def _as_weight(name: str, given: Any, sign: float) -> float:
@@ -95,9 +96,7 @@ def _as_weight(name: str, given: Any, sign: float) -> float:
 
 
 def _as_vector(name: str, given: Any, model: Model) -> np.ndarray:
-    # A torch tensor may be on a GPU or need gradients, and then refuses to be an array.
-    numbers = given.tolist() if hasattr(given, "detach") else given
-    numbers = list(numbers) if is_collection(numbers) else [None]
+    numbers = _items(given) if is_collection(given) else [None]
     if not all(isinstance(number, Real) and not isinstance(number, bool) for number in numbers):
         raise WrongCall(f"{name} must be a word or a vector, not {shown(given)}.")
     vector = np.array(numbers, np.float64)
@@ -109,10 +108,12 @@ def _as_vector(name: str, given: Any, model: Model) -> np.ndarray:
         raise UsageError(f"{name} holds NaN or infinity.")
     if not vector.any():
         raise UsageError(f"{name} is a vector of zeros, which points nowhere.")
-    return vector
+    if not 1 / _FLOAT32_RANGE < np.abs(vector).max() < _FLOAT32_RANGE:
+        raise UsageError(f"{name} is too long or too short for float32. Scale it to length 1.")
+    return vector.astype(np.float32)
 
 
 def _written(term: Term) -> str:
     sign = "-" if term.weight < 0 else "+"
     weight = "" if abs(term.weight) == 1 else f"{abs(term.weight):g} * "
-    return f"{sign} {weight}{term.found.word}"
+    return f"{sign} {weight}{term.found.typed}"

@@ -14,14 +14,15 @@ from wvtui.api.arguments import (
     as_path,
     as_progress,
     as_text,
-    as_word_list,
     checked,
     is_collection,
+    option_value,
     python_names,
     refuse_unknown,
     shown,
 )
-from wvtui.api.vectors import WordVectors, as_model, load
+from wvtui.api.opening import as_model
+from wvtui.api.vectors import WordVectors, load
 from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.common.options import Option
 from wvtui.engine.common.progress import Progress, silent
@@ -54,19 +55,17 @@ def train(
     settings to start from, and `base` one to fine-tune, as with `--from`. Token lists go through
     that model's tokeniser, if it has one.
     """
-    known = [option.name for option in Settings.declared()]
-    refuse_unknown(settings, [*known, "name", "base", "like"], "There is no setting")
+    declared = {option.name: option for option in Settings.declared()}
+    refuse_unknown(settings, [*declared, "name", "base", "like"], "There is no setting")
     progress = as_progress(progress)
     name = "" if name is None else as_text("name", name)
     name = name or f"python-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-    if is_collection(stop_words := settings.get("stop_words")):
-        listed = sorted(stop_words, key=str)
-        settings["stop_words"] = as_word_list("stop_words", listed) if listed else None
+    settings = {key: option_value(declared[key], value) for key, value in settings.items()}
     if base is not None and like is not None:
         raise UsageError("base takes that model's settings too, so leave out like.")
-    with python_names([*Settings.declared(), *_MODELS]):
-        model = None if base is None else as_model("base", base, progress)
-        inherited = {} if like is None else recipe_of(as_model("like", like, progress))
+    with python_names([*declared.values(), *_MODELS]):
+        model = None if base is None else as_model("base", base, progress=progress)
+        inherited = {} if like is None else recipe_of(as_model("like", like, progress=progress))
         chosen = settings_after(model, settings) if model else Settings.among(inherited | settings)
         chosen.refuse_unused(settings)
     entries = _entries(corpus)

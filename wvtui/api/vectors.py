@@ -4,17 +4,17 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from wvtui.api import conversion
 from wvtui.api.arguments import (
+    MissingKey,
     Place,
     WrongCall,
     as_choice,
-    as_count,
     as_flag,
     as_path,
     as_progress,
@@ -25,17 +25,21 @@ from wvtui.api.arguments import (
     python_names,
     shown,
 )
-from wvtui.api.queries import QueryLike, query_of, summand, summed
+from wvtui.api.opening import Loaded, as_model
+from wvtui.api.queries import QueryLike, query_of, sum_of, term_of
+from wvtui.api.results import Report, ReportFloat, ReportList
+from wvtui.api.studies import OPENING, Several, flattened, run_study, with_study_methods
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Option, require_encoding
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.library.listing import description
-from wvtui.engine.library.opening import open_model
+from wvtui.engine.runs.run import Run, is_run
 from wvtui.engine.search import exact
 from wvtui.engine.search.lookup import UnknownWord, find_row, find_word
-from wvtui.engine.search.query import Query
 from wvtui.engine.storage.records import Record
-from wvtui.engine.vectors.model import Model, Side
+from wvtui.engine.studies.nearest import NearestOptions, SearchOptions, answer_report, searcher
+from wvtui.engine.studies.similarity import similarity_report
+from wvtui.engine.vectors.model import Model
 
 if TYPE_CHECKING:
     from torch import nn
@@ -58,6 +62,7 @@ _GENSIM_NAMES = {
     "vector_size": "dim",
     "vectors": "matrix",
     "get_vector": "model[word]",
+    "vector": "model[word]",
     "get_vecattr": "count(word)",
     "dv": "document_vectors and document_ids, or documents(text) to search them",
     "docvecs": "document_vectors and document_ids, or documents(text) to search them",
@@ -69,17 +74,16 @@ _GENSIM_NAMES = {
     "train": "wvtui.train(corpus, base=model)",
 }
 
-_OPENING = [Option(name, str, None, "") for name in ("limit", "vectors", "encoding")]
-_EXPORTING = [
-    *(Option(name, str, None, "") for name in ("format", "align_to", "limit", "vectors")),
+_FLAGS = [
+    *OPENING,
+    *NearestOptions.declared(),
+    *(Option(name, str, None, "") for name in ("format", "align_to", "encoding")),
     *(Option(name, bool, False, "") for name in ("force", "partial")),
 ]
+"""Those that the engine's messages may name, for the methods that are written out here."""
 
-
-class MissingWord(WvtuiError, KeyError):
-    """`model[word]` fails as a dict does."""
-
-    __str__ = WvtuiError.__str__
+_LONG_LIST_SHARE = 1 / 100
+"""From here on, reading all words once is quicker than searching for each."""
 
 
 @checked
@@ -95,38 +99,24 @@ def load(
 
     `limit` takes the first words only. `vectors` is "word", "context" or "mean".
     """
-    reference = _reference("model", model)
-    with python_names(_OPENING):
+    with python_names(_FLAGS):
         if encoding is not None:
             require_encoding(as_text("encoding", encoding))
-        found = open_model(
-            reference,
-            limit=None if limit is None else as_count("limit", limit),
-            vectors=None if vectors is None else as_choice("vectors", vectors, list(Side)),
-            encoding=encoding,
-            progress=as_progress(progress),
+        progress = as_progress(progress)
+        found = as_model(
+            "model", model, limit=limit, vectors=vectors, encoding=encoding, progress=progress
         )
     if found.caveat:
         warnings.warn(found.caveat, stacklevel=3)
     return WordVectors(found)
 
 
-def as_model(name: str, given: "WordVectors | Place", progress: Progress = silent) -> Model:
-    """From a loaded model, or from whatever `load` takes."""
-    if isinstance(given, WordVectors):
-        return given._model
-    return open_model(_reference(name, given), progress=progress)
+@with_study_methods
+class WordVectors(Loaded):
+    """Words and their vectors. Lookups try the exact key, other letter cases, then subwords.
 
-
-def _reference(name: str, given: object) -> str:
-    """A path object never stands for a name in the workspace."""
-    if isinstance(given, os.PathLike):
-        return os.path.abspath(given)  # noqa: PTH100
-    return as_text(name, given, "a model's name or a path")
-
-
-class WordVectors:
-    """Words and their vectors. Lookups try the exact key, other letter cases, then subwords."""
+    Every study is a method with its command's name and options, and returns a report.
+    """
 
     def __init__(self, model: Model) -> None:
         if not isinstance(model, Model):
@@ -134,13 +124,11 @@ class WordVectors:
         self._model = model
         self.name, self.dim = model.name, model.dim
 
-    if not TYPE_CHECKING:  # or a type checker would accept any name
-
-        def __getattr__(self, name: str) -> Any:
-            lead = f"'WordVectors' object has no attribute '{name}'"
-            if name in _GENSIM_NAMES:
-                lead += f". Use {_GENSIM_NAMES[name]}. to_gensim() gives gensim's KeyedVectors."
-            raise AttributeError(lead)
+    def __getattr__(self, name: str) -> Any:
+        message = f"'WordVectors' object has no attribute '{name}'"
+        if name in _GENSIM_NAMES:
+            message += f". Use {_GENSIM_NAMES[name]}. Or call to_gensim() for its KeyedVectors."
+        raise AttributeError(message)
 
     @cached_property
     def matrix(self) -> np.ndarray:
@@ -186,11 +174,25 @@ class WordVectors:
         try:
             if isinstance(words, str):
                 return find_word(self._model, words).vector
-            listed = as_words("model[...]", words)
-            found = {word: find_word(self._model, word).vector for word in dict.fromkeys(listed)}
+            return self._vectors_of(as_words("model[...]", words))
         except UnknownWord as error:
-            raise MissingWord(str(error)) from None
-        return np.array([found[word] for word in listed])
+            raise MissingKey(str(error)) from None
+
+    def _vectors_of(self, words: list[str]) -> np.ndarray:
+        known = self._rows if len(words) > _LONG_LIST_SHARE * len(self) else {}
+        places = [place for place, word in enumerate(words) if word in known]
+        rows = [known[words[place]] for place in places]
+        self._model.check.words(rows)
+        vectors = np.empty((len(words), self.dim), np.float32)
+        vectors[places] = self._model.vectors[rows]
+        for place, word in enumerate(words):
+            if word not in known:
+                vectors[place] = find_word(self._model, word).vector
+        return vectors
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self)}
 
     @checked
     def row(self, word: str) -> int:
@@ -198,7 +200,7 @@ class WordVectors:
         row = find_row(self._model, as_text("word", word, "one word"))
         if row is None:
             self._model.check.vocabulary()  # damage there would hide the word
-            raise MissingWord(str(UnknownWord(self._model, word)))
+            raise MissingKey(str(UnknownWord(self._model, word)))
         self._model.check.words([row])
         return row
 
@@ -225,18 +227,38 @@ class WordVectors:
         method: str = "add",
         raw: bool = False,
         keep_inputs: bool = False,
-    ) -> list[tuple[str, float]]:
-        """The nearest words, with their cosines.
+        approximate: bool = False,
+        limit: int | None = None,
+        vectors: str | None = None,
+        progress: Progress = silent,
+    ) -> ReportList[tuple[str, float]]:
+        """The nearest words, with their cosines; with method "mul", with 3CosMul's scores.
 
         The query is a word, a sum such as "king - man + woman", a vector, or a list of words,
         vectors and (word, weight) pairs. `positive` is added to it, and `negative` subtracted.
+        Words count at unit length, unless `raw`, and are no answers, unless `keep_inputs`.
+        `approximate` uses the Annoy index, and builds it if need be.
         """
         if is_collection(k):
             raise WrongCall("k takes a whole number. Give words to subtract as negative=[...].")
         given = {"query": query, "positive": positive}
         added = {name: one for name, one in given.items() if one is not None} or {"query": []}
-        asked = query_of(self._model, added, negative, raw=as_flag("raw", raw))
-        return self._ranked(asked, k, method, keep_inputs)
+        with python_names(_FLAGS):
+            options = NearestOptions(
+                query="",
+                k=k,
+                method=method,
+                raw=raw,
+                keep_inputs=keep_inputs,
+                approximate=approximate,
+            )
+            model = as_model("model", self, limit=limit, vectors=vectors)
+            asked = query_of(model, added, negative, raw=options.raw)
+            search, notices = searcher(model, options, as_progress(progress))
+        answer = search(asked, options.k, keep_inputs=options.keep_inputs)
+        return ReportList(
+            _pairs(answer), lambda: answer_report(model, answer).with_notices(notices)
+        )
 
     @checked
     def analogy(
@@ -249,32 +271,71 @@ class WordVectors:
         method: str = "add",
         raw: bool = False,
         keep_inputs: bool = False,
-    ) -> list[tuple[str, float]]:
-        """A is to B as C is to what? With method "mul", the numbers are 3CosMul's scores."""
-        raw = as_flag("raw", raw)
-        terms = (("b", b, 1.0), ("a", a, -1.0), ("c", c, 1.0))
-        asked = summed([summand(self._model, *term, raw) for term in terms])
-        return self._ranked(asked, k, method, keep_inputs)
+        limit: int | None = None,
+        vectors: str | None = None,
+    ) -> ReportList[tuple[str, float]]:
+        """A is to B as C is to what? Each is a word or a vector. The rest is as for `nearest`."""
+        from wvtui.engine.studies.analogy import analogy_report
+
+        with python_names(_FLAGS):
+            options = SearchOptions(k=k, method=method, raw=raw, keep_inputs=keep_inputs)
+            model = as_model("model", self, limit=limit, vectors=vectors)
+        terms = [term_of(model, *one) for one in (("b", b, 1.0), ("a", a, -1.0), ("c", c, 1.0))]
+        answer = exact.nearest(
+            model,
+            sum_of(terms, raw=options.raw),
+            options.k,
+            method=exact.Method(options.method),
+            keep_inputs=options.keep_inputs,
+        )
+        return ReportList(_pairs(answer), partial(analogy_report, model, answer))
 
     @checked
-    def similarity(self, first: QueryLike, second: QueryLike, *, raw: bool = False) -> float:
-        """The cosine of two words, sums, vectors or lists."""
+    def similarity(
+        self,
+        first: QueryLike,
+        second: QueryLike,
+        *,
+        raw: bool = False,
+        limit: int | None = None,
+        vectors: str | None = None,
+    ) -> ReportFloat:
+        """The cosine of two words, sums, vectors or lists, which are read as by `nearest`."""
         raw = as_flag("raw", raw)
-        sides = ({"first": first}, {"second": second})
-        return exact.similarity(*(query_of(self._model, one, raw=raw) for one in sides)).similarity
+        with python_names(_FLAGS):
+            model = as_model("model", self, limit=limit, vectors=vectors)
+        a, b = (query_of(model, one, raw=raw) for one in ({"first": first}, {"second": second}))
+        found = exact.similarity(a, b)
+        report = partial(similarity_report, model, found, [*a.notes, *b.notes])
+        return ReportFloat(found.similarity, report)
 
     @checked
     def evaluate(
-        self, *benchmarks: Place, vocab_limit: int = 300_000, method: str = "add"
-    ) -> list[Record]:
-        """The results of `wvtui eval --json`, for names or files; by default the bundled ones."""
-        from wvtui.engine.evaluation.benchmarks import BUNDLED, evaluate
+        self,
+        *benchmarks: Place | Iterable[Place],
+        vocab_limit: int = 300_000,
+        method: str = "add",
+        misses: int = 0,
+        encoding: str | None = None,
+        progress: Progress = silent,
+    ) -> ReportList[Record]:
+        """The results of `eval` as a list, for names or files; by default the bundled ones."""
+        given = {"vocab_limit": vocab_limit, "method": method, "misses": misses}
+        given |= {"benchmarks": Several(benchmarks), "encoding": encoding, "progress": progress}
+        report = run_study("eval", [self], given)
+        return ReportList(report.details["results"], report)
 
-        chosen = exact.Method(as_choice("method", method, list(exact.Method)))
-        return [
-            evaluate(self._model, os.fspath(name), vocab_limit=vocab_limit, method=chosen).report()
-            for name in benchmarks or BUNDLED
-        ]
+    @checked
+    def curves(self, *others: "WordVectors | Place | Iterable[WordVectors | Place]") -> Report:
+        """The loss and the benchmark scores during training, beside those of any other models."""
+        from wvtui.engine.studies.curves import curves_report
+
+        runs = []
+        for model in (as_model("others", one) for one in [self, *flattened(Several(others))]):
+            if not model.folder or not is_run(folder := model.folder.parents[1]):
+                raise WvtuiError(f"{model.name} was not trained here, so it has no curves.")
+            runs.append(Run(folder))
+        return Report(curves_report(runs))
 
     @cached_property
     def document_vectors(self) -> np.ndarray:
@@ -318,16 +379,12 @@ class WordVectors:
         `partial` allows an unfinished run. `limit` and `vectors` are as for `load`.
         """
         from wvtui.engine.library.exchange import EXPORT_FORMATS, export_model
-        from wvtui.engine.vectors.store import open_address
 
         file = os.path.expanduser(as_path("path", path))  # noqa: PTH111 (`~typo` may stand)
-        format, model = as_choice("format", format, EXPORT_FORMATS), self._model
-        with python_names(_EXPORTING):
-            if vectors is not None:
-                side = as_choice("vectors", vectors, list(Side))
-                model = open_address(model.address | {"side": side})
-            model = model if limit is None else model.head(as_count("limit", limit))
-            target = None if align_to is None else as_model("align_to", align_to, progress)
+        format, progress = as_choice("format", format, EXPORT_FORMATS), as_progress(progress)
+        with python_names(_FLAGS):
+            model = as_model("model", self, limit=limit, vectors=vectors)
+            target = None if align_to is None else as_model("align_to", align_to, progress=progress)
             done = export_model(
                 model,
                 file,
@@ -335,7 +392,7 @@ class WordVectors:
                 replace=as_flag("force", force),
                 partial=as_flag("partial", partial),
                 align_to=target,
-                progress=as_progress(progress),
+                progress=progress,
             )
         return {"format": format, "words": len(model), "dim": (target or model).dim} | asdict(done)
 
@@ -352,18 +409,9 @@ class WordVectors:
         pad, unk, freeze = as_flag("pad", pad), as_flag("unk", unk), as_flag("freeze", freeze)
         return conversion.embedding(self._model, pad=pad, unk=unk, freeze=freeze)
 
-    def _ranked(self, query: Query, k: int, method: str, keep: bool) -> list[tuple[str, float]]:
-        answer = exact.nearest(
-            self._model,
-            query,
-            as_count("k", k),
-            method=exact.Method(as_choice("method", method, list(exact.Method))),
-            keep_inputs=as_flag("keep_inputs", keep),
-        )
-        return [
-            (found.word, found.similarity if found.score is None else found.score)
-            for found in answer.neighbours
-        ]
+
+def _pairs(answer: exact.Answer) -> list[tuple[str, float]]:
+    return [(n.word, n.similarity if n.score is None else n.score) for n in answer.neighbours]
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

@@ -1,0 +1,45 @@
+"""From what a caller passes as a model to the engine's."""
+
+import os
+
+from wvtui.api.arguments import Place, as_choice, as_count, as_text
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.library.opening import open_model
+from wvtui.engine.vectors.model import Model, Side
+from wvtui.engine.vectors.store import open_address
+
+
+class Loaded:
+    """What `load` returns, as far as other parts of the API need to know it."""
+
+    _model: Model
+
+
+def as_model(
+    name: str,
+    given: Loaded | Place,
+    *,
+    limit: int | None = None,
+    vectors: str | None = None,
+    encoding: str | None = None,
+    progress: Progress = silent,
+) -> Model:
+    """From a loaded model, a name or a path. `name` is the argument's."""
+    limit = None if limit is None else as_count("limit", limit)
+    side = None if vectors is None else as_choice("vectors", vectors, list(Side))
+    if not isinstance(given, Loaded):
+        reference = as_reference(name, given)
+        return open_model(
+            reference, limit=limit, vectors=side, encoding=encoding, progress=progress
+        )
+    model = given._model
+    if side not in (None, model.side):
+        model = open_address(model.address | {"side": side})
+    return model.head(limit)
+
+
+def as_reference(name: str, given: object) -> str:
+    """A path object never stands for a name in the workspace."""
+    if isinstance(given, os.PathLike):
+        return os.path.abspath(os.path.expanduser(given))  # noqa: PTH100, PTH111
+    return as_text(name, given, "a model's name or a path")
