@@ -45,7 +45,9 @@ _OTHER_NAMES = {
 _ELSEWHERE = {"out": " Call save(path) on the result.", "json": " Call to_dict() on the result."}
 
 # Quoted commands and the user's own text are matched first, so that they stay as they are.
-_FLAG = re.compile(r"`[^`]*`|(?<!\w)'[^']*'(?!\w)|(?<![\w/.-])(--?[a-z][a-z-]*|^[A-Z_]+(?= ))")
+_FLAG = re.compile(
+    r"`[^`]*`|(?<!\w)'[^']*'(?!\w)|(?<![\w/.-])(--?[a-z][a-z-]*|^[A-Z_]+(?= (is|takes|must) ))"
+)
 
 
 class WrongCall(UsageError, TypeError):

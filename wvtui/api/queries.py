@@ -29,10 +29,7 @@ class _GivenVector(Found):
 
 
 def query_of(model: Model, added: dict[str, Any], negative: Any = None, *, raw: bool) -> Query:
-    """The sum of what is `added`, by argument name, less `negative`.
-
-    As in gensim, a word counts at unit length, unless `raw`, and a vector as it is.
-    """
+    """The sum of what is `added`, by argument name, less `negative`."""
     first, *others = added.values()
     if isinstance(first, str) and not others and negative is None:
         return parse_query(model, str(first), raw=raw)
@@ -45,12 +42,13 @@ def query_of(model: Model, added: dict[str, Any], negative: Any = None, *, raw: 
 
 
 def sum_of(terms: list[Term], *, raw: bool) -> Query:
-    def scaled(term: Term) -> np.ndarray:
-        is_as_given = raw or isinstance(term.found, _GivenVector)
-        return term.weight * (term.found.vector if is_as_given else term.unit)
+    """Vectors alone are added as they are, as in gensim.
 
+    Beside words they count at unit length like them, since a stored vector would drown those.
+    """
+    raw = raw or all(isinstance(term.found, _GivenVector) for term in terms)
     text = " ".join(map(_written, terms)).removeprefix("+ ")
-    parts = np.array(list(map(scaled, terms)))
+    parts = np.array([term.weight * (term.found.vector if raw else term.unit) for term in terms])
     vector = parts.sum(axis=0, dtype=np.float64).astype(np.float32)
     if np.linalg.norm(vector) <= 1e-6 * np.abs(parts).max():
         raise WvtuiError(f"'{text}' comes to zero, which points nowhere and has no neighbours.")

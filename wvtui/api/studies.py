@@ -145,7 +145,12 @@ def _parameters(study: Study, is_method: bool) -> list[Option]:
     if study.subject is Subject.MODELS:
         help = f"Loaded models, or what the command takes: {study.models_help}"
         models = Option("models", str, None, help, argument=True, required=True, many=True)
-        others = replace(models, name="others", required=any(one.required for one in declared))
+        others = replace(
+            models,
+            name="others",
+            help="The other models, loaded or by name.",
+            required=any(one.required for one in declared),  # a signature's order demands it
+        )
         parameters.insert(0, others if is_method else models)
     if study.subject is not Subject.NONE and study.takes_model_options:
         parameters += OPENING
