@@ -4,6 +4,7 @@ import signal
 import pytest
 from hypothesis import settings
 
+from tests.forks import forking
 from tests.in_process import clear_caches
 from tests.tiny_transformers import save_bert, save_gpt
 
@@ -12,6 +13,12 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl+C, and the commands that tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def forked_children():
+    with forking():
+        yield
 
 
 @pytest.fixture(autouse=True)
