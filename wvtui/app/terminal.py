@@ -1,4 +1,8 @@
-"""Reading a terminal at the far end of a link that may garble a byte, or vanish."""
+"""A driver for a terminal at the far end of a slow link, which may garble a byte or vanish.
+
+This is the only module that leans on Textual's undocumented parts: its parser of keys, and
+`LinuxDriver`'s input thread. pyproject.toml pins the versions that it was tested with.
+"""
 
 import asyncio
 import codecs
@@ -8,20 +12,60 @@ import select
 import signal
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from typing import Any
 
+from rich.cells import cell_len
 from textual._xterm_parser import XTermParser
+from textual.app import App
 from textual.drivers.linux_driver import LinuxDriver
 from textual.events import Key
 
 _POLL_SECONDS = 0.1
-_MOVES_FOCUS = re.compile(r"(shift\+)?tab|enter|f\d")
+_MOVES_FOCUS = re.compile(r"(shift\+)?tab|enter|up|down|escape|f\d")
 _PATIENCE_SECONDS = 1
+_MOVE = re.compile(r"(\x1b\[(\d+);(\d+)H)")
+_STYLE = re.compile(r"\x1b\[[\d;]*m")
 
 
-class SturdyDriver(LinuxDriver):
-    """Textual's own loop crashes on a byte that is not UTF-8, and spins when the input ends."""
+class FrameDiff:
+    """Textual repaints a whole widget when any of it changes, which a slow link pays for."""
+
+    def __init__(self) -> None:
+        self._rows: dict[str, dict[int, tuple[str, int]]] = {}
+        """What was last sent: by row and column, the text and the column behind it."""
+
+    def changes_in(self, frame: str) -> str:
+        """Without the pieces that the terminal shows already. Each piece follows a cursor move."""
+        parts = _MOVE.split(frame.replace("\n", ""))
+        pieces = list(zip(*(parts[n::4] for n in range(1, 5)), strict=True))
+        starts = [(row, column) for _, row, column, text in pieces if text]
+        if starts[1:] and starts == [(str(row + 1), "1") for row in range(len(starts))]:
+            self._rows.clear()  # the whole screen, as after a resize, which may have wiped it
+        changes = []
+        for move, row, column, text in pieces:
+            shown, start = self._rows.get(row, {}), int(column)
+            if not text or (start in shown and shown[start][0] == text):
+                continue
+            end = start + cell_len(_STYLE.sub("", text))
+            spared = {at: piece for at, piece in shown.items() if at >= end or piece[1] <= start}
+            self._rows[row] = spared | {start: (text, end)}
+            changes.append(move + text)
+        if pieces and not pieces[-1][3]:
+            changes.append(pieces[-1][0])  # where the cursor rests, for input methods
+        return "".join(changes)
+
+
+class RemoteDriver(LinuxDriver):
+    def __init__(self, app: App[Any], **options: Any) -> None:
+        super().__init__(app, **options)
+        self._workbench, self._event_loop = app, asyncio.get_running_loop()
+        self._diff = FrameDiff()
+
+    def write(self, data: str) -> None:
+        super().write(self._diff.changes_in(data) if _MOVE.match(data) else data)
 
     def run_input_thread(self) -> None:
+        """Textual's own loop crashes on a byte that is not UTF-8, and spins when the input ends."""
         parser = XTermParser()
         decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
         while not self.exit_event.is_set():
@@ -31,21 +75,9 @@ class SturdyDriver(LinuxDriver):
                 self.process_message(event)
                 if isinstance(event, Key) and _MOVES_FOCUS.fullmatch(event.key):
                     with suppress(TimeoutError, CancelledError):
-                        handled = asyncio.run_coroutine_threadsafe(self._handled(), self._loop)
+                        waiting = key_handled(self._workbench)
+                        handled = asyncio.run_coroutine_threadsafe(waiting, self._event_loop)
                         handled.result(_PATIENCE_SECONDS)
-
-    async def _handled(self) -> None:
-        """Follow a key through the queues of the widgets, and then the message that it causes.
-
-        Textual hands out keys at once, so those that a slow link delivers together would all go
-        to the box that had the focus first.
-        """
-        app = self._app
-        path = app.focused.ancestors_with_self if app.focused else [app]
-        for node in (app, *path, *path):
-            reached = asyncio.Event()
-            if node.call_later(reached.set):
-                await reached.wait()
 
     def _read(self) -> bytes:
         try:
@@ -56,3 +88,16 @@ class SturdyDriver(LinuxDriver):
             # As on a hang-up. There is no terminal left to restore, and writing to it would block.
             os._exit(128 + signal.SIGHUP)
         return data
+
+
+async def key_handled(app: App[Any]) -> None:
+    """Follow a key through the queues of the widgets, and then the message that it causes.
+
+    Textual hands out keys at once, so those that a slow link delivers together would all go
+    to the box that had the focus first.
+    """
+    path = app.focused.ancestors_with_self if app.focused else [app]
+    for node in (app, *path, *path):
+        reached = asyncio.Event()
+        if node.call_later(reached.set):
+            await reached.wait()

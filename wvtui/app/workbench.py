@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from rich.console import RenderableType
-from textual._compositor import ChopsUpdate
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Container
@@ -19,10 +17,9 @@ from wvtui.app.glyphs import AlwaysStyled, AsciiDrawing
 from wvtui.app.open_model import OpenModel
 from wvtui.app.panes.pane import Pane
 from wvtui.app.preferences import recall, remember
-from wvtui.app.repainting import Painted, ThriftyUpdate
 from wvtui.app.run_list import RunList
 from wvtui.app.tabs import TAB_KEYS, TABS, pane_class
-from wvtui.app.terminal import SturdyDriver
+from wvtui.app.terminal import RemoteDriver
 from wvtui.app.widgets.activity import ActivityBar
 from wvtui.app.widgets.header import Header
 from wvtui.app.widgets.tab_strip import TabStrip
@@ -55,8 +52,8 @@ class Workbench(App[None]):
         watch: str | None = None,
         ascii_only: bool = False,
     ) -> None:
-        self._drawing, self._painted = AsciiDrawing(enabled=ascii_only), Painted()
-        super().__init__(driver_class=SturdyDriver)
+        self._drawing = AsciiDrawing(enabled=ascii_only)
+        super().__init__(driver_class=RemoteDriver)
         self._styling = AlwaysStyled(enabled=self.no_color)
         self.animation_level = "none"
         self.models, self.run_list = OpenModel(self), RunList(self)
@@ -166,13 +163,6 @@ class Workbench(App[None]):
         for key in keys.EVERYWHERE:
             run = partial(self.run_action, key.action)
             yield SystemCommand(key.description.capitalize(), key.tooltip, run)
-
-    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
-        if isinstance(renderable, ChopsUpdate):
-            renderable = ThriftyUpdate(renderable, self._painted)  # type: ignore[assignment]
-        elif renderable is not None:  # the whole screen, as after a resize
-            self._painted.forget()
-        super()._display(screen, renderable)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = (self._styling, *super().get_line_filters(), self._drawing)

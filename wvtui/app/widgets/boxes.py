@@ -92,9 +92,10 @@ class WordBox(Box):
         super().__init__("", placeholder, suggester=_Completions(model), **options)
 
     def action_complete(self) -> None:
-        if self._suggestion and self.cursor_at_end:
-            self.put(self._suggestion)
-        else:
+        typed = self.value
+        if self.cursor_at_end and self.selection.is_empty:
+            self.action_cursor_right()  # at the end, this takes the suggestion
+        if self.value == typed:
             self.screen.focus_next()
 
 
