@@ -6,22 +6,32 @@ import time
 from contextlib import asynccontextmanager
 
 from textual import events
+from textual.keys import key_to_character
 
+from wvtui.app.terminal import key_handled
 from wvtui.app.workbench import Workbench
 
 
 class User:
     def __init__(self, pilot):
-        self.pilot, self.app, self.press = pilot, pilot.app, pilot.press
+        self.pilot, self.app = pilot, pilot.app
 
     @property
     def screen(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
+    async def press(self, *keys):
+        """Pilot's own method waits until the process is idle, which takes up to 2 s a key."""
+        for key in keys:
+            await self._send(events.Key(key, key_to_character(key)))
+
     async def type(self, text):
-        """As one paste, since Pilot waits for every single key."""
-        self.app.post_message(events.Paste(text))
-        await self.pilot.pause()
+        await self._send(events.Paste(text))
+
+    async def _send(self, event):
+        self.app.post_message(event)
+        await key_handled(self.app)
+        await self.pilot.pause(0)
 
     async def enters(self, *texts):
         for text in texts:
@@ -35,8 +45,8 @@ class User:
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, f"it never came true. The screen:\n{self.screen}"
-            await asyncio.sleep(0.05)
-        await self.pilot.pause()
+            await asyncio.sleep(0.02)
+        await self.pilot.pause(0)
 
     async def goes_to(self, tab, *patterns):
         await self.waits_for(lambda: self.app.pane and self.app.models.current)

@@ -43,7 +43,9 @@ async def compare(user):
 
 @pytest.mark.parametrize("scene", [corpus, train, search, analogy, evaluate, compare])
 def test_pane(snap_compare, monkeypatch, scene):
-    monkeypatch.setattr("wvtui.app.panes.search.words.time", SimpleNamespace(perf_counter=float))
+    monkeypatch.setattr(
+        "wvtui.app.panes.search.neighbours.time", SimpleNamespace(perf_counter=float)
+    )
     if scene is train:
         recorded_run([FULL_CARD])
 

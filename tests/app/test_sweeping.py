@@ -8,7 +8,7 @@ import pytest
 from tests.app.driving import workbench
 from tests.engine.training.problems import zipf_text
 from wvtui.app.panes.train import form
-from wvtui.app.panes.train.overlay import Overlay
+from wvtui.app.panes.train.curves import Overlay
 from wvtui.engine.runs.run import Request, all_runs
 
 

@@ -2,8 +2,6 @@
 
 from textual.binding import Binding
 
-from wvtui.app.tabs import pane_class
-
 
 def key(keys: str, action: str, name: str, help: str, *, show: bool = True) -> Binding:
     """`name` goes into the footer if `show` is set, which 80 columns must have room for."""
@@ -41,13 +39,6 @@ OF_EVERY_PANE = [
     ),
     key("e", "save", "save table", "Save the table as CSV or TSV", show=False),
 ]
-
-
-def of_tab(tab: str) -> list[Binding]:
-    pane = pane_class(tab)
-    return [
-        binding for binding in (*pane.BINDINGS, *pane.VIEW_KEYS) if isinstance(binding, Binding)
-    ]
 
 
 def spelled(binding: Binding) -> str:

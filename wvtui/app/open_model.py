@@ -7,6 +7,8 @@ from textual.app import App
 from textual.signal import Signal
 
 from wvtui.app.background import Task
+from wvtui.app.dialogs.catalogue import offer_download
+from wvtui.app.dialogs.dialog import choose
 from wvtui.app.preferences import remember
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.catalogue import NotDownloaded
@@ -50,7 +52,7 @@ class OpenModel:
 
         def failed(error: WvtuiError) -> None:
             if not quietly or reference == BUNDLED_MODEL:
-                self._sort_out(reference, error)
+                self._offer_remedy(reference, error)
             if not self.current and reference != BUNDLED_MODEL:
                 self.open(BUNDLED_MODEL, quietly=True)
             self.changed.publish(None)
@@ -100,10 +102,7 @@ class OpenModel:
         self.current, self.index = model, None
         self.changed.publish(None)
 
-    def _sort_out(self, reference: str, error: WvtuiError) -> None:
-        from wvtui.app.dialogs.catalogue import offer_download
-        from wvtui.app.dialogs.questions import choose
-
+    def _offer_remedy(self, reference: str, error: WvtuiError) -> None:
         if isinstance(error, SeveralFiles):
             archive = error.path
             title = f"Which file of {Path(archive).name}?"

@@ -1,10 +1,13 @@
 """The app. It composes the header, the tabs and the footer; the panes do the work."""
 
+import asyncio
+import signal
+import sys
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-from textual.app import App, ComposeResult, SystemCommand
+from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.filter import LineFilter
@@ -12,27 +15,24 @@ from textual.screen import Screen
 from textual.widgets import Footer
 
 from wvtui.app import keys
-from wvtui.app.background import activities
+from wvtui.app.background import activities, let_tasks_unwind
+from wvtui.app.base import BaseApp
 from wvtui.app.glyphs import AlwaysStyled, AsciiDrawing
 from wvtui.app.open_model import OpenModel
-from wvtui.app.panes.pane import Pane
+from wvtui.app.panes import TAB_KEYS, TABS
+from wvtui.app.panes.pane import Pane, keys_of, pane_class
 from wvtui.app.preferences import recall, remember
 from wvtui.app.run_list import RunList
-from wvtui.app.tabs import TAB_KEYS, TABS, pane_class
 from wvtui.app.terminal import RemoteDriver
-from wvtui.app.widgets.activity import ActivityBar
-from wvtui.app.widgets.header import Header
+from wvtui.app.widgets.status import ActivityBar, Header
 from wvtui.app.widgets.tab_strip import TabStrip
 from wvtui.engine.common.display import visible
 from wvtui.engine.library.opening import BUNDLED_MODEL
 
-if TYPE_CHECKING:
-    from wvtui.app.panes.corpus.reading import Corpus
-
 _TICK_SECONDS = 0.5
 
 
-class Workbench(App[None]):
+class Workbench(BaseApp):
     TITLE = "wvtui"
     CSS_PATH = "workbench.tcss"
     AUTO_FOCUS = None
@@ -57,8 +57,6 @@ class Workbench(App[None]):
         self._styling = AlwaysStyled(enabled=self.no_color)
         self.animation_level = "none"
         self.models, self.run_list = OpenModel(self), RunList(self)
-        self.corpus: Corpus | None = None
-        self.pane: Pane | None = None
         self._asked = (model, list(corpus), watch)
         self._recalled = recall()
         if self._recalled.get("theme") in self.available_themes:
@@ -104,19 +102,18 @@ class Workbench(App[None]):
             self._home.query_one(ActivityBar).look()
 
     async def go(self, tab: str, action: str = "", *arguments: Any) -> None:
-        """Show a tab, and have its pane do something."""
         panes = self._home.query_one("#panes")
-        before, self.pane = self.pane, next(iter(panes.query(f"#{tab}").results(Pane)), None)
+        pane = next(iter(panes.query(f"#{tab}").results(Pane)), None) or pane_class(tab)(id=tab)
+        before, self.pane = self.pane, pane
         with self.batch_update():
-            if self.pane is None:
-                self.pane = pane_class(tab)(id=tab)
-                await panes.mount(self.pane)
+            if not pane.is_attached:
+                await panes.mount(pane)
             if before:
                 before.display = False
             self._home.query_one("#tabs", TabStrip).active = tab
-            self.pane.enter()
+            pane.enter()
         if action:
-            self.pane.act(action, *arguments)
+            pane.act(action, *arguments)
 
     async def on_tab_strip_chosen(self, event: TabStrip.Chosen) -> None:
         await self.go(event.tab)
@@ -129,10 +126,10 @@ class Workbench(App[None]):
 
         self.push_screen(ModelSwitcher())
 
-    def action_manage(self, what: str, reference: str | None = None) -> None:
+    def action_manage(self, what: str) -> None:
         from wvtui.app.dialogs import model_actions
 
-        getattr(model_actions, what)(self, reference or self.models.reference or BUNDLED_MODEL)
+        getattr(model_actions, what)(self, self.models.reference or BUNDLED_MODEL)
 
     def action_help(self) -> None:
         from wvtui.app.dialogs.help import Help
@@ -151,7 +148,7 @@ class Workbench(App[None]):
             return
         for tab in TABS:
             yield SystemCommand(tab.title(), f"Go to the {tab.title()} tab", partial(self.go, tab))
-            for key in keys.of_tab(tab):
+            for key in keys_of(tab):
                 title = f"{tab.title()}: {key.description}"
                 yield SystemCommand(title, key.tooltip, partial(self.go, tab, key.action))
         for key in keys.OF_EVERY_PANE:
@@ -177,3 +174,17 @@ class Workbench(App[None]):
     def watch_theme(self, before: str, theme: str) -> None:
         if self.is_running and theme != before:
             remember(theme=theme)
+
+
+_UNWIND_SECONDS = 1.2
+
+
+def launch(app: Workbench) -> None:
+    async def run() -> None:
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, app.exit)
+        await app.run_async()
+
+    asyncio.run(run())
+    let_tasks_unwind(_UNWIND_SECONDS)
+    if app.return_code:
+        sys.exit(app.return_code)

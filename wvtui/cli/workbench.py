@@ -49,8 +49,7 @@ def _has_terminal() -> bool:
 
 def _open(*, ascii_only: bool, **asked: Any) -> None:
     gc.disable()  # collecting among the imports would take a tenth of the start
-    from wvtui.app.launch import launch
-    from wvtui.app.workbench import Workbench
+    from wvtui.app.workbench import Workbench, launch
 
     gc.freeze()
     gc.enable()

@@ -8,13 +8,10 @@ from textual.app import App
 from textual.widget import Widget
 
 from wvtui.app.background import Task
-from wvtui.app.dialogs.dialog import Dialog
-from wvtui.app.dialogs.questions import ask, confirm
-from wvtui.app.widgets.columns import Column
-from wvtui.app.widgets.table import Table
+from wvtui.app.dialogs.dialog import Dialog, ask, confirm
+from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.display import size
 from wvtui.engine.io.catalogue import Item, items
-from wvtui.engine.library.downloads import download
 
 _COLUMNS = (Column("size", size), Column("here", lambda _: "✓"), Column("name"), Column("about"))
 
@@ -55,6 +52,8 @@ def pick_download(app: App[None], kind: str, then: Callable[[str], object]) -> N
 
 def offer_download(app: App[None], item: Item, then: Callable[[], object]) -> None:
     def fetch() -> None:
+        from wvtui.engine.library.downloads import download  # slow to import, and seldom needed
+
         Task(app).start(partial(download, item), lambda _: then(), label=f"Getting {item.name}")
 
     source = urlsplit(item.url).hostname

@@ -10,7 +10,8 @@ from textual.widget import Widget
 
 from wvtui.app import keys
 from wvtui.app.dialogs.dialog import Dialog
-from wvtui.app.tabs import TABS, pane_class
+from wvtui.app.panes import TABS
+from wvtui.app.panes.pane import keys_of, pane_class
 from wvtui.app.text import KEY
 from wvtui.app.widgets.readout import Readout
 
@@ -32,7 +33,7 @@ def sections() -> dict[str, list[tuple[str, str]]]:
     found["in the list of models"] = listed(keys.OF_A_MODEL)
     for tab in TABS:
         enter = pane_class(tab).ENTER
-        found[tab] = [("enter", enter)] * bool(enter) + listed(keys.of_tab(tab))
+        found[tab] = [("enter", enter)] * bool(enter) + listed(keys_of(tab))
     return found
 
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wvtui.app.background import Task
-from wvtui.app.dialogs.options import FormDialog
-from wvtui.app.dialogs.questions import FilePicker, Prompt, ask, choose, confirm
+from wvtui.app.base import BaseApp
+from wvtui.app.dialogs.dialog import FilePicker, Prompt, ask, choose, confirm
+from wvtui.app.dialogs.forms import FormDialog
 from wvtui.app.widgets.form import Field
 from wvtui.engine.common.display import size
 from wvtui.engine.common.errors import WvtuiError
@@ -24,9 +24,6 @@ from wvtui.engine.training.fine_tuning import base_settings
 from wvtui.engine.vectors.format_detection import SeveralFiles
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.writer import require_free
-
-if TYPE_CHECKING:
-    from wvtui.app.workbench import Workbench
 
 _FORMATS = {
     "wvtui": (".wvtui", "the whole model with its settings and curves, for another workspace"),
@@ -81,7 +78,7 @@ class ExportForm(FormDialog[tuple[Path, str]]):
             self.answer((path, self._format.value))
 
 
-def export(app: "Workbench", reference: str) -> None:
+def export(app: BaseApp, reference: str) -> None:
     def chosen(answer: tuple[Path, str]) -> None:
         if os.path.lexists(answer[0]):
             question = f"{answer[0]} exists. Replace it?"
@@ -104,7 +101,7 @@ def export(app: "Workbench", reference: str) -> None:
     ask(app, ExportForm(reference), chosen)
 
 
-def import_file(app: "Workbench", _: str) -> None:
+def import_file(app: BaseApp, _: str) -> None:
     def picked(file: str) -> None:
         stem = re.sub(r"[^\w-]+", "-", Path(file).name.split(".")[0]).strip("-")
         ask(app, Prompt("Import", f"A name for {Path(file).name}:", stem), partial(named, file))
@@ -128,7 +125,7 @@ def import_file(app: "Workbench", _: str) -> None:
     ask(app, FilePicker("Import a model or a vector file"), picked)
 
 
-def rename(app: "Workbench", name: str) -> None:
+def rename(app: BaseApp, name: str) -> None:
     def named(new_name: str) -> None:
         def done(notices: list[str]) -> None:
             app.notify(" ".join([f"{name} is now called {new_name}.", *notices]))
@@ -141,7 +138,7 @@ def rename(app: "Workbench", name: str) -> None:
     ask(app, Prompt("Rename", f"A new name for {name}:", name), named)
 
 
-def fine_tune(app: "Workbench", reference: str) -> None:
+def fine_tune(app: BaseApp, reference: str) -> None:
     def show_form(base: Model) -> None:
         app.call_later(app.go, "train", "fine_tune", base)
 
@@ -153,7 +150,7 @@ def fine_tune(app: "Workbench", reference: str) -> None:
     Task(app).start(work, show_form, label=f"Opening {Path(reference).name}")
 
 
-def share(app: "Workbench", name: str) -> None:
+def share(app: BaseApp, name: str) -> None:
     def done(result: sharing.Access) -> None:
         app.notify(" ".join([result.summary, *result.notices]))
 
@@ -165,18 +162,18 @@ def share(app: "Workbench", name: str) -> None:
     confirm(app, "Share", question, lambda: Task(app).start(lambda _: change(name), done))
 
 
-def verify(app: "Workbench", reference: str) -> None:
+def verify(app: BaseApp, reference: str) -> None:
     def work(progress: Progress) -> str:
         return verifying.verify(open_model(reference, progress=progress), progress)
 
     Task(app).start(work, app.notify, label=f"Checking {Path(reference).name}")
 
 
-def delete(app: "Workbench", name: str) -> None:
+def delete(app: BaseApp, name: str) -> None:
     delete_all(app, [name], f"Delete {name} and its vectors for good?")
 
 
-def delete_all(app: "Workbench", names: list[str], question: str) -> None:
+def delete_all(app: BaseApp, names: list[str], question: str) -> None:
     def done(left_behind: str | None) -> None:
         app.run_list.poll(everything=True)
         for name in names:
@@ -187,7 +184,7 @@ def delete_all(app: "Workbench", names: list[str], question: str) -> None:
     confirm(app, "Delete", question, lambda: Task(app).start(lambda _: remove_models(names), done))
 
 
-def clean(app: "Workbench", _: str) -> None:
+def clean(app: BaseApp, _: str) -> None:
     def offer(found: Cleaned) -> None:
         kinds = [f"{size(kind.freed)} of {kind.kind}" for kind in found.kinds if kind.freed]
         if kinds:

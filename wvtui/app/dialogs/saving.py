@@ -6,7 +6,7 @@ from pathlib import Path
 from textual.app import App
 
 from wvtui.app.background import Task
-from wvtui.app.dialogs.questions import Prompt, ask, confirm
+from wvtui.app.dialogs.dialog import Prompt, ask, confirm
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.render.spreadsheet import Sheet, save_sheet
 

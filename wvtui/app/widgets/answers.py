@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from textual.content import Content
 
 from wvtui.app.text import ERROR, WARNING, joined, literal
-from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import entitle
-from wvtui.app.widgets.table import Table
+from wvtui.app.widgets.table import Bars, Column, Table
 from wvtui.engine.common.display import amount
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.search.exact import Answer

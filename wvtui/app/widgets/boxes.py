@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.suggester import Suggester
 from textual.widgets import Input
 
-from wvtui.app.tabs import TAB_KEYS
+from wvtui.app.panes import TAB_KEYS
 from wvtui.engine.common.display import visible
 from wvtui.engine.common.limits import MAX_QUERY_CHARACTERS
 from wvtui.engine.search.lookup import find_row

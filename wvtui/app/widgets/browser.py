@@ -15,9 +15,8 @@ from textual.widgets import Input, Label
 from wvtui.app.background import Task
 from wvtui.app.text import advice
 from wvtui.app.widgets.boxes import Box
-from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.readout import entitle
-from wvtui.app.widgets.table import Table
+from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.display import size
 
 _MOST_ENTRIES = 300

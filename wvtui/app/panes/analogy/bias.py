@@ -10,13 +10,12 @@ from textual.events import DescendantFocus
 from textual.widgets import Label
 
 from wvtui.app.background import Task
-from wvtui.app.dialogs.questions import FilePicker, ask
-from wvtui.app.panes.views import ModelView
+from wvtui.app.dialogs.dialog import FilePicker, ask
+from wvtui.app.panes.pane import ModelView
 from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, lines, literal
 from wvtui.app.widgets.boxes import Box
-from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import Readout, entitle
-from wvtui.app.widgets.table import Table
+from wvtui.app.widgets.table import Bars, Column, Table
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.io.word_lists import notes_of, word_list
 from wvtui.engine.studies.axis import Axis, place_words

@@ -1,1 +1,183 @@
-"""The Compare tab: several models side by side."""
+"""The Compare tab: the models that are compared, and the choice of view."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Input
+
+from wvtui.app.background import Task
+from wvtui.app.dialogs.dialog import ask, choose
+from wvtui.app.dialogs.models import ModelSet
+from wvtui.app.keys import key
+from wvtui.app.panes.compare.contexts import Contexts
+from wvtui.app.panes.compare.shifts import ShiftsView, WordView
+from wvtui.app.panes.pane import ViewsPane
+from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, lines, literal
+from wvtui.app.widgets.readout import Readout
+from wvtui.app.widgets.table import Column, Table
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.limits import MAX_WORDS
+from wvtui.engine.common.progress import Progress
+from wvtui.engine.library.opening import open_model
+from wvtui.engine.studies.semantic_shift import Comparison, Order
+from wvtui.engine.studies.settings_diff import spelled
+
+
+class MakingView(Table):
+    """A row for each model, unless a column for each takes less room."""
+
+    def __init__(self) -> None:
+        super().__init__("Where their making differs")
+
+    def show(self, comparison: Comparison) -> None:
+        grid = [["", *comparison.names]]
+        grid += [[one.setting, *map(spelled, one.values)] for one in comparison.differences]
+        if len(grid) == 1:
+            self.explain(advice("The models differ in nothing that they tell about themselves."))
+            return
+        if len(grid[0]) > len(grid):
+            grid = list(map(list, zip(*grid, strict=True)))
+            grid[0][0] = "model"
+        headings, *rows = grid
+        self.fill([Column(title or "setting", keep_end=True) for title in headings], rows)
+
+
+_WELCOME = (
+    "How do two corpora use a word? `c` chooses their models: two, or one for each decade.\n"
+    "`v` goes through the views. In context needs no models of yours."
+)
+_CANDIDATES = {
+    "the usual frequent words": None,
+    "the 1,000 most frequent": 1_000,
+    "the 50,000 most frequent": 50_000,
+    "all shared words, however rare": MAX_WORDS,
+}
+
+
+class ComparePane(ViewsPane):
+    ENTER = "Show the word under the cursor in each model"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("c", "choose", "choose", "Choose the models to compare"),
+        key("v", "view", "view", "Go on to a word, the settings, and a word in context"),
+        key("slash", "type", "type", "Type a word or, in context, into that view's box"),
+        key("s", "sort", "sort", "List shifts by distance, or by excess over the usual"),
+        key("f", "frequent", "frequent", "Choose how frequent a listed word has to be"),
+    ]
+    VIEW_KEYS = Contexts.BINDINGS
+
+    def compose(self) -> ComposeResult:
+        self._shifts, self._word, self._making = ShiftsView(), WordView(), MakingView()
+        self._contexts = Contexts()
+        views: dict[str, Widget] = {
+            "Shifts": self._shifts,
+            "Word": self._word,
+            "Settings": self._making,
+            "In context": self._contexts,
+        }
+        self._compared, self._notes = Readout(id="compared"), Readout(classes="notes")
+        self._comparing = Task(self)
+        self._references: Sequence[str] = ()
+        self._comparison: Comparison | None = None
+        yield Horizontal(self.strip_for(views), self._compared, classes="row")
+        yield from (self._notes, *views.values())
+
+    def on_mount(self) -> None:
+        self._explain(advice(_WELCOME))
+
+    def update_view(self) -> None:
+        self.set_class(self.view is self._contexts, "-in-context")
+
+    def act(self, action: str, *arguments: object) -> None:
+        if hasattr(self, f"action_{action}"):
+            super().act(action, *arguments)
+        else:
+            self.show_view(self._contexts)
+            self.call_later(getattr(self._contexts, f"action_{action}"))
+
+    def take_focus(self) -> None:
+        """A table if there is one, so that letters stay keys."""
+        own = [widget for widget in self.screen.focus_chain if self in widget.ancestors]
+        self.screen.set_focus(min(own, key=lambda w: isinstance(w, Input), default=None))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "choose":
+            return not self._contexts.display
+        is_listing = self._comparison is not None and self.view is self._shifts
+        return is_listing or action not in ("sort", "frequent")
+
+    def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
+        table = event.data_table
+        if isinstance(table, Table) and table.subject and self.view in (self._shifts, self._word):
+            self._word.box.put(table.subject)
+            self.show_view(self._word)
+
+    def action_choose(self) -> None:
+        chosen = self._references or list(filter(None, [self.app.models.reference]))
+        ask(
+            self.app,
+            ModelSet("Compare which models? Mark the earliest first", chosen),
+            self.action_compare,
+        )
+
+    def action_compare(self, references: Sequence[str]) -> None:
+        """The comparison before stays until this one is ready."""
+        self._references = references
+        if self._contexts.display:
+            self.show_view(self._shifts)
+        if not self._comparison:
+            self._explain(advice("Aligning the models…"))
+        work = partial(_compared, references)
+        self._comparing.start(work, self._take, self._fail, label="Comparing")
+
+    def action_type(self) -> None:
+        if self._contexts.display:
+            self._contexts.begin_typing()
+        else:
+            self.show_view(self._word)
+            self.screen.set_focus(self._word.box)
+
+    def action_sort(self) -> None:
+        self._shifts.order = next(order for order in Order if order != self._shifts.order)
+        self._list_shifts()
+
+    def action_frequent(self) -> None:
+        def take(name: str) -> None:
+            self._shifts.among = _CANDIDATES[name]
+            self._list_shifts()
+
+        choose(self.app, "List shifts among", list(_CANDIDATES), take)
+
+    def _list_shifts(self) -> None:
+        self.show_view(self._shifts)
+        if self._comparison:
+            self._shifts.show(self._comparison)
+
+    def _take(self, comparison: Comparison) -> None:
+        self._comparison, (first, *between, last) = comparison, comparison.names
+        names = " → ".join([first, *[f"{len(between)} more"] * bool(between), last])
+        shared = literal(f"{comparison.shared_words:,} shared", MUTED)
+        self._compared.show(joined([literal(names, "bold"), shared]))
+        self._notes.show(literal(" ".join(comparison.notes), WARNING))
+        for view in (self._shifts, self._word, self._making):
+            view.show(comparison)
+        self.refresh_bindings()
+
+    def _fail(self, error: WvtuiError) -> None:
+        if self._comparison:
+            self.app.notify(str(error), severity="error")
+        else:
+            self._explain(lines(literal(str(error), ERROR), advice("`c` chooses the models.")))
+
+    def _explain(self, hint: Content) -> None:
+        for view in (self._shifts, self._word, self._making):
+            view.explain(hint)
+
+
+def _compared(references: Sequence[str], progress: Progress) -> Comparison:
+    return Comparison([open_model(one, progress=progress) for one in references], progress)

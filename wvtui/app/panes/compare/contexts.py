@@ -1,38 +1,179 @@
 """What context changes: one word in several sentences, as a BERT or GPT model sees it."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
+from textual.content import Content
 from textual.widgets import Input
 
 from wvtui.app.background import Task
-from wvtui.app.dialogs.options import OptionsDialog
-from wvtui.app.dialogs.questions import FilePicker, Prompt, ask, confirm
+from wvtui.app.base import BaseApp
+from wvtui.app.dialogs.dialog import FilePicker, Prompt, ask, confirm
+from wvtui.app.dialogs.forms import FormDialog, OptionsDialog
 from wvtui.app.keys import key
-from wvtui.app.panes.compare.contexts_distilling import DistillForm, Order
-from wvtui.app.panes.compare.contexts_tables import UseTables
+from wvtui.app.open_corpus import join_paths, split_paths
 from wvtui.app.preferences import recall, remember
 from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, lines, literal
 from wvtui.app.widgets.boxes import Box
-from wvtui.app.widgets.readout import Readout
+from wvtui.app.widgets.form import Field
+from wvtui.app.widgets.readout import Readout, entitle
+from wvtui.app.widgets.table import Bars, Column, Table
+from wvtui.engine.common.display import visible
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Option
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.contextual.finding import SUGGESTED, NotFetched, require_extra
-from wvtui.engine.contextual.occurrences import Uses, checked_word, marked, typed_passages
-from wvtui.engine.contextual.options import ContextOptions
-from wvtui.engine.corpus.files import samples
+from wvtui.engine.contextual.occurrences import (
+    Occurrence,
+    Uses,
+    checked_word,
+    marked,
+    typed_passages,
+)
+from wvtui.engine.contextual.options import ContextOptions, DistillOptions
+from wvtui.engine.corpus.files import locate, samples
 from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.library import transformers
+from wvtui.engine.runs.run import require_free_name
+from wvtui.engine.storage.home import find_folder, is_name
 from wvtui.engine.vectors.model import Model
 
-if TYPE_CHECKING:
-    from wvtui.app.workbench import Workbench
+_BESIDE_THE_SENTENCE = 26
+_LAYER_COLUMNS = (Column("layer", "d"), Column("mean", "z.2f"), Bars(colour="green"))
+
+
+class _Sentence(str):
+    """Copied and saved in full, but drawn around its word."""
+
+    occurrence: Occurrence
+
+
+class UseTables(Horizontal):
+    def __init__(self, detail: Readout) -> None:
+        super().__init__()
+        self.table, self._layers = Table("Occurrences"), Table("By layer", id="by-layer")
+        self._layers.can_focus = False
+        self._detail = detail
+        self._uses: Uses | None = None
+        self._order: Sequence[int] = ()
+        self._layer = 0
+
+    def compose(self) -> ComposeResult:
+        yield from (self.table, self._layers)
+
+    @property
+    def chosen(self) -> Occurrence | None:
+        return self._uses.occurrences[self._order[self.table.cursor_row]] if self._uses else None
+
+    def show(self, uses: Uses, layer: int) -> None:
+        if uses is not self._uses:
+            self._order = range(len(uses.occurrences))
+            self.table.move_cursor(row=0)
+        self._uses, self._layer = uses, layer
+        self._draw()
+
+    def explain(self, hint: Content) -> None:
+        self._uses = None
+        self.table.explain(hint)
+        self._layers.explain(Content())
+        self._detail.show("")
+        entitle(self.table, "Occurrences")
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._draw)
+
+    def on_data_table_row_highlighted(self, event: Table.RowHighlighted) -> None:
+        event.stop()
+        if event.data_table is self.table:
+            self._draw()
+
+    def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
+        event.stop()
+        if self._uses and event.data_table is self.table:
+            own = self._order[self.table.cursor_row]
+            cosines = self._uses.by_layer[self._layer][own]
+            self._order = sorted(self._order, key=lambda other: (other != own, -cosines[other]))
+            self.table.move_cursor(row=0)
+            self._draw()
+
+    def _draw(self) -> None:
+        if not (uses := self._uses):
+            return
+        own = self._order[min(self.table.cursor_row, len(self._order) - 1)]
+        cosines, rows = uses.by_layer[self._layer][own], []
+        for other in self._order:
+            sentence = _Sentence(uses.occurrences[other].sentence)
+            sentence.occurrence = uses.occurrences[other]
+            rows.append((other + 1, cosines[other], cosines[other], sentence))
+        width = max(self.table.size.width - _BESIDE_THE_SENTENCE, 20)
+        excerpts = Column("sentence".ljust(width), lambda text: _excerpt(text.occurrence, width))
+        columns = (Column("#", "d"), Column("cosine", "z.2f"), Bars(), excerpts)
+        self.table.fill(columns, rows, cursor=None)
+        remark = f"enter sorts · unrelated words: {uses.baselines[self._layer]:z.2f}"
+        entitle(self.table, f"{uses.word}, against its occurrence {own + 1}", remark)
+
+        means = [(sum(layer[own]) - layer[own][own]) / (len(rows) - 1) for layer in uses.by_layer]
+        by_layer = [(layer, mean, mean) for layer, mean in enumerate(means)]
+        self._layers.fill(_LAYER_COLUMNS, by_layer, cursor=self._layer)
+        pieces = uses.occurrences[own].pieces
+        split = literal("pieces: " + " ".join(pieces), MUTED) if len(pieces) > 1 else None
+        whole = uses.occurrences[own].excerpt(2 * self.size.width - 30)
+        self._detail.show(
+            joined([joined([whole[0], literal(whole[1], "bold"), whole[2]], ""), split])
+        )
+
+
+def _excerpt(occurrence: Occurrence, width: int) -> Text:
+    before, word, after = map(visible, occurrence.excerpt(width))
+    text = Text.assemble(before, (word, "bold underline"), after, end="")
+    text.truncate(width, overflow="ellipsis", pad=True)
+    return text
+
+
+_NAME = Option("name", str, "", "What to call the new model.")
+_CORPUS = Option("corpus", str, "", "The files, folders or sample to average over.")
+
+
+@dataclass(frozen=True)
+class Order:
+    name: str
+    corpus: list[str]
+    options: DistillOptions
+
+
+class DistillForm(FormDialog[Order]):
+    def __init__(self, transformer: str, corpus: Sequence[str]) -> None:
+        super().__init__(f"Distill {transformer}", "start", [DistillOptions.declared()], {})
+        self._name_field = Field(_NAME, _free_name(Path(transformer).name))
+        self._corpus = Field(_CORPUS, join_paths(corpus))
+
+    def leading_fields(self) -> Iterable[Field]:
+        return self._name_field, self._corpus
+
+    def action_submit(self) -> None:
+        try:
+            require_free_name(self._name_field.value)
+            locate(corpus := split_paths(self._corpus.value))
+            self.answer(
+                Order(self._name_field.value, corpus, DistillOptions.among(self.form.values()))
+            )
+        except WvtuiError as error:
+            self.refuse(error)
+
+
+def _free_name(stem: str) -> str:
+    stem = stem if is_name(f"{stem}-static-99") else "transformer"
+    names = (f"{stem}-static" + f"-{number}" * (number > 1) for number in count(1))
+    return next(name for name in names if not find_folder(name))
+
 
 _KEYS = (
     "`/` types a word, and then sentences that hold it. `w` changes the word.\n"
@@ -44,7 +185,7 @@ _DOWNLOAD = "`esc` `g` gets it from the Hugging Face hub. `t` chooses another."
 
 
 class Contexts(Vertical):
-    app: "Workbench"
+    app: BaseApp
     BINDINGS: ClassVar[list[BindingType]] = [
         key("o", "draw", "corpus", "In context: draw the word's sentences from a corpus"),
         key("l", "layer_up", "layer", "In context: go up a layer"),

@@ -11,12 +11,11 @@ from textual.message import Message
 from textual.widgets import Input
 
 from wvtui.app.background import Task
-from wvtui.app.panes.corpus.reading import Corpus
-from wvtui.app.panes.corpus.view import View
+from wvtui.app.open_corpus import Corpus
+from wvtui.app.panes.corpus.words import View
 from wvtui.app.text import advice
-from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import entitle
-from wvtui.app.widgets.table import Table
+from wvtui.app.widgets.table import Bars, Column, Table
 from wvtui.engine.corpus.conditions import Condition, parse_conditions
 from wvtui.engine.corpus.documents import Documents, Group
 from wvtui.engine.io.tables.table import number

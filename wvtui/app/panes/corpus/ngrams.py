@@ -7,14 +7,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from wvtui.app.background import Task
-from wvtui.app.dialogs.options import OptionsDialog
-from wvtui.app.dialogs.questions import FilePicker, ask
-from wvtui.app.panes.corpus.reading import Corpus
-from wvtui.app.panes.corpus.view import View
+from wvtui.app.dialogs.dialog import FilePicker, ask
+from wvtui.app.dialogs.forms import OptionsDialog
+from wvtui.app.open_corpus import Corpus
+from wvtui.app.panes.corpus.words import View
 from wvtui.app.text import ERROR, Parts, advice, joined, literal
-from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import Readout, entitle
-from wvtui.app.widgets.table import Table
+from wvtui.app.widgets.table import Bars, Column, Table
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.ngrams.counts import NgramOptions
 from wvtui.engine.corpus.ngrams.model import LanguageModel, Scored, score_text

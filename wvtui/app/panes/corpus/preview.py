@@ -6,14 +6,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from wvtui.app.background import Task
-from wvtui.app.dialogs.options import OptionsDialog
-from wvtui.app.dialogs.questions import ask
-from wvtui.app.panes.corpus.reading import Corpus
-from wvtui.app.panes.corpus.view import View
+from wvtui.app.dialogs.dialog import ask
+from wvtui.app.dialogs.forms import OptionsDialog
+from wvtui.app.open_corpus import Corpus
+from wvtui.app.panes.corpus.words import View
 from wvtui.app.text import ERROR, advice, joined, literal
-from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.readout import Readout, entitle
-from wvtui.app.widgets.table import Table
+from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.training.preview import Fate, Preview, Previewer
 from wvtui.engine.training.settings import Settings

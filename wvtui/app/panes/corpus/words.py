@@ -1,19 +1,41 @@
-"""A corpus by its words: frequencies, Zipf's law, min-counts and line lengths."""
+"""A corpus by its words and phrases: frequencies, Zipf's law, min-counts and line lengths."""
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
+from textual.widgets import Input
 
 from wvtui.app.background import Task
-from wvtui.app.panes.corpus.reading import Corpus
-from wvtui.app.panes.corpus.view import View
+from wvtui.app.open_corpus import Corpus
 from wvtui.app.text import advice
-from wvtui.app.widgets.axes import Axis
-from wvtui.app.widgets.chart import Chart, Series
-from wvtui.app.widgets.columns import Bars, Column
+from wvtui.app.widgets.boxes import Box
+from wvtui.app.widgets.chart import Axis, Chart, Series
 from wvtui.app.widgets.readout import entitle
-from wvtui.app.widgets.table import Table
+from wvtui.app.widgets.table import Bars, Column, Table
 from wvtui.engine.common.display import amount
+from wvtui.engine.corpus.phrases import Phrase, learned_phrases, phrase_count
 from wvtui.engine.corpus.statistics import LengthBin, WordCount, frequent_words, zipf_curve
+
+
+class View(Vertical):
+    """A box, and below it the answer to what is typed there."""
+
+    def __init__(self, corpus: Corpus, placeholder: str) -> None:
+        super().__init__()
+        self.corpus, self.box = corpus, Box(placeholder=placeholder)
+
+    def answer(self) -> None:
+        raise NotImplementedError
+
+    def on_mount(self) -> None:
+        self.answer()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        event.stop()
+        self.answer()
+
+    def on_input_submitted(self) -> None:
+        self.box.action_leave()
+
 
 _LISTED = 500
 _WORD_COLUMNS = (
@@ -66,3 +88,33 @@ class WordsView(View):
 
 def _span(row: LengthBin) -> str:
     return "1" if row.longest == 1 else f"{amount(row.shortest)}-{amount(row.longest)}"
+
+
+_PHRASE_COLUMNS = (Column("count", ","), Column("score", ".2f"), Bars(), Column("phrase"))
+
+
+class PhrasesView(View):
+    def __init__(self, corpus: Corpus) -> None:
+        super().__init__(corpus, "/ finds phrases that begin…")
+        self._table, self._finding = Table("Phrases"), Task(self)
+
+    def compose(self) -> ComposeResult:
+        yield self.box
+        yield self._table
+
+    def answer(self) -> None:
+        stream, begun = self.corpus.stream, self.box.text
+        if not self.corpus.options.phrases:
+            self._table.explain(advice("`p` learns phrases such as new_york from this corpus."))
+            return
+
+        def show(phrases: list[Phrase]) -> None:
+            self._table.fill(
+                _PHRASE_COLUMNS, [(p.count, p.score, p.score, p.phrase) for p in phrases]
+            )
+            remark = "score: 0 for words that meet by chance, 1 for words that never part"
+            entitle(self._table, f"{phrase_count(stream):,} phrases", remark)
+            if not phrases:
+                self._table.explain(advice("None. `s` sets a lower phrase-threshold."))
+
+        self._finding.start(lambda _: learned_phrases(stream, begun, _LISTED), show)

@@ -7,13 +7,12 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from wvtui.app.background import Task
-from wvtui.app.dialogs.options import OptionsDialog
-from wvtui.app.dialogs.questions import FilePicker, ask
-from wvtui.app.panes.views import ModelView
+from wvtui.app.dialogs.dialog import FilePicker, ask
+from wvtui.app.dialogs.forms import OptionsDialog
+from wvtui.app.panes.pane import ModelView
 from wvtui.app.text import ERROR, WARNING, advice, joined, lines, literal
-from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import Readout, entitle
-from wvtui.app.widgets.table import Table
+from wvtui.app.widgets.table import Bars, Column, Table
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Options, option
 from wvtui.engine.studies.probe import Probe, probe_files

@@ -8,9 +8,8 @@ from textual.containers import Vertical
 from wvtui.app.background import Task
 from wvtui.app.text import ERROR, WARNING, advice, lines, literal
 from wvtui.app.widgets.answers import ANSWERS
-from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.readout import Readout, entitle
-from wvtui.app.widgets.table import Table
+from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.search.documents import DocumentAnswer, documents_like, nearest_documents
 from wvtui.engine.vectors.model import Model

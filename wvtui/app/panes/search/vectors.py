@@ -9,9 +9,8 @@ from textual.reactive import reactive
 from textual.widget import Widget
 
 from wvtui.app.text import MUTED, advice, coloured, joined, lines, literal, sparklines
-from wvtui.app.widgets.columns import Bars, Column
 from wvtui.app.widgets.readout import entitle
-from wvtui.app.widgets.table import Table
+from wvtui.app.widgets.table import Bars, Column, Table
 
 _NAME_CELLS = 14
 

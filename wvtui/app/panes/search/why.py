@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -10,11 +10,11 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 
 from wvtui.app.background import Task
-from wvtui.app.dialogs.questions import FilePicker, ask
+from wvtui.app.base import BaseApp
+from wvtui.app.dialogs.dialog import FilePicker, ask
 from wvtui.app.text import ERROR, WARNING, advice, lines, literal
-from wvtui.app.widgets.columns import Column
 from wvtui.app.widgets.readout import Readout, entitle
-from wvtui.app.widgets.table import Table
+from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.display import amount
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
@@ -31,9 +31,6 @@ from wvtui.engine.studies.concordance import (
 from wvtui.engine.vectors.model import Model
 from wvtui.render.corpus_line import centred
 from wvtui.render.spreadsheet import Sheet
-
-if TYPE_CHECKING:
-    from wvtui.app.workbench import Workbench
 
 _ROWS = 40
 _REMEDY = "`o` chooses a text to look in. One that is open in the Corpus tab serves too."
@@ -55,7 +52,7 @@ class Concordance(Table):
 
 
 class Why(Vertical):
-    app: "Workbench"
+    app: BaseApp
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave", show=False)]
 
     class Left(Message):

@@ -1,21 +1,54 @@
 """A run's loss and benchmark scores as it goes, alone or over those of others."""
 
+import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
-from wvtui.app.panes.train.overlay import Overlay
 from wvtui.app.run_list import Seen
 from wvtui.app.text import MUTED, advice, lines, literal
-from wvtui.app.widgets.axes import PROGRESS, Axis
-from wvtui.app.widgets.chart import Chart, Series
+from wvtui.app.widgets.chart import PROGRESS, Axis, Chart, Series
 from wvtui.app.widgets.readout import entitle
 from wvtui.engine.common.display import duration
 from wvtui.engine.runs.events import Log, read_events
 from wvtui.engine.runs.status import State
 from wvtui.engine.storage.records import Record
+
+MOST_OF_A_SWEEP = 9
+"""Each curve is told from the others by one digit."""
+_SMOOTHINGS = {"": 0.0, "smoothed": 0.05, "very smooth": 0.15}
+"""The share of a curve's points on each side that a point is averaged with."""
+
+
+@dataclass(frozen=True)
+class Overlay:
+    names: tuple[str, ...] = ()
+    log_axis: bool = False
+    smoothing: str = ""
+
+    def toggled(self, names: Sequence[str]) -> Self:
+        """One run comes or goes. Several take the place of all others, or go together."""
+        if set(names) <= set(self.names):
+            return self.among(set(self.names) - set(names))
+        return replace(self, names=(*self.names, *names) if len(names) == 1 else tuple(names))
+
+    def among(self, names: Collection[str]) -> Self:
+        return replace(self, names=tuple(name for name in self.names if name in names))
+
+    def smoother(self) -> Self:
+        levels = list(_SMOOTHINGS)
+        return replace(self, smoothing=levels[(levels.index(self.smoothing) + 1) % len(levels)])
+
+    def smoothed(self, values: Sequence[float]) -> list[float]:
+        """A centred mean, so nothing lags. It narrows towards the ends, which stay as measured."""
+        reach = math.ceil(len(values) * _SMOOTHINGS[self.smoothing])
+        reaches = (min(reach, at, len(values) - 1 - at) for at in range(len(values)))
+        return [sum(values[at - r : at + r + 1]) / (2 * r + 1) for at, r in enumerate(reaches)]
+
 
 _POINTS = 300
 _NO_LOSS_YET = "The mean loss per example, from the first step of training on."

@@ -11,10 +11,9 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from wvtui.app.background import Task
-from wvtui.app.dialogs.columns import ColumnPicker
-from wvtui.app.dialogs.options import FormDialog
-from wvtui.app.dialogs.questions import FilePicker, ask
-from wvtui.app.panes.corpus.reading import Corpus, join_paths, read_corpus, split_paths
+from wvtui.app.dialogs.dialog import FilePicker, ask
+from wvtui.app.dialogs.forms import ColumnPicker, FormDialog
+from wvtui.app.open_corpus import Corpus, join_paths, read_corpus, split_paths
 from wvtui.app.text import Parts, advice, joined, literal
 from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.form import Field

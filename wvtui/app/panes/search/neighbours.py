@@ -1,27 +1,154 @@
-"""A query's neighbours, first from the index and then exactly, and what lies beside them."""
+"""A query's neighbours, by rank or by sense, with their map and the likely context words."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
 from wvtui.app.background import Task
-from wvtui.app.panes.search.context import LikelyContext
-from wvtui.app.panes.search.neighbourhood import NeighbourhoodMap, Neighbours
 from wvtui.app.panes.search.vectors import Dimensions, Named, Strips
 from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, literal
-from wvtui.app.widgets.answers import ANSWERS
-from wvtui.app.widgets.readout import Readout
+from wvtui.app.widgets.answers import ANSWERS, Answers
+from wvtui.app.widgets.readout import Readout, entitle
+from wvtui.app.widgets.table import Bars, Column, Table
+from wvtui.app.widgets.word_map import WordMap
+from wvtui.engine.common.display import amount
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Answer, Neighbour
 from wvtui.engine.search.index import Index
 from wvtui.engine.search.query import Query, parse_query, sum_words
-from wvtui.engine.studies.pca import Projection, listed_words, map_words
+from wvtui.engine.studies.pca import Projection, listed_words, map_neighbourhood, map_words
+from wvtui.engine.studies.predict import Prediction, predict
 from wvtui.engine.studies.senses import Sense, find_senses
 from wvtui.engine.vectors.model import Model
+from wvtui.render.text_map import Look, sense_looks
+
+_SENSE_COLUMNS = (
+    Column("sense", "d"),
+    Column("cosine", ".3f"),
+    Bars(),
+    Column("count", amount, optional=True),
+    Column("word"),
+)
+_LIST_COLUMNS = (Column("x", "+.2f"), Column("y", "+.2f"), Column("word"))
+_MAP_HINT = "A map of a word's neighbours, or of a list such as `cat, dog, car, bus`."
+_CELLS_A_WORD, _MOST_MAPPED = 28, 50
+
+
+class Neighbours(Answers):
+    """Its lower edge names the keys that the footer has no room for."""
+
+    def __init__(self) -> None:
+        super().__init__("Neighbours", id="neighbours")
+
+    def show(self, answer: Answer, *, keep_cursor: bool = False) -> None:
+        super().show(answer, keep_cursor=keep_cursor)
+        self.border_subtitle = advice("`x` why  `s` senses  `p` map")
+
+    def show_senses(self, senses: Sequence[Sense]) -> None:
+        """As many words of each as lets all senses be seen at once."""
+        each = max((self.size.height - 1) // max(len(senses), 1), 3)
+        found = [(n, one) for n, sense in enumerate(senses, 1) for one in sense.neighbours[:each]]
+        rows = [(n, one.similarity, one.similarity, one.count, one.word) for n, one in found]
+        self.fill(_SENSE_COLUMNS, rows, [one for _, one in found])
+        strengths = " ".join(f"{sense.strength:.2f}" for sense in senses)
+        entitle(self, f"Senses, of strength {strengths}" if len(senses) > 1 else "One sense found")
+        self.border_subtitle = advice("`x` why  `s` by rank  `p` map")
+
+    def show_list(self, projection: Projection) -> None:
+        points = projection.points
+        self.fill(_LIST_COLUMNS, [(point.x, point.y, point.word) for point in points], points)
+        entitle(self, "Words")
+        self.border_subtitle = advice("`x` corpus lines")
+
+    def explain(self, hint: Content) -> None:
+        super().explain(hint)
+        self.border_subtitle = ""
+
+
+class NeighbourhoodMap(WordMap):
+    def __init__(self) -> None:
+        super().__init__(id="map")
+        self._asked: tuple[Model, Query, Sequence[Sequence[Neighbour]]] | None = None
+        self._drawn: tuple[Projection, dict[int, Look]] | None = None
+        self._projecting, self._word = Task(self), ""
+
+    def clear(self) -> None:
+        self._projecting.cancel()
+        self._asked = self._drawn = None
+        self.explain(advice(_MAP_HINT))
+
+    def show_list(self, projection: Projection) -> None:
+        self._take(projection, {})
+
+    def ask(self, model: Model, query: Query, groups: Sequence[Sequence[Neighbour]]) -> None:
+        """Where there are several groups, they are senses, and their numbers are the marks."""
+        self._asked = (model, query, groups)
+        self._project()
+
+    def point_at(self, subject: object) -> None:
+        self._word = getattr(subject, "word", "")
+        if self._drawn:
+            self._take(*self._drawn)
+
+    def on_resize(self) -> None:
+        self.styles.width = "2fr" if self.screen.has_class("-wide") else "1fr"
+        self._project()
+
+    def _project(self) -> None:
+        if not self._asked or not self.display:
+            return
+        model, query, groups = self._asked
+        each = max(min(self.size.area // _CELLS_A_WORD, _MOST_MAPPED) // max(len(groups), 1), 3)
+        shown = [group[:each] for group in groups]
+        self._projecting.start(
+            lambda _: map_neighbourhood(model, query, [one for group in shown for one in group]),
+            lambda projection: self._take(projection, sense_looks(list(map(len, shown)))),
+        )
+
+    def _take(self, projection: Projection, looks: dict[int, Look]) -> None:
+        self._drawn, pointed = (projection, looks), {}
+        for number, point in enumerate(projection.points):
+            if point.word == self._word:
+                look = looks.get(number, Look())
+                pointed[number] = Look(look.mark, f"{look.style} reverse")
+        self.show(projection, looks=looks | pointed)
+
+
+_CONTEXT_COLUMNS = (Column("chance", ".2%"), Bars(colour="green"), Column("word"))
+
+
+class LikelyContext(Table):
+    def __init__(self) -> None:
+        super().__init__("Likely context", id="context")
+        self._asked: tuple[Model, Query] | None = None
+        self._predicting = Task(self)
+
+    def ask(self, asked: tuple[Model, Query] | None) -> None:
+        self._asked = asked
+        self.on_show()
+
+    def on_show(self) -> None:
+        """It costs a pass over all words, which a hidden table can save."""
+        self._predicting.cancel()
+        if not self._asked or len(self._asked[1].terms) > 1:
+            self.explain(advice("For a single word: the words that the model expects around it."))
+        elif self.display:
+            model, word = self._asked[0], self._asked[1].terms[0].found.word
+            self._predicting.start(
+                lambda _: predict(model, word, ANSWERS),
+                self._show,
+                lambda error: self.explain(literal(str(error), ERROR)),
+            )
+
+    def _show(self, prediction: Prediction) -> None:
+        words = prediction.words
+        rows = [(w.probability, w.probability / words[0].probability, w.word) for w in words]
+        self.fill(_CONTEXT_COLUMNS, rows, words)
+
 
 _DIMENSIONS_HINT = "The vector by dimension, beside that of a neighbour or of the word after `vs`."
 

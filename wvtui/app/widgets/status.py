@@ -1,21 +1,29 @@
-"""The top line: the open model, and any live run."""
-
-from typing import TYPE_CHECKING
+"""The status lines: the open model and live runs at the top, and slow work at the bottom."""
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
 
+from wvtui.app.background import Activity, activities
+from wvtui.app.base import BaseApp
 from wvtui.app.run_list import MARKS
-from wvtui.app.text import KEY, MUTED, WARNING, Parts, joined, literal, percent
+from wvtui.app.text import (
+    KEY,
+    MUTED,
+    WARNING,
+    Parts,
+    advice,
+    joined,
+    lines,
+    literal,
+    meter,
+    percent,
+)
 from wvtui.app.widgets.readout import Readout
-
-if TYPE_CHECKING:
-    from wvtui.app.workbench import Workbench
 
 
 class Header(Horizontal):
-    app: "Workbench"
+    app: BaseApp
 
     def compose(self) -> ComposeResult:
         yield Readout(literal("wvtui", KEY), id="open-model")
@@ -49,3 +57,33 @@ class Header(Horizontal):
             literal(f"+{others}", MUTED) if others else None,
         ]
         readout.show(joined(parts, " "))
+
+
+_METER_CELLS = 12
+
+
+class ActivityBar(Readout):
+    def __init__(self) -> None:
+        super().__init__()
+        self._seen_before: list[Activity] = []
+
+    def look(self) -> None:
+        """Work appears at the second look, so that what is quick never flickers past."""
+        lasting = [activity for activity in activities if activity in self._seen_before]
+        self._seen_before = list(activities)
+        self.show(lines(*map(self._line, lasting)))
+
+    def _line(self, activity: Activity) -> Content:
+        done = activity.done
+        figures = joined(
+            [
+                meter(done, _METER_CELLS) if done is not None else None,
+                f"{percent(done):>4}" if done is not None else None,
+                advice(" `ctrl+x` cancel") if activity is activities[-1] else None,
+            ],
+            " ",
+        )
+        is_said = activity.label.lower().startswith(activity.phase)
+        what = joined([activity.label, None if is_said else literal(activity.phase, MUTED)], ": ")
+        room = max(self.app.size.width - figures.cell_length - 3, 1)
+        return what.truncate(room, ellipsis=True, pad=True) + " " + figures
