@@ -5,33 +5,36 @@ PIP := $(BIN)/pip install --quiet
 PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4
 HAS_GPU := nvidia-smi --list-gpus >/dev/null 2>&1
 CPU_TORCH := https://download.pytorch.org/whl/cpu
-READY := $(VENV)/.installed
+RUNNABLE := $(VENV)/.installed
+TESTABLE := $(VENV)/.installed-dev
 
 .PHONY: run test test-slow lint install
 
-run: $(READY)
+run: $(RUNNABLE)
 	$(BIN)/wvtui
 
-test: $(READY)
+test: $(TESTABLE)
 	$(PYTEST) -m "not slow"
 
-test-slow: $(READY)
-	$(PYTEST) -m slow
+test-slow: $(TESTABLE)
+	$(PYTEST) -m slow --timeout 3600
 
-lint: $(READY)
+lint: $(TESTABLE)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-install: $(READY)
+install: $(RUNNABLE)
 
-$(READY): pyproject.toml
+$(RUNNABLE): PROJECT := .
+$(TESTABLE): PROJECT := .[dev]
+$(RUNNABLE) $(TESTABLE): pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	@$(HAS_GPU) || $(BIN)/pip show --quiet torch 2>/dev/null \
 	  || { echo "No NVIDIA GPU found: trying for the small CPU build of torch."; \
 	       $(PIP) 'torch==2.13.0+cpu' 2>/dev/null; } \
 	  || $(PIP) --retries 1 --extra-index-url $(CPU_TORCH) 'torch==2.13.0+cpu' 2>/dev/null \
 	  || echo "No CPU build is on offer: taking the ordinary torch, up to several GB."
-	$(PIP) --editable '.[dev]'
-	touch $@
+	$(PIP) --editable '$(PROJECT)'
+	touch $(RUNNABLE) $@
