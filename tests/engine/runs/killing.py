@@ -9,6 +9,7 @@ import importlib
 import json
 import os
 import random
+import shlex
 import signal
 import sys
 import time
@@ -24,6 +25,8 @@ HEAVY = (
     "training.cooccurrence.counting",
     *(f"training.cpu.{name}" for name in ("backend", "fasttext", "glove", "paths")),
 )
+TRIES_PER_KILL = 12
+"""A kill misses if it comes before the run has a folder, or after the run has finished."""
 
 
 def start(home, arguments):
@@ -73,11 +76,18 @@ def kill_often(folder, commands, kills):
         began = time.monotonic()
         straight = finish(folder / f"{number}-straight", arguments)
         seconds, landed = time.monotonic() - began, 0
-        while landed < kills:
+        for _ in range(TRIES_PER_KILL * kills):
             home = folder / f"{number}-{chance.getrandbits(32)}"
             seen = kill_and_resume(home, arguments, chance.uniform(0, seconds))
             landed += seen["state"] == "interrupted"
             print(json.dumps(seen | {"straight": straight, "command": arguments}), flush=True)
+            if landed == kills:
+                break
+        else:
+            sys.exit(
+                f"Only {landed} of {TRIES_PER_KILL * kills} kills within {seconds:.2f} s "
+                f"interrupted a run, and {kills} are needed: wvtui train {shlex.join(arguments)}"
+            )
 
 
 if __name__ == "__main__":
