@@ -1,17 +1,43 @@
-"""Looking up is light, and training needs few compiled packages."""
+"""Lookups and the workbench are light, and training needs few compiled packages."""
 
+import os
 import subprocess
 import sys
 
 import pytest
 
 from tests.engine.training.problems import zipf_text
+from tests.support import ROOT
+from wvtui.app.tabs import TABS, pane_class
+
+HEAVY = {"torch", "numba", "scipy.stats", "matplotlib"}
+FROM_CHECKOUT = {"PYTHONPATH": str(ROOT)}
 
 RUN = """
 import atexit, sys
 from wvtui.cli.main import main
 atexit.register(lambda: print(*sys.modules, file=sys.stderr))
 main()
+"""
+VISIT_EVERY_TAB = """
+import asyncio, sys
+from tests.app.driving import workbench
+from wvtui.app.background import activities
+from wvtui.app.tabs import TABS, pane_class
+
+async def visit():
+    async with workbench(corpus=["pets.txt"]) as user:
+        await user.sees("180 tokens", "Zipf")
+        for number, tab in enumerate(TABS, 1):
+            await user.goes_to(number)
+            await user.waits_for(lambda: isinstance(user.app.pane, pane_class(tab)))
+            if tab == "search":
+                await user.type("king")
+                await user.sees("queen")
+            await user.waits_for(lambda: not activities)
+
+asyncio.run(visit())
+print(*sys.modules, file=sys.stderr)
 """
 BLOCK = """
 import sys
@@ -37,9 +63,9 @@ sys.modules.update(dict.fromkeys(["annoy", "rapidfuzz", "isal", "zlib_ng"]))
 """
 
 
-def modules_of(*arguments, before=""):
-    command = [sys.executable, "-c", before + RUN, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True)
+def modules_of(*arguments, program=RUN, **options):
+    command = [sys.executable, "-c", program, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stderr
     return set(done.stderr.split())
 
@@ -60,7 +86,14 @@ def modules_of(*arguments, before=""):
 def test_lookups_load_no_heavy_library(arguments):
     modules = modules_of(*arguments.split())
     assert "numpy" in modules
-    assert not modules & {"torch", "numba", "scipy.stats", "textual", "pyarrow", "chardet"}
+    assert not modules & {*HEAVY, "textual", "pyarrow", "chardet"}
+
+
+def test_the_workbench_loads_none_in_any_tab_nor_to_read_a_corpus(tmp_path):
+    (tmp_path / "pets.txt").write_text("the cat sat on the mat\n" * 30)
+    modules = modules_of(program=VISIT_EVERY_TAB, cwd=tmp_path, env=os.environ | FROM_CHECKOUT)
+    assert {pane_class(tab).__module__ for tab in TABS} <= modules
+    assert not modules & HEAVY
 
 
 @pytest.mark.parametrize("algorithm", ["skipgram", "svd"])
@@ -77,5 +110,5 @@ def test_training_runs_without_the_other_compiled_packages(tmp_path, algorithm):
         "--device",
         "cpu",
     )
-    modules = modules_of("train", tmp_path / "corpus.txt", *arguments, before=BLOCK)
+    modules = modules_of("train", tmp_path / "corpus.txt", *arguments, program=BLOCK + RUN)
     assert "numba" in modules and "torch" not in modules
