@@ -11,8 +11,11 @@ from tests.tiny_transformers import save_bert, save_gpt
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-# A shell's background job ignores Ctrl+C, and the commands that tests start would inherit that.
+# A shell's background job ignores Ctrl+C, and nohup ignores a hang-up. The commands that tests
+# start would inherit that. They do not inherit a handler.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 @pytest.fixture(scope="session", autouse=True)

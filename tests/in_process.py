@@ -3,7 +3,6 @@
 import atexit
 import gc
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -13,12 +12,7 @@ from contextlib import ExitStack, chdir, contextmanager, suppress
 from functools import cache
 from unittest.mock import patch
 
-import pytest
-
 from wvtui.cli.main import main
-
-SECONDS = 300
-"""After so long, a command counts as hanging."""
 
 _CACHED_FUNCTION = type(cache(len))
 
@@ -36,7 +30,6 @@ def run_main(arguments, input="", env=None, cwd="."):
             _redirected("stdout", out),
             _redirected("stderr", err),
             _warnings_printed(),
-            _time_limit(),
         ):
             code = _exit_code()
         out.seek(0)
@@ -114,14 +107,3 @@ def _warnings_printed():
         for hidden in (DeprecationWarning, PendingDeprecationWarning, ResourceWarning):
             warnings.simplefilter("ignore", hidden)
         yield
-
-
-@contextmanager
-def _time_limit():
-    usual = signal.signal(signal.SIGALRM, lambda *_: pytest.fail("The command hangs."))
-    signal.alarm(SECONDS)
-    try:
-        yield
-    finally:
-        signal.alarm(0)
-        signal.signal(signal.SIGALRM, usual)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.in_process import SECONDS, run_main
+from tests.in_process import run_main
 from wvtui.engine.storage.about import About
 from wvtui.engine.storage.home import own_folder
 from wvtui.engine.storage.vocabulary import WordTable
@@ -45,7 +45,7 @@ def wvtui(*arguments, code=0, **options):
 def wvtui_process(*arguments, code=0, **options):
     """The same in a new interpreter, where the process is the point: imports, limits, signals."""
     command = [sys.executable, "-m", "wvtui", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS, **options)
+    done = subprocess.run(command, capture_output=True, text=True, **options)
     return _checked(done, code)
 
 

@@ -1,6 +1,7 @@
 import struct
 from pathlib import Path
 
+import fasttext
 import numpy as np
 import pytest
 from gensim.models.fasttext import ft_ngram_hashes, load_facebook_vectors
@@ -121,7 +122,6 @@ def test_gensim_and_wvtui_read_an_export_with_equal_vectors(trained):
 
 
 def test_fasttext_itself_reads_an_export_with_equal_vectors(trained):
-    fasttext = pytest.importorskip("fasttext")
     for model in (trained, store_model({"a": [1, 2], "b": [3, 4]})):
         theirs = fasttext.load_model(str(exported(model, "fasttext")[0]))
         assert theirs.words == words_of(model)
