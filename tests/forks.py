@@ -150,6 +150,7 @@ def _server(address, environment):
 
 
 def _preload(kind):
+    gc.set_threshold(50_000)
     if kind == "transformers":
         modules = [f"transformers.models.{name}.modeling_{name}" for name in ("bert", "gpt2")]
         modules.append("wvtui.engine.contextual.encoder")
