@@ -8,7 +8,7 @@ import torch
 
 from benchmarks.concurrency_subwords import compiled
 from wvtui.engine.training.algorithms.glove import CONTEXT, WORD, WORD_SQUARES
-from wvtui.engine.training.cpu.composing import fetch_row
+from wvtui.engine.training.cpu.block import fetch_row
 from wvtui.engine.training.cpu.simd import BYTES, add_to, fma, load, over_root, splat, store, total
 
 

@@ -8,8 +8,7 @@ import numpy as np
 import torch
 
 from wvtui.engine.training.cpu import simd
-from wvtui.engine.training.cpu.block import loss_and_slope
-from wvtui.engine.training.cpu.composing import fetch_row
+from wvtui.engine.training.cpu.block import fetch_row, loss_and_slope
 from wvtui.engine.training.cpu.drawing import below
 from wvtui.engine.training.cpu.simd import BYTES, LANES, TILE, add_to, fma, load, splat, store
 from wvtui.engine.training.gpu.plain.block import targets

@@ -16,13 +16,12 @@ from scipy.stats import spearmanr
 from wvtui.engine.common.progress import silent
 from wvtui.engine.contextual.comparing import compare, standardised
 from wvtui.engine.contextual.distilling import choose_passages
-from wvtui.engine.contextual.encoder import Encoder
 from wvtui.engine.contextual.finding import find_transformer
-from wvtui.engine.contextual.loading import choose_device
 from wvtui.engine.contextual.occurrences import marked
-from wvtui.engine.contextual.options import ContextOptions, DistillOptions
 from wvtui.engine.contextual.passages import corpus_lines
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.contextual.transformer import Encoder, choose_device
+from wvtui.engine.contextual.transformer_options import ContextOptions, DistillOptions
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import tokenizer
 from wvtui.engine.storage.home import PACKAGE_DATA
 

@@ -34,8 +34,8 @@ def time_reading(corpus: str, reader: str) -> dict:
     import chardet  # noqa: F401
 
     import wvtui.engine.corpus.stream_writer  # noqa: F401 (loads the kernels)
-    from wvtui.engine.corpus.options import TextOptions
     from wvtui.engine.corpus.preparing import prepare_stream
+    from wvtui.engine.corpus.text_options import TextOptions
 
     began = time.perf_counter()
     stream = prepare_stream([corpus], TextOptions(tokenizer=reader))

@@ -13,8 +13,8 @@ import pytest
 from tests.engine.io.saving import PACKINGS, TABLE_FORMS
 from tests.engine.vectors.files import bare_matrix, content_in, imported, saved
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.evaluation.benchmark_files import read_benchmark
 from wvtui.engine.evaluation.labelled import read_labelled
 from wvtui.engine.io import catalogue

@@ -18,7 +18,7 @@ from tests.support import wvtui, wvtui_json
 from wvtui.engine.common.errors import WvtuiError, explained
 from wvtui.engine.corpus.files import content_digest, files_in
 from wvtui.engine.corpus.stream import model_stream
-from wvtui.engine.corpus.typed_text import model_tokenizer
+from wvtui.engine.corpus.tokenizer import model_tokenizer
 from wvtui.engine.library.cleaning import clean_workspace
 from wvtui.engine.library.listing import description, entries
 from wvtui.engine.library.opening import open_model

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wvtui.engine.common.progress import Progress
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.preparing import open_corpus
 from wvtui.engine.corpus.statistics import Statistics, statistics
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.corpus.table_preview import TablePreview, preview_table
-from wvtui.engine.library.opening import open_corpus
+from wvtui.engine.corpus.text_options import TextOptions
 
 
 @dataclass(frozen=True, eq=False)

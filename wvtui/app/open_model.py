@@ -13,9 +13,9 @@ from wvtui.app.preferences import remember
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.catalogue import NotDownloaded
 from wvtui.engine.library.indexing import ensure_index
-from wvtui.engine.library.opening import BUNDLED_MODEL, open_model
+from wvtui.engine.library.opening import open_model
 from wvtui.engine.search.index import Index
-from wvtui.engine.storage.home import find_folder
+from wvtui.engine.storage.home import BUNDLED_MODEL, find_folder
 from wvtui.engine.vectors.format_detection import SeveralFiles
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import refreshed

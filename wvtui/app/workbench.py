@@ -27,7 +27,7 @@ from wvtui.app.terminal import RemoteDriver
 from wvtui.app.widgets.status import ActivityBar, Header
 from wvtui.app.widgets.tab_strip import TabStrip
 from wvtui.engine.common.display import visible
-from wvtui.engine.library.opening import BUNDLED_MODEL
+from wvtui.engine.storage.home import BUNDLED_MODEL
 
 _TICK_SECONDS = 0.5
 

@@ -10,8 +10,8 @@ import typer
 from wvtui.cli.printing import notify, progress_bar
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Option, require_encoding
-from wvtui.engine.library.opening import BUNDLED_MODEL, open_model
-from wvtui.engine.storage.home import named_folders
+from wvtui.engine.library.opening import open_model
+from wvtui.engine.storage.home import BUNDLED_MODEL, named_folders
 from wvtui.engine.vectors.model import Model, Side
 
 Command = Callable[..., None]

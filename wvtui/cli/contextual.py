@@ -14,8 +14,8 @@ from wvtui.engine.common.errors import UsageError
 from wvtui.engine.common.options import Option
 from wvtui.engine.contextual.finding import SUGGESTED, NotFetched, find_transformer, require_extra
 from wvtui.engine.contextual.occurrences import Uses, checked_word, typed_passages
-from wvtui.engine.contextual.options import ContextOptions, DistillOptions
-from wvtui.engine.corpus.options import FILE_SETTINGS, TextOptions
+from wvtui.engine.contextual.transformer_options import ContextOptions, DistillOptions
+from wvtui.engine.corpus.text_options import FILE_SETTINGS, TextOptions
 from wvtui.engine.library import transformers
 from wvtui.engine.runs.run import require_free_name
 from wvtui.engine.vectors.model import Model

@@ -7,11 +7,11 @@ import typer
 
 from wvtui.cli.arguments import AsJson, Corpus, confirmed, given, with_options
 from wvtui.cli.printing import Column, notify, print_fields, print_json, print_table, progress_bar
-from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.phrases import learned_phrases
 from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.corpus.statistics import statistics
 from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.corpus.text_options import TextOptions
 
 
 @with_options(TextOptions.declared())

@@ -22,7 +22,7 @@ from wvtui.cli.printing import Column, notify, print_json, print_table, progress
 from wvtui.engine.common.display import visible
 from wvtui.engine.common.errors import UsageError
 from wvtui.engine.corpus.concordance import Line
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.search.lookup import find_word
 from wvtui.engine.search.query import parse_query
 from wvtui.engine.studies.concordance import (

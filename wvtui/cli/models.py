@@ -13,9 +13,8 @@ from wvtui.engine.common.display import size
 from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.io.catalogue import items
 from wvtui.engine.library.listing import description, disk_bytes, entries
-from wvtui.engine.library.opening import BUNDLED_MODEL
 from wvtui.engine.runs.run import Run, is_run
-from wvtui.engine.storage.home import find_folder, home
+from wvtui.engine.storage.home import BUNDLED_MODEL, find_folder, home
 from wvtui.engine.vectors.model import Model
 
 
@@ -77,11 +76,11 @@ def print_description(model: Model, as_json: bool) -> None:
 
 def verify(model: ModelName, as_json: AsJson = False) -> None:
     """Check that none of a model's stored numbers has been damaged."""
-    from wvtui.engine.library import verifying
+    from wvtui.engine.library import listing
 
     found = opened(model)
     with progress_bar() as progress:
-        notify(verifying.verify(found, progress))
+        notify(listing.verify(found, progress))
     if as_json:
         print_json({"name": found.name, "intact": True, "checked_by": found.check.method})
 

@@ -11,11 +11,15 @@ from wvtui.cli.arguments import AsJson, given, with_options
 from wvtui.cli.corpora import prepared
 from wvtui.cli.printing import Column, notify, print_fields, print_json, print_table, progress_bar
 from wvtui.engine.common.errors import UsageError
-from wvtui.engine.corpus.ngrams.counting import prepare_counts
-from wvtui.engine.corpus.ngrams.counts import NgramOptions
-from wvtui.engine.corpus.ngrams.model import LanguageModel, Scored, score_text
-from wvtui.engine.corpus.ngrams.perplexity import Perplexity, perplexity
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.ngrams.counts import NgramOptions, prepare_counts
+from wvtui.engine.corpus.ngrams.language_model import (
+    LanguageModel,
+    Perplexity,
+    Scored,
+    perplexity,
+    score_text,
+)
+from wvtui.engine.corpus.text_options import TextOptions
 
 _WORD, _PROBABILITY = Column("word", last=True), Column("probability", ".3g")
 _SMOOTHING_HELPS = "Maximum likelihood gives an unseen n-gram no probability; Kneser-Ney does."

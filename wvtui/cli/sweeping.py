@@ -21,7 +21,7 @@ from wvtui.engine.runs.queue import enqueue
 from wvtui.engine.runs.run import Run, members_of
 from wvtui.engine.runs.status import State
 from wvtui.engine.runs.sweeps import ask_all, create_sweep, finished_groups, sweep_report
-from wvtui.engine.training.distributed.rank import torchrun_seat
+from wvtui.engine.training.distributed.rank import torchrun_rank
 from wvtui.engine.training.grid import grid, parse_axes, refuse_unused
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings, recipe_of
 
@@ -76,7 +76,7 @@ def resume_sweep(name: str, machine_settings: dict[str, Any], detach: bool, as_j
 
 
 def _refuse_torchrun() -> None:
-    if torchrun_seat().ranks > 1:
+    if torchrun_rank().ranks > 1:
         raise UsageError("A sweep starts its own processes. Run it without torchrun.")
 
 

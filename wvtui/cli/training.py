@@ -17,7 +17,7 @@ from wvtui.engine.runs.host import is_scheduled, logout_warning
 from wvtui.engine.runs.ranks import torchrun_ranks
 from wvtui.engine.runs.run import Run, find_run, sweep_named
 from wvtui.engine.runs.status import State
-from wvtui.engine.training.distributed.rank import torchrun_seat
+from wvtui.engine.training.distributed.rank import torchrun_rank
 from wvtui.engine.training.fine_tuning import settings_after
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings, recipe_of
 
@@ -99,7 +99,7 @@ def resume(
 def _trains_here(detach: bool, foreground: bool | None) -> bool:
     if detach and foreground:
         raise UsageError("--detach and --foreground exclude each other.")
-    if (detach or foreground is False) and torchrun_seat().ranks > 1:
+    if (detach or foreground is False) and torchrun_rank().ranks > 1:
         raise UsageError("Under torchrun, a run trains in the foreground.")
     return is_scheduled() and not detach if foreground is None else foreground
 

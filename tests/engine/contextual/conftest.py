@@ -1,6 +1,6 @@
 import pytest
 
-from wvtui.engine.contextual.encoder import Encoder
+from wvtui.engine.contextual.transformer import Encoder
 
 
 @pytest.fixture(scope="session")

@@ -4,8 +4,8 @@ import pytest
 from tests.support import wvtui, wvtui_json
 from wvtui.engine.common.progress import silent
 from wvtui.engine.contextual.occurrences import marked
-from wvtui.engine.contextual.options import DistillOptions
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.contextual.transformer_options import DistillOptions
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.library.transformers import distill_model
 

@@ -7,9 +7,9 @@ from tests.tiny_transformers import POSITIONS
 from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.common.progress import silent
 from wvtui.engine.contextual.comparing import compare
-from wvtui.engine.contextual.encoder import Encoder
 from wvtui.engine.contextual.occurrences import typed_passages
-from wvtui.engine.contextual.options import ContextOptions
+from wvtui.engine.contextual.transformer import Encoder
+from wvtui.engine.contextual.transformer_options import ContextOptions
 
 
 def uses(encoder, word, *sentences, layer=None, **options):

@@ -7,8 +7,8 @@ import torch
 from safetensors.torch import load_file
 
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.contextual.encoder import Encoder
 from wvtui.engine.contextual.finding import NotFetched, find_transformer
+from wvtui.engine.contextual.transformer import Encoder
 
 
 @pytest.fixture

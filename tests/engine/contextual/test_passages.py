@@ -6,9 +6,9 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import silent
 from wvtui.engine.contextual.distilling import choose_passages
 from wvtui.engine.contextual.occurrences import Occurrence, marked, typed_passages
-from wvtui.engine.contextual.options import ContextOptions, DistillOptions
 from wvtui.engine.contextual.passages import sample, sentences, word_spans
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.contextual.transformer_options import ContextOptions, DistillOptions
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import tokenizer
 from wvtui.engine.library.transformers import draw_sentences
 

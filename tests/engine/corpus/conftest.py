@@ -2,8 +2,8 @@ import itertools
 
 import pytest
 
-from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.corpus.text_options import TextOptions
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from hypothesis import HealthCheck, settings
 
-from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.corpus.stream import BREAK
+from wvtui.engine.corpus.text_options import TextOptions
 
 # Streams are cached by content, so the examples of one test can share a workspace.
 shared_workspace = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

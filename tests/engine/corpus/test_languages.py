@@ -9,7 +9,7 @@ from tests.engine.training.problems import corpus_of, fit
 from tests.support import real_data
 from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.corpus import blocks, encoder
-from wvtui.engine.corpus.typed_text import model_tokenizer
+from wvtui.engine.corpus.tokenizer import model_tokenizer
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.search.lookup import find_word
 from wvtui.engine.storage.home import own_folder

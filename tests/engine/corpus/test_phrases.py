@@ -12,10 +12,9 @@ from hypothesis import strategies as st
 from tests.engine.corpus.streams import as_text, shared_workspace, stream_of, units, zipf_lines
 from tests.support import real_data
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.corpus import external_sort, phrase_learning
-from wvtui.engine.corpus import phrases as joining
+from wvtui.engine.corpus import external_sort, phrases
 from wvtui.engine.corpus.phrases import learned_phrases, phrase_count
-from wvtui.engine.corpus.typed_text import model_tokenizer, stream_tokenizer
+from wvtui.engine.corpus.tokenizer import model_tokenizer, stream_tokenizer
 
 
 def among_other_words(mentions):
@@ -34,10 +33,10 @@ def plain_pass(lines, threshold):
     counts = Counter(chain(*lines))
     tokens, scores = counts.total(), Counter()
     for (left, right), together in Counter(chain(*map(pairwise, lines))).items():
-        if together >= phrase_learning.FEWEST_OCCURRENCES and left != right:
+        if together >= phrases.FEWEST_OCCURRENCES and left != right:
             pmi = math.log(together * tokens / (counts[left] * counts[right]))
             score = np.float32(pmi / -math.log(together / tokens))
-            is_common = max(counts[left], counts[right]) > phrase_learning.COMMON_COUNT
+            is_common = max(counts[left], counts[right]) > phrases.COMMON_COUNT
             needed = math.sqrt(threshold) if is_common else threshold
             scores[left, right] = score if float(score) >= needed else 0
     for line in lines:
@@ -86,9 +85,9 @@ def test_a_phrase_never_crosses_a_line_and_merges_with_its_written_form(read):
 def test_joining_follows_the_plain_rule_wherever_blocks_end(
     read, monkeypatch, seed, block, threshold
 ):
-    monkeypatch.setattr(joining, "BLOCK", block)
+    monkeypatch.setattr(phrases, "BLOCK", block)
     monkeypatch.setattr(external_sort, "BATCH", 10 * block)
-    monkeypatch.setattr(phrase_learning, "COMMON_COUNT", 50)
+    monkeypatch.setattr(phrases, "COMMON_COUNT", 50)
     pieces = [f"b{block}", "a b", "a b c d e", "b c", "d e d e", "c", "e a", "f f", "g"]
     chosen = zipf_lines(40, len(pieces), seed)
     lines = [" ".join(pieces[int(word[1:])] for word in line).split() for line in chosen]

@@ -10,10 +10,10 @@ from tests.engine.corpus.streams import as_text, shared_workspace, stream_of, un
 from tests.support import real_data
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.limits import MAX_TOKEN_CHARACTERS, MAX_UNBROKEN_CHARACTERS
-from wvtui.engine.corpus import blocks, frequency_order, stream_writer
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus import blocks, stream_writer
 from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.corpus.statistics import frequent_words, statistics, zipf_curve
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import tokenizer
 
 PIECES = ["a", "b", "Ab", "é", "कि", "😀", "1", ",", "-", "’", " ", " ", "\t", "\u00a0", "\n", "\n"]
@@ -49,7 +49,7 @@ def test_the_stream_is_the_plainly_tokenised_text_wherever_blocks_end(
     read, monkeypatch, text, block, options
 ):
     monkeypatch.setattr(blocks, "BLOCK", block)
-    monkeypatch.setattr(frequency_order, "_BLOCK", block)
+    monkeypatch.setattr("wvtui.engine.corpus.stream._BLOCK", block)
     text += f" block{block}"  # so that no cached stream answers for another block size
     stream, expected = read(text, **options), plain_units(text, TextOptions(**options))
     assert units(stream) == expected

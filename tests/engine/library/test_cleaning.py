@@ -6,8 +6,8 @@ import sys
 from tests.engine.runs.running import run_here
 from tests.engine.training.problems import zipf_text
 from tests.support import store_model, wvtui, wvtui_json
-from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.library.cleaning import clean_workspace
 from wvtui.engine.library.indexing import build_index
 from wvtui.engine.library.listing import disk_bytes

@@ -10,14 +10,13 @@ import wvtui as api
 from tests.engine.runs.running import ENDLESS, QUICK, run_here, training
 from tests.support import ROOT, store_model, wvtui, wvtui_json
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.corpus.typed_text import model_tokenizer
+from wvtui.engine.corpus.tokenizer import model_tokenizer
 from wvtui.engine.library.cleaning import clean_workspace
 from wvtui.engine.library.exchange import export_model, import_model
 from wvtui.engine.library.indexing import build_index
-from wvtui.engine.library.listing import description, entries
+from wvtui.engine.library.listing import description, entries, verify
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.library.renaming import rename
-from wvtui.engine.library.verifying import verify
 from wvtui.engine.runs import control, creating, runner
 from wvtui.engine.runs.run import find_run
 from wvtui.engine.runs.status import State

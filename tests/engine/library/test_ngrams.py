@@ -4,10 +4,9 @@ import sys
 PANE = """
 import sys
 from wvtui.engine.corpus.ngrams.counts import NgramOptions
-from wvtui.engine.corpus.ngrams.model import score_text
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.library.opening import open_corpus
-from wvtui.engine.library.ngrams import held_out_perplexity, open_ngrams
+from wvtui.engine.corpus.ngrams.language_model import held_out_perplexity, open_ngrams, score_text
+from wvtui.engine.corpus.preparing import open_corpus
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.training.preview import Previewer
 from wvtui.engine.training.settings import Settings
 

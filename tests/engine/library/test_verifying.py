@@ -12,12 +12,12 @@ import wvtui as api
 from tests.engine.runs.running import run_here
 from tests.support import ROOT, store_model, wvtui, wvtui_json
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.library.exchange import export_model
 from wvtui.engine.library.indexing import build_index
+from wvtui.engine.library.listing import verify
 from wvtui.engine.library.opening import open_model
-from wvtui.engine.library.verifying import verify
 from wvtui.engine.runs import runner
 from wvtui.engine.runs.status import State
 from wvtui.engine.search.documents import nearest_documents

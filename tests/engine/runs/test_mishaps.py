@@ -39,7 +39,7 @@ def assert_ends_as_if_undisturbed(run, corpus):
 )
 def test_checkpoints_come_by_epoch_and_by_time(corpus, monkeypatch, pace, expected):
     saved = []
-    monkeypatch.setattr(Fitting, "save", lambda fitting, *_: saved.append(fitting.progress))
+    monkeypatch.setattr(Fitting, "save", lambda fitting, *_, **__: saved.append(fitting.progress))
     for name in ("is_affordable", "is_due"):
         monkeypatch.setattr(
             recording.Pace, name, property(lambda _, n=name: n == pace, lambda *_: 0)

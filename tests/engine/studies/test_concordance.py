@@ -9,8 +9,8 @@ from tests.support import store_model, wvtui, wvtui_json
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus import concordance
 from wvtui.engine.corpus.concordance import Line, find_occurrences
-from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.studies.concordance import NoCorpus, explain, own_corpus
 
 VECTORS = {"cat": [1, 0], "dog": [1, 1], "yak": [0, 1]}

@@ -4,7 +4,7 @@ import pytest
 
 from tests.engine.corpus.streams import as_text, stream_of, zipf_lines
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.training.algorithms.word2vec import examples, pose
+from wvtui.engine.training.algorithms.word2vec import build_problem, examples
 from wvtui.engine.training.preview import Previewer
 from wvtui.engine.training.schedule import Schedule
 from wvtui.engine.training.settings import Settings
@@ -20,7 +20,7 @@ def stream(tmp_path):
 
 def test_dropped_words_take_no_place_in_a_window(stream):
     preview = Previewer(stream, Settings(window=1, sample=0)).preview("W0, seldom zebra w1 w2!")
-    assert [(token.word, token.fate) for token in preview.tokens] == [
+    assert [(token.word, token.status) for token in preview.tokens] == [
         ("w0", "kept"),
         ("seldom", "rare"),
         ("zebra", "unknown"),
@@ -38,7 +38,7 @@ def test_dropped_words_take_no_place_in_a_window(stream):
 @pytest.mark.parametrize("epoch", range(3))
 def test_it_shows_what_training_draws_for_the_first_line(stream, epoch):
     previewer = Previewer(stream, Settings(sample=0.03, seed=7, negative=3))
-    problem = pose(stream, previewer.settings)
+    problem = build_problem(stream, previewer.settings)
     schedule = Schedule(len(stream.ids), 3, 0.05, seed=7)
     key = int(schedule.spans(epoch * schedule.per_epoch, schedule.steps).keys[0])
     trained = [
@@ -53,9 +53,9 @@ def test_it_shows_what_training_draws_for_the_first_line(stream, epoch):
 def test_a_frequent_word_stays_as_often_as_its_chance_says(stream):
     previewer = Previewer(stream, Settings(sample=0.03))
     tokens = [previewer.preview("w0", draw).tokens[0] for draw in range(500)]
-    fates = Counter(token.fate for token in tokens)
+    fates = Counter(token.status for token in tokens)
     assert set(fates) == {"kept", "subsampled"}
-    assert fates["kept"] / 500 == pytest.approx(tokens[0].keep_chance, abs=0.06)
+    assert fates["kept"] / 500 == pytest.approx(tokens[0].keep_probability, abs=0.06)
 
 
 def test_nothing_to_show_is_empty_or_explained(stream):

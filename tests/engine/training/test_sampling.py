@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wvtui.engine.corpus.unigram import keep_chances
+from wvtui.engine.corpus.unigram import keep_probabilities
 from wvtui.engine.training.huffman import huffman_tree, path_to_root
 from wvtui.engine.training.sampling import alias_table
 from wvtui.engine.training.schedule import SPAN, Schedule
@@ -32,7 +32,7 @@ def test_subsampling_keeps_what_gensim_keeps():
     peer = Word2Vec(sample=1e-3, min_count=1)
     peer.build_vocab_from_freq(counts)
     expected = [peer.wv.get_vecattr(word, "sample_int") / 2**32 for word in counts]
-    assert keep_chances(np.array(list(counts.values())), 1e-3) == pytest.approx(expected)
+    assert keep_probabilities(np.array(list(counts.values())), 1e-3) == pytest.approx(expected)
 
 
 @given(COUNTS)

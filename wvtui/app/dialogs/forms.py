@@ -17,8 +17,8 @@ from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Option, Options
-from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.table_preview import TablePreview
+from wvtui.engine.corpus.text_options import TextOptions
 
 Group = TypeVar("Group", bound=Options)
 

@@ -15,7 +15,7 @@ from wvtui.engine.common.display import size
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Option
 from wvtui.engine.common.progress import Progress
-from wvtui.engine.library import renaming, sharing, verifying
+from wvtui.engine.library import listing, renaming, sharing
 from wvtui.engine.library.cleaning import Cleaned, clean_workspace, remove_models
 from wvtui.engine.library.exchange import EXPORT_FORMATS, Exported, export_model, import_model
 from wvtui.engine.library.opening import open_model
@@ -164,7 +164,7 @@ def share(app: BaseApp, name: str) -> None:
 
 def verify(app: BaseApp, reference: str) -> None:
     def work(progress: Progress) -> str:
-        return verifying.verify(open_model(reference, progress=progress), progress)
+        return listing.verify(open_model(reference, progress=progress), progress)
 
     Task(app).start(work, app.notify, label=f"Checking {Path(reference).name}")
 

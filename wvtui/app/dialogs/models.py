@@ -15,8 +15,9 @@ from wvtui.app.keys import OF_A_MODEL
 from wvtui.app.text import advice, percent
 from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.library.listing import Entry, entries
-from wvtui.engine.library.opening import BUNDLED_MODEL, open_model
+from wvtui.engine.library.opening import open_model
 from wvtui.engine.runs.status import State
+from wvtui.engine.storage.home import BUNDLED_MODEL
 
 _COLUMNS = (Column("words", ","), Column("dim", "d"), Column("name"), Column("about"))
 

@@ -1,6 +1,7 @@
 """Words and figures as people read them, for messages, tables and the screen alike."""
 
 import unicodedata
+from collections.abc import Sequence
 
 # Joiners shape Indic, Persian and emoji text, and cannot disturb a terminal.
 _HARMLESS = "\u200c\u200d"
@@ -51,3 +52,15 @@ def bar(share: float, width: int) -> str:
     """A bar of up to `width` cells, drawn in eighths of a cell."""
     full, eighths = divmod(round(min(max(share, 0), 1) * width * 8), 8)
     return "█" * full + " ▏▎▍▌▋▊▉"[eighths].strip()
+
+
+def named(words: Sequence[str], most: int = 20) -> str:
+    """As in `a, b and 5 more`."""
+    more = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + more
+
+
+def quoted_examples(words: Sequence[str], total: int, most: int = 3) -> str:
+    """The first of `total` words, each in quotes."""
+    shown = [f"'{visible(word[:60])}'" for word in words[:most]]
+    return ", ".join([*shown, "…"] if total > len(shown) else shown)

@@ -8,17 +8,16 @@ import numpy as np
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress, silent
-from wvtui.engine.contextual.encoder import Encoder
-from wvtui.engine.contextual.loading import choose_device
 from wvtui.engine.contextual.occurrences import Occurrence, Uses
-from wvtui.engine.contextual.options import (
+from wvtui.engine.contextual.passages import Passage, word_spans
+from wvtui.engine.contextual.transformer import Encoder, choose_device
+from wvtui.engine.contextual.transformer_options import (
     MAX_OCCURRENCES,
     ContextOptions,
     checked_layer,
     context_layer,
 )
-from wvtui.engine.contextual.passages import Passage, word_spans
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import tokenizer
 from wvtui.engine.storage.home import PACKAGE_DATA
 from wvtui.engine.storage.records import Record

@@ -12,10 +12,13 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.common.resources import permitted_memory
 from wvtui.engine.contextual.comparing import standardised
-from wvtui.engine.contextual.encoder import Encoder
-from wvtui.engine.contextual.loading import choose_device, read_config
-from wvtui.engine.contextual.options import DistillOptions, checked_layer, distilling_layer
 from wvtui.engine.contextual.passages import Passage, corpus_lines, sample, sentences, word_spans
+from wvtui.engine.contextual.transformer import Encoder, choose_device, read_config
+from wvtui.engine.contextual.transformer_options import (
+    DistillOptions,
+    checked_layer,
+    distilling_layer,
+)
 from wvtui.engine.corpus.stream import open_stream
 from wvtui.engine.corpus.tokenizer import Tokenizer, tokenizer
 from wvtui.engine.storage.about import About, CorpusInfo, DistillationInfo

@@ -8,7 +8,6 @@ from typing import Self
 from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.common.limits import MAX_TOKEN_CHARACTERS
 from wvtui.engine.common.progress import Progress
-from wvtui.engine.contextual.options import MAX_OCCURRENCES, ContextOptions
 from wvtui.engine.contextual.passages import (
     Passage,
     corpus_lines,
@@ -17,8 +16,9 @@ from wvtui.engine.contextual.passages import (
     tidy,
     word_pattern,
 )
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.typed_text import refuse_long
+from wvtui.engine.contextual.transformer_options import MAX_OCCURRENCES, ContextOptions
+from wvtui.engine.corpus.text_options import TextOptions
+from wvtui.engine.corpus.tokenizer import refuse_long
 from wvtui.engine.storage.records import Record
 
 _REACH = 150

@@ -15,10 +15,9 @@ from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.blocks import blocks_of
 from wvtui.engine.corpus.conditions import parse_conditions
 from wvtui.engine.corpus.files import files_in
-from wvtui.engine.corpus.notices import Findings
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.readers.base import Document, ReadingLog
 from wvtui.engine.corpus.reading import read_documents
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import GIVEN, Tokenizer
 from wvtui.engine.storage.vocabulary import fold
 
@@ -75,9 +74,9 @@ def corpus_lines(
     """Lines or, of hard-wrapped text, paragraphs. `notices` gets what the reading met."""
     # A transformer wants sentences as they were written, and no lemmas.
     options = replace(options, lemmas=False, unit=options.unit.replace("file", "paragraph"))
-    findings, left = Findings(options), options.max_tokens
-    with closing(read_documents(files_in(paths), options, findings, progress)) as documents:
-        for line in (line for one in _chosen(documents, options) for line in _lines(one, findings)):
+    log, left = ReadingLog(options), options.max_tokens
+    with closing(read_documents(files_in(paths), options, log, progress)) as documents:
+        for line in (line for one in _chosen(documents, options) for line in _lines(one, log)):
             if left is not None:
                 words = line.split()[:left]
                 line, left = " ".join(words), left - len(words)
@@ -85,8 +84,8 @@ def corpus_lines(
             if left == 0:
                 break
     if notices is not None:
-        findings.wrapped.clear()  # wrapped lines were joined
-        notices += findings.notices()
+        log.wrapped.clear()  # wrapped lines were joined
+        notices += log.notices()
 
 
 def _chosen(documents: Iterable[Document], options: TextOptions) -> Iterator[Document]:
@@ -98,9 +97,9 @@ def _chosen(documents: Iterable[Document], options: TextOptions) -> Iterator[Doc
             yield document
 
 
-def _lines(document: Document, findings: Findings) -> Iterator[str]:
+def _lines(document: Document, log: ReadingLog) -> Iterator[str]:
     """An endless line comes in parts."""
-    rest, is_wrapped = "", not document.row and (findings.hard_wrapped or findings.unit != "line")
+    rest, is_wrapped = "", not document.row and (log.hard_wrapped or log.unit != "line")
     for block in blocks_of([document], "line"):
         text = rest + block.text.decode()
         lines = _BLANK_LINE.split(text) if is_wrapped else text.split("\n")

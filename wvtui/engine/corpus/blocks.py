@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.limits import MAX_UNBROKEN_CHARACTERS
-from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.readers.base import Document
 
 BLOCK = 1 << 18
 

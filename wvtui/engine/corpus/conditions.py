@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from wvtui.engine.common.errors import UsageError, WvtuiError
-from wvtui.engine.io.tables.table import BETWEEN_ITEMS, number
+from wvtui.engine.io.tables.rows import BETWEEN_ITEMS, number
 from wvtui.engine.storage.vocabulary import fold
 
 _ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}

@@ -18,8 +18,8 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.limits import MAX_TOKEN_CHARACTERS, MAX_WORDS
 from wvtui.engine.corpus.blocks import Block
 from wvtui.engine.corpus.kernels import PADDING, SKIPPED, expand_chunks, number_chunks
-from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.stream import BREAK
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import GIVEN, chunk_tokenizer, tokenizer
 
 MOST_POOL_BYTES = 1 << 27

@@ -52,8 +52,8 @@ def count_keys(
             portion = np.concatenate([keys[part] for part in parts])
             order = np.argsort(portion, kind="stable")  # which merges the sorted parts
             portion, firsts = portion[order], run_starts(portion[order])
-            loss_sums = np.concatenate([counts[part] for part in parts], dtype=np.int64)[order]
-            yield portion[firsts], np.add.reduceat(loss_sums, firsts)
+            run_counts = np.concatenate([counts[part] for part in parts], dtype=np.int64)[order]
+            yield portion[firsts], np.add.reduceat(run_counts, firsts)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from wvtui.engine.common.display import named
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.corpus.notices import named
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.readers.base import NAMED_FILES
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io.compression import SUFFIXES
 from wvtui.engine.io.sources import file_at
 from wvtui.engine.io.tables import table_in
-from wvtui.engine.io.tables.table import Hints, Row
+from wvtui.engine.io.tables.rows import Hints, Row
 from wvtui.engine.storage.vocabulary import fold
 
 
@@ -60,9 +61,11 @@ class Metadata:
     def notices(self) -> list[str]:
         table, notices = self._path.name, list(self._notices)
         if self._lacking:
-            notices.append(f"{table} has no row for {named(self._lacking)}, so no fields.")
+            lacking = named(self._lacking, NAMED_FILES)
+            notices.append(f"{table} has no row for {lacking}, so no fields.")
         if self._unused:
-            notices.append(f"{table} has rows for files that are not there: {named(self._unused)}.")
+            unused = named(self._unused, NAMED_FILES)
+            notices.append(f"{table} has rows for files that are not there: {unused}.")
         return notices
 
 

@@ -10,15 +10,15 @@ from pathlib import Path
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress, silent
-from wvtui.engine.corpus.files import CorpusFile, as_files, content_digest, files_in
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.phrase_learning import write_phrased_stream
-from wvtui.engine.corpus.phrases import GivenPhrases
-from wvtui.engine.corpus.stream import Stream, cached_stream
+from wvtui.engine.corpus.files import CorpusFile, as_files, content_digest, files_in, locate
+from wvtui.engine.corpus.phrases import GivenPhrases, write_phrased_stream
+from wvtui.engine.corpus.stream import Stream, cached_stream, open_stream
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import VERSION
 from wvtui.engine.corpus.views import write_filtered, write_frequent
 from wvtui.engine.io.sources import Source, file_at
 from wvtui.engine.io.word_lists import word_list
+from wvtui.engine.jobs.child import run_job
 from wvtui.engine.storage.digests import digest, file_digest, file_state
 
 _LATER_STEPS = ("where", "phrases", "phrase_threshold", "max_words")
@@ -114,3 +114,17 @@ def _require_unchanged(files: Sequence[CorpusFile], states: Sequence[object]) ->
             raise WvtuiError(
                 f"{file.path} changed while it was read. Try again once it is complete."
             )
+
+
+def open_corpus(
+    corpus: Sequence[str | Path], options: TextOptions, progress: Progress = silent
+) -> Stream:
+    """`prepare_stream` in a child process, for a caller that must not import numba."""
+
+    folder = run_job(
+        f"{__name__}:prepare_job",
+        progress,
+        corpus=list(map(str, locate(corpus))),
+        options=options.values(),
+    )
+    return open_stream(Path(folder))

@@ -11,10 +11,9 @@ from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus import readers
 from wvtui.engine.corpus.files import CorpusFile
 from wvtui.engine.corpus.metadata import Metadata
-from wvtui.engine.corpus.notices import Findings
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.readers.document import Document, Pieces
-from wvtui.engine.corpus.readers.table import table_documents, table_hints
+from wvtui.engine.corpus.readers.base import Document, Pieces, ReadingLog
+from wvtui.engine.corpus.readers.document_table import table_documents, table_hints
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io import compression, tables
 from wvtui.engine.io.decoding import Text, decoded, detect_encoding
 from wvtui.engine.io.signatures import ZIP_MARKS, Unreadable, is_tar, refuse_known
@@ -65,13 +64,13 @@ class _Entry(NamedTuple):
 
 
 def read_documents(
-    files: Sequence[CorpusFile], options: TextOptions, findings: Findings, progress: Progress
+    files: Sequence[CorpusFile], options: TextOptions, log: ReadingLog, progress: Progress
 ) -> Generator[Document, None, None]:
     """A document's text must be gone through before the next document is asked for."""
-    entries = _entries(files, options, findings)
+    entries = _entries(files, options, log)
     metadata = Metadata(options, [e.name for e in entries]) if options.metadata else None
-    reader = _Reader(options, findings, progress, is_alone=len(entries) == 1)
-    for entry, content, text in _small_texts(entries, options, findings):
+    reader = _Reader(options, log, progress, is_alone=len(entries) == 1)
+    for entry, content, text in _small_texts(entries, options, log):
         documents = reader.documents(entry, content, text)
         if options.unit == "file":
             documents = _as_one(documents)
@@ -89,19 +88,19 @@ def read_documents(
                     document.fields = {**fields, **document.fields}
                 yield document
         except Unreadable as error:
-            _skip(entry, error, findings)
+            _skip(entry, error, log)
         finally:
             documents.close()
-    findings.remarks += metadata.notices() if metadata else []
+    log.remarks += metadata.notices() if metadata else []
 
 
-def _entries(files: Sequence[CorpusFile], options: TextOptions, findings: Findings) -> list[_Entry]:
+def _entries(files: Sequence[CorpusFile], options: TextOptions, log: ReadingLog) -> list[_Entry]:
     sizes = [file.path.stat().st_size if file.is_file else 0 for file in files]
     entries, before, total = [], 0, sum(sizes) or 1
     for file, size in zip(files, sizes, strict=True):
         if not file.is_file:
             kind = "a link to nowhere" if file.path.is_symlink() else "a device or a pipe"
-            findings.skipped[kind].append(file.name)
+            log.skipped[kind].append(file.name)
         elif not file.is_metadata(options.metadata):
             is_archive = size > _SMALL_BYTES or _may_be_archive(file)
             whole = Source(file.path, label=file.label)
@@ -125,7 +124,7 @@ def _may_be_archive(file: CorpusFile) -> bool:
 
 
 def _small_texts(
-    entries: Iterable[_Entry], options: TextOptions, findings: Findings
+    entries: Iterable[_Entry], options: TextOptions, log: ReadingLog
 ) -> Iterator[tuple[_Entry, bytes | None, Text | None]]:
     """Each entry with its content if that is small, and its text if that is simply UTF-8.
 
@@ -138,7 +137,7 @@ def _small_texts(
         try:
             content = read_small(entry.source, _SMALL_BYTES)
         except Unreadable as error:
-            _skip(entry, error, findings)
+            _skip(entry, error, log)
             continue
         if content is not None:
             batch.append((entry, content))
@@ -164,9 +163,9 @@ def _decoded_together(
 
 class _Reader:
     def __init__(
-        self, options: TextOptions, findings: Findings, progress: Progress, *, is_alone: bool
+        self, options: TextOptions, log: ReadingLog, progress: Progress, *, is_alone: bool
     ) -> None:
-        self._options, self._findings, self._progress = options, findings, progress
+        self._options, self._log, self._progress = options, log, progress
         self._files, self._is_alone = 0, is_alone
 
     def documents(
@@ -193,18 +192,18 @@ class _Reader:
     def _of_file(self, opened: Opened) -> Iterator[Iterable[Document]]:
         if tables.is_binary_table(opened.beginning):
             with tables.open_table(opened, table_hints(self._options)) as table:
-                yield table_documents(table, self._options, self._findings)
+                yield table_documents(table, self._options, self._log)
         else:
             yield self._of_text(decoded(opened, self._options.encoding))
 
     def _of_text(self, text: Text) -> Iterator[Document]:
         name = readers.reader_for(text, self._options, is_alone=self._is_alone)
-        if name == "text" and self._findings.checks_wrapping:
-            self._findings.wrapped.append(is_hard_wrapped(text.beginning))
+        if name == "text" and self._log.checks_wrapping:
+            self._log.wrapped.append(is_hard_wrapped(text.beginning))
         try:
-            yield from readers.READERS[name].read(text, self._options, self._findings)
+            yield from readers.READERS[name].read(text, self._options, self._log)
         finally:
-            self._findings.note(text, name)
+            self._log.note(text, name)
 
     def _reported(self, pieces: Pieces, entry: _Entry, opened: Opened) -> Pieces:
         for piece in pieces:
@@ -229,7 +228,7 @@ def _as_one(documents: Generator[Document, None, None]) -> Generator[Document, N
         documents.close()
 
 
-def _skip(entry: _Entry, error: Unreadable, findings: Findings) -> None:
+def _skip(entry: _Entry, error: Unreadable, log: ReadingLog) -> None:
     if entry.is_required:
         raise WvtuiError(str(error)) from error
-    findings.skipped[error.kind].append(entry.name)
+    log.skipped[error.kind].append(entry.name)

@@ -18,12 +18,11 @@ from wvtui.engine.corpus.blocks import Block, blocks_of
 from wvtui.engine.corpus.documents import Field, column_bytes, field_file, read_column
 from wvtui.engine.corpus.encoder import Encoder
 from wvtui.engine.corpus.files import CorpusFile
-from wvtui.engine.corpus.frequency_order import finish_stream
 from wvtui.engine.corpus.kernels import SKIPPED
-from wvtui.engine.corpus.notices import Findings
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.readers.base import Document, ReadingLog
 from wvtui.engine.corpus.reading import read_documents
+from wvtui.engine.corpus.stream import finish_stream
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import GIVEN, LEMMA, VERSION
 from wvtui.engine.io.decoding import first_bad_byte, misread_error, misread_utf8
 from wvtui.engine.storage.arrays import ArrayWriter
@@ -147,11 +146,11 @@ def _write(
     notices: list[str],
     progress: Progress,
 ) -> None:
-    encoder, findings, is_given = Encoder(options), Findings(options), False
+    encoder, log, is_given = Encoder(options), ReadingLog(options), False
     with ExitStack() as stack:
         ids = stack.enter_context(ArrayWriter(folder / "ids.npy", np.uint32))
         writer = DocumentWriter(folder, stack)
-        read = stack.enter_context(closing(read_documents(files, options, findings, progress)))
+        read = stack.enter_context(closing(read_documents(files, options, log, progress)))
         for block, block_ids, breaks in encoder.encode(blocks_of(read, options.unit)):
             is_given = is_given or GIVEN.encode() in block.text
             if not ids.rows and len(block_ids) and not options.language:
@@ -165,7 +164,7 @@ def _write(
             writer.add(block, breaks)
 
     counts, words = encoder.counts, list(encoder.words)
-    notices = notices + findings.notices() + _check_encoding(encoder, findings, options)
+    notices = notices + log.notices() + _check_encoding(encoder, log, options)
     del encoder
     if not is_given:
         notices += _check_spacing(words, counts, options, is_final=True)
@@ -181,8 +180,8 @@ def _write(
         "content": content,
         "tokenizer_version": VERSION,
         "options": options.values(),
-        "encodings": sorted(findings.encodings),
-        "hard_wrapped": findings.hard_wrapped,
+        "encodings": sorted(log.encodings),
+        "hard_wrapped": log.hard_wrapped,
         "notices": notices + more,
     }
     finish_stream(folder, words, counts, about, progress)
@@ -222,7 +221,7 @@ def _check_lengths(too_long: int, others: int) -> list[str]:
     return [notice] if too_long else []
 
 
-def _check_encoding(encoder: Encoder, findings: Findings, options: TextOptions) -> list[str]:
+def _check_encoding(encoder: Encoder, log: ReadingLog, options: TextOptions) -> list[str]:
     """UTF-8 that was misread, here or by whoever saved the file, shows in the words."""
     misread = misread_utf8(encoder.foreign_chunks, "cp1252")
     if not misread.count:
@@ -230,12 +229,12 @@ def _check_encoding(encoder: Encoder, findings: Findings, options: TextOptions) 
     example = misread.example.lstrip(GIVEN)
     is_usual = misread.share > _MISREAD_OF_FOREIGN
     if is_usual and misread.count > _MISREAD_OF_ALL * encoder.chunks_when_sampled:
-        for source in findings.guessed.get("cp1252", [])[:1]:
+        for source in log.guessed.get("cp1252", [])[:1]:
             if first_bad_byte(source, "utf-8"):
                 raise misread_error(source, example)
         if not options.encoding:
             raise WvtuiError(
-                f"The corpus has words such as '{example}'{findings.place_of(example)}: it is "
+                f"The corpus has words such as '{example}'{log.place_of(example)}: it is "
                 "UTF-8 that was once read as Windows-1252, and saved again. Get the original, or "
                 "mend it with a tool such as ftfy. --encoding utf-8 takes it as it is."
             )

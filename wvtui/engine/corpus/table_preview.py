@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wvtui.engine.corpus.files import files_in, locate
-from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.readers import reader_for
-from wvtui.engine.corpus.readers.table import find_header, needs_text_field, table_hints
+from wvtui.engine.corpus.readers.document_table import find_header, needs_text_field, table_hints
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io import tables
 from wvtui.engine.io.decoding import decoded
 from wvtui.engine.io.signatures import Unreadable
 from wvtui.engine.io.sources import Source, open_source, sources_in
-from wvtui.engine.io.tables.table import Table
+from wvtui.engine.io.tables.rows import Table
 from wvtui.engine.storage.vocabulary import fold
 
 _ROWS, _CELL_CHARACTERS = 30, 200

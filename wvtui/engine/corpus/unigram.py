@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def keep_chances(counts: np.ndarray, sample: float) -> np.ndarray:
+def keep_probabilities(counts: np.ndarray, sample: float) -> np.ndarray:
     """√(t/f) + t/f for a word of frequency f, as word2vec's code has it (not its paper)."""
     if not sample:
         return np.ones(len(counts))
@@ -11,6 +11,6 @@ def keep_chances(counts: np.ndarray, sample: float) -> np.ndarray:
     return np.asarray(np.minimum(np.sqrt(ratio) + ratio, 1))
 
 
-def noise_chances(counts: np.ndarray) -> np.ndarray:
+def noise_distribution(counts: np.ndarray) -> np.ndarray:
     weights = counts**0.75
     return np.asarray(weights / weights.sum())

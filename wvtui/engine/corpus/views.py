@@ -12,8 +12,7 @@ from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus import documents as stored
 from wvtui.engine.corpus.conditions import Condition, matches, parse_conditions
 from wvtui.engine.corpus.documents import Documents, Field, column_bytes, copy_documents, field_file
-from wvtui.engine.corpus.frequency_order import finish_stream
-from wvtui.engine.corpus.stream import BREAK, Stream, cached_stream
+from wvtui.engine.corpus.stream import BREAK, Stream, cached_stream, finish_stream
 from wvtui.engine.storage.arrays import ArrayWriter, save_array
 from wvtui.engine.storage.digests import digest
 from wvtui.engine.storage.records import Record, write_record
@@ -44,17 +43,17 @@ def write_frequent(folder: Path, whole: Stream, words: int, progress: Progress) 
 
 
 def _holding(condition: Condition, values: list[str]) -> np.ndarray:
-    loss_sum = Counter(values)
+    counts = Counter(values)
     # A mistyped value would silently leave a group out.
-    if condition.relation in ("=", "!=") and ", ".join(condition.values) not in loss_sum:
+    if condition.relation in ("=", "!=") and ", ".join(condition.values) not in counts:
         for wanted in condition.values:
-            if not any(matches(value, wanted) for value in loss_sum):
-                known = ", ".join(f"'{value[:40]}'" for value, _ in loss_sum.most_common(_LISTED))
-                more = ", …" if len(loss_sum) > _LISTED else ""
+            if not any(matches(value, wanted) for value in counts):
+                known = ", ".join(f"'{value[:40]}'" for value, _ in counts.most_common(_LISTED))
+                more = ", …" if len(counts) > _LISTED else ""
                 raise WvtuiError(
                     f"No document has '{wanted}' in {condition.field}. Its values: {known}{more}."
                 )
-    verdicts = {value: condition.holds(value) for value in loss_sum}
+    verdicts = {value: condition.holds(value) for value in counts}
     return np.fromiter(map(verdicts.__getitem__, values), bool, len(values))
 
 

@@ -19,7 +19,7 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.evaluation.items import Benchmark, Pair, Pairs, Question, Questions
 from wvtui.engine.io.sources import Source, is_hidden, open_source, sources_in
 from wvtui.engine.io.tables import SUFFIXES, open_table
-from wvtui.engine.io.tables.table import (
+from wvtui.engine.io.tables.rows import (
     BLANKS,
     Hints,
     Items,

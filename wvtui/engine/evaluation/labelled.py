@@ -5,15 +5,7 @@ from dataclasses import dataclass
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.sources import file_at
 from wvtui.engine.io.tables import table_in
-from wvtui.engine.io.tables.table import (
-    BETWEEN_ITEMS,
-    Hints,
-    Items,
-    Row,
-    Table,
-    number,
-    usual_width,
-)
+from wvtui.engine.io.tables.rows import BETWEEN_ITEMS, Hints, Items, Row, Table, number, usual_width
 from wvtui.engine.storage.vocabulary import fold
 
 MAX_CHARACTERS = 200_000_000

@@ -15,7 +15,7 @@ from wvtui.engine.io import tables
 from wvtui.engine.io.decoding import decoded, decoding_notices
 from wvtui.engine.io.sources import file_at, only_source, open_source
 from wvtui.engine.io.tables.json_records import is_json, json_document
-from wvtui.engine.io.tables.table import Hints, Row, Table, number, title_notes, usual_width
+from wvtui.engine.io.tables.rows import Hints, Row, Table, number, title_notes, usual_width
 from wvtui.engine.storage.vocabulary import fold
 
 _REMARK = re.compile(r'[" ]*# |```')

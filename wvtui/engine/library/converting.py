@@ -15,8 +15,8 @@ from wvtui.engine.storage.atomic import building
 from wvtui.engine.storage.digests import digest, file_stamp
 from wvtui.engine.storage.home import find_cache, own_cache, refuse_unshared
 from wvtui.engine.storage.records import FORMAT
-from wvtui.engine.vectors.format_detection import choose_source, source_at
-from wvtui.engine.vectors.key_files import companion_of
+from wvtui.engine.vectors.format_detection import choose_source, place_digest, source_at
+from wvtui.engine.vectors.formats.key_files import companion_of
 
 CACHE = "vectors"
 
@@ -83,11 +83,6 @@ def require_source(reference: str) -> Source:
         f"There is no model or file '{reference}'. `wvtui list` shows your models, "
         "`wvtui download` those to be had, and wiki-mini is always there."
     )
-
-
-def place_digest(source: Source) -> str:
-    """What the names of all conversions of this file begin with."""
-    return digest(str(source.path.resolve()), source.member)
 
 
 def _state(source: Source) -> str:

@@ -12,11 +12,10 @@ from wvtui.engine.jobs.child import run_job
 from wvtui.engine.library import model_archive
 from wvtui.engine.library.converting import convert, require_source
 from wvtui.engine.library.downloads import address_locked, fetch
-from wvtui.engine.library.opening import stored_folder
 from wvtui.engine.runs.run import require_free_name
 from wvtui.engine.storage.atomic import building
 from wvtui.engine.storage.digests import digest
-from wvtui.engine.storage.home import own_cache, own_folder
+from wvtui.engine.storage.home import own_cache, own_folder, stored_folder
 from wvtui.engine.vectors.format_detection import SeveralFiles, source_at
 from wvtui.engine.vectors.formats import WRITERS
 from wvtui.engine.vectors.model import Model

@@ -1,4 +1,4 @@
-"""Every model and run that a name reaches."""
+"""The stored models: which there are, how each was made, and whether it is intact."""
 
 import os
 from contextlib import suppress
@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wvtui.engine.common.errors import WvtuiError, explained
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.corpus import saved_with_model
 from wvtui.engine.runs.run import Run, is_run
 from wvtui.engine.runs.status import State
-from wvtui.engine.storage.home import named_folders
+from wvtui.engine.storage.home import home, named_folders
 from wvtui.engine.storage.records import Record
-from wvtui.engine.vectors.model import Model
-from wvtui.engine.vectors.sides import sides_of
+from wvtui.engine.vectors.model import Model, sides_of
 from wvtui.engine.vectors.store import current_snapshot, open_store
 
 _INTERNAL = ("checkpoint", "run", "has_counts", "has_checksums", "fingerprint")
@@ -85,4 +86,21 @@ def _entry(folder: Path) -> Entry:
         return Entry(run.name, State.FAILED, 0.0, shared=not run.is_own, error=str(error))
     return Entry(
         run.name, status.state, status.progress, words, dim, algorithm, not run.is_own, status.error
+    )
+
+
+def verify(model: Model, progress: Progress = silent) -> str:
+    """Raises an error that names a damaged file. Returns a sentence on how sure the result is."""
+    assert model.folder
+    with explained():
+        model.check.everything(progress)
+        saved_with_model.require_present(model.about, model.folder)
+        saved_with_model.checked_folder(model.folder)
+    if model.folder.is_relative_to(home() / "cache") and model.about.source:
+        return f"The converted copy of {model.name} is intact. The file itself has no checksums."
+    if model.check.method == "checksums":
+        return f"{model.name} is intact: all its arrays match their checksums."
+    return (
+        f"No damage was found in {model.name}. It has storage format 1, without checksums, so its "
+        "vectors were compared with their norms, which a changed sign or last digit escapes."
     )

@@ -21,14 +21,14 @@ from wvtui.engine.corpus import saved_with_model
 from wvtui.engine.io.archives import open_member
 from wvtui.engine.io.sources import Source, naming_damage, sources_in
 from wvtui.engine.jobs.processes import NOBODY
-from wvtui.engine.library.verifying import verify
+from wvtui.engine.library.listing import verify
 from wvtui.engine.runs.events import Log, rewind_logs
 from wvtui.engine.runs.run import Run, is_run
 from wvtui.engine.runs.status import State, write_status
 from wvtui.engine.storage.checksums import checksum_files, has_checksums
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import open_store
-from wvtui.engine.vectors.writer import Outlet, require_free
+from wvtui.engine.vectors.writer import VectorWriter, require_free
 
 FORMAT_NAME = "wvtui"
 
@@ -50,14 +50,14 @@ Content = tuple[BinaryIO, int]
 def write_archive(model: Model, path: Path, progress: Progress, *, replace: bool) -> list[str]:
     """Returns what the user should know."""
     with ExitStack() as pending:
-        outlet = Outlet(model, path, replace, progress, pending)
+        writer = VectorWriter(model, path, replace, progress, pending)
         with _contents(model, progress) as contents:
             if path.suffix.lower() == ".zip":
                 for name, content in contents.items():
-                    with outlet.file(name) as member:
+                    with writer.file(name) as member:
                         member.writelines(_blocks(content, "writing", progress))
             else:
-                with outlet.file() as file:
+                with writer.file() as file:
                     file.writelines(_tar(contents, progress))
         require_free(path, replace=replace)  # it may have appeared meanwhile
     assert model.folder

@@ -13,11 +13,11 @@ from wvtui.engine.contextual.occurrences import (
     marked,
     typed_passages,
 )
-from wvtui.engine.contextual.options import ContextOptions, DistillOptions
+from wvtui.engine.contextual.transformer_options import ContextOptions, DistillOptions
 from wvtui.engine.corpus.files import as_files
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.preparing import open_corpus
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.jobs.child import run_job
-from wvtui.engine.library.opening import open_corpus
 from wvtui.engine.runs.run import require_free_name
 from wvtui.engine.storage.about import CorpusInfo
 from wvtui.engine.storage.atomic import building

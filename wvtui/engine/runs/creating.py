@@ -8,12 +8,10 @@ from pathlib import Path
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.files import as_files, content_digest, files_in, locate, save_pipes
-from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.stream import find_stream, model_options
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io.sources import Source
 from wvtui.engine.jobs.processes import Process
-from wvtui.engine.library.converting import place_digest
-from wvtui.engine.library.opening import stored_folder
 from wvtui.engine.runs.inputs import base_record
 from wvtui.engine.runs.run import (
     NameInUse,
@@ -25,11 +23,11 @@ from wvtui.engine.runs.run import (
 )
 from wvtui.engine.runs.status import State, Status, write_status
 from wvtui.engine.storage.atomic import building
-from wvtui.engine.storage.home import home, own_folder
+from wvtui.engine.storage.home import home, own_folder, stored_folder
 from wvtui.engine.training.distributed.rank import current_rank
 from wvtui.engine.training.gpu.device_spec import spec_of
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
-from wvtui.engine.vectors.format_detection import source_at
+from wvtui.engine.vectors.format_detection import place_digest, source_at
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import current_snapshot, open_store
 

@@ -24,21 +24,21 @@ _POLL_SECONDS = 0.2
 
 def serve(rank_info: RankInfo, rendezvous: str) -> NoReturn:
     group = Group(rank_info, rendezvous)
-    pulse = group.pulse
+    heartbeat = group.heartbeat
 
     def pass_on(request: Request) -> None:
         """The leader needs all ranks for its last checkpoint, and may not have had the signal."""
         if request == Request.STOP:
-            pulse.stop_wanted = True
+            heartbeat.stop_wanted = True
 
     with handling_signals(pass_on):
         threading.Thread(target=_work, args=(group,), daemon=True).start()
-        while not pulse.ended.wait(_POLL_SECONDS):  # another thread may have caught the signal
+        while not heartbeat.ended.wait(_POLL_SECONDS):  # another thread may have caught the signal
             pass
         # Beside the leader, a failure would have torchrun end it before it has said why.
-        speaks_for_leader = pulse.is_unfinished and rank_info.rank >= rank_info.local_ranks
+        speaks_for_leader = heartbeat.is_unfinished and rank_info.rank >= rank_info.local_ranks
         # The worker may be deep in a collective, so there is no orderly exit.
-        os._exit(1 if pulse.trouble or speaks_for_leader else 0)
+        os._exit(1 if heartbeat.trouble or speaks_for_leader else 0)
 
 
 def _work(group: Group) -> None:
@@ -46,23 +46,23 @@ def _work(group: Group) -> None:
         with explained():
             _train(group)
     except WvtuiError as error:
-        group.pulse.end(str(error))
+        group.heartbeat.end(str(error))
     except Exception as error:  # noqa: BLE001 (whatever it is, the leader must learn of it)
-        if not group.pulse.ended.is_set():
+        if not group.heartbeat.ended.is_set():
             traceback.print_exc()
-        group.pulse.end(f"{error!r}.")
+        group.heartbeat.end(f"{error!r}.")
 
 
 def _train(group: Group) -> None:
     meter = Meter()
-    group.pulse.tell = meter.read
+    group.heartbeat.tell = meter.read
     key, settings = group.order()
     if not (stream := find_stream(key)):
         raise WvtuiError("The corpus is not in its workspace. All ranks must share WVTUI_HOME.")
     settings = replace(settings, threads=min(settings.threads, permitted_cpus()))
     chosen, placement = placed(plan(stream, settings), group.rank_info)
     meter.uuids = placement.uuids
-    problem = word2vec.pose(stream, chosen.settings)
+    problem = word2vec.build_problem(stream, chosen.settings)
     word2vec_replica(group, problem, chosen.settings).serve()
 
 

@@ -128,5 +128,5 @@ class Heartbeat:
                     self._log_usage()
 
     def _log_usage(self) -> None:
-        other_ranks = group.pulse.heard if (group := rank.joined) else []
+        other_ranks = group.heartbeat.heard if (group := rank.joined) else []
         append_event(self._folder, Log.USAGE, usage_event([self.meter.read(), *other_ranks]))

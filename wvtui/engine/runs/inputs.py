@@ -30,7 +30,7 @@ def base_record(base: Model) -> Record:
     return base.address | {"fingerprint": base.fingerprint, "phrases": phrases}
 
 
-def material_for(
+def load_inputs(
     recipe: Recipe, checkpoint: Model | None, progress: Progress
 ) -> tuple[Stream, WarmStart | None]:
     """From its first checkpoint on, a run has no more need of the model that it began with."""

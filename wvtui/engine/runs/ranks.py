@@ -31,7 +31,7 @@ def torchrun_ranks() -> Iterator[None]:
 
     If the block raises, torchrun fails on every machine.
     """
-    rank_info = seats.torchrun_seat()
+    rank_info = seats.torchrun_rank()
     with ending_with_agent():
         if rank_info.rank:
             from wvtui.engine.runs.follower import serve
@@ -93,8 +93,8 @@ def when_stuck(group: "Group", give_up: Callable[[WvtuiError], None]) -> None:
     """If a rank is lost, and the main thread does not notice, say so and end the process."""
 
     def watch() -> None:
-        group.pulse.ended.wait()
-        if trouble := group.pulse.trouble:
+        group.heartbeat.ended.wait()
+        if trouble := group.heartbeat.trouble:
             time.sleep(_GRACE_SECONDS)
             if seats.joined is group:
                 try:
@@ -113,7 +113,7 @@ def _leading(rank_info: RankInfo, rendezvous: str) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        group.pulse.is_unfinished = True
+        group.heartbeat.is_unfinished = True
         raise
     finally:
         group.leave()

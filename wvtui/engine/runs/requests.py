@@ -22,22 +22,22 @@ def signal_requests() -> dict[signal.Signals, Request | None]:
     return {signal.SIGHUP: None, **SIGNALS, **dict.fromkeys(shutdown_signals(), Request.STOP)}
 
 
-class Orders:
+class PendingRequests:
     def __init__(self, run: Run) -> None:
         self._run = run
         self.signalled: set[Request] = set()
 
-    def stand(self, request: Request) -> bool:
-        if request == Request.STOP and rank.joined and rank.joined.pulse.stop_wanted:
+    def is_pending(self, request: Request) -> bool:
+        if request == Request.STOP and rank.joined and rank.joined.heartbeat.stop_wanted:
             return True
         return request in self.signalled or self._run.request_file(request).exists()
 
     def take(self, request: Request) -> bool:
-        """Whether the request stood. It no longer does, unless it is another rank's stop."""
-        if stood := self.stand(request):
+        """Whether the request was_pending. It no longer does, unless it is another rank's stop."""
+        if was_pending := self.is_pending(request):
             self.signalled.discard(request)
             self._run.request_file(request).unlink(missing_ok=True)
-        return stood
+        return was_pending
 
 
 @contextmanager
@@ -51,11 +51,11 @@ def signals_held() -> Iterator[None]:
 
 
 @contextmanager
-def listening(run: Run) -> Iterator[Orders]:
-    """While the block lasts, signals become orders."""
-    orders = Orders(run)
-    with handling_signals(orders.signalled.add):
-        yield orders
+def listening(run: Run) -> Iterator[PendingRequests]:
+    """While the block lasts, signals become requests."""
+    requests = PendingRequests(run)
+    with handling_signals(requests.signalled.add):
+        yield requests
 
 
 @contextmanager

@@ -17,10 +17,10 @@ from wvtui.engine.jobs.processes import Process
 from wvtui.engine.runs.control import claimed
 from wvtui.engine.runs.events import rewind_logs
 from wvtui.engine.runs.heartbeat import Heartbeat, Superseded
-from wvtui.engine.runs.inputs import material_for
+from wvtui.engine.runs.inputs import load_inputs
 from wvtui.engine.runs.ranks import local_ranks, when_stuck
 from wvtui.engine.runs.recording import Recorder
-from wvtui.engine.runs.requests import Orders, listening
+from wvtui.engine.runs.requests import PendingRequests, listening
 from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State
 from wvtui.engine.storage.about import RunInfo
@@ -41,12 +41,12 @@ class _Stopped(Exception):
 
 def execute(run: Run, **machine_settings: object) -> None:
     """Start or continue the run in this process. Its status then tells how it ended."""
-    with listening(run) as orders, claimed(run, **machine_settings):
+    with listening(run) as requests, claimed(run, **machine_settings):
         status = replace(run.status(), process=Process.of(os.getpid()), error=None)
         heartbeat = Heartbeat(run.folder, replace(status, state=State.PREPARING))
         try:
             with explained(), ExitStack() as ranks:
-                _Runner(run, heartbeat, orders, ranks).work()
+                _Runner(run, heartbeat, requests, ranks).work()
         except Superseded:
             heartbeat.end()
         except _Stopped:
@@ -68,8 +68,10 @@ def _give_up(heartbeat: Heartbeat, error: WvtuiError) -> None:
 
 
 class _Runner:
-    def __init__(self, run: Run, heartbeat: Heartbeat, orders: Orders, ranks: ExitStack) -> None:
-        self._run, self._heartbeat, self._orders, self._ranks = run, heartbeat, orders, ranks
+    def __init__(
+        self, run: Run, heartbeat: Heartbeat, requests: PendingRequests, ranks: ExitStack
+    ) -> None:
+        self._run, self._heartbeat, self._requests, self._ranks = run, heartbeat, requests, ranks
 
     def work(self) -> None:
         began = time.monotonic()
@@ -94,7 +96,7 @@ class _Runner:
         checkpoint = open_store(folder) if current_snapshot(folder) else None
         if not recipe.stream:  # else there is nothing to read
             start_gpu_early(recipe.corpus, recipe.asked, _rank_info(recipe.asked))
-        stream, warm_start = material_for(recipe, checkpoint, self._report)
+        stream, warm_start = load_inputs(recipe, checkpoint, self._report)
         machine = {name: getattr(recipe.asked, name) for name in MACHINE_SETTINGS}
         chosen = plan(stream, replace(recipe.settings, **machine) if checkpoint else recipe.asked)
         left = 1 - checkpoint.progress if checkpoint else 1
@@ -119,7 +121,7 @@ class _Runner:
         """
         self._report("checking the device", None)
         settings, rank_info, seconds = chosen.settings, _rank_info(chosen.settings), None
-        if settings.method.has_gpu_kernel(settings):
+        if settings.method.runs_on_gpu(settings):
             seconds = left * cpu_seconds(Workload.of(stream, settings), settings)
         chosen, placement = placed(chosen, rank_info, seconds)
         self._heartbeat.meter.uuids = placement.uuids
@@ -136,24 +138,26 @@ class _Runner:
         self._obey(None)
 
     def _obey(self, recorder: Recorder | None) -> None:
-        orders = self._orders
+        requests = self._requests
         self._heartbeat.require_ownership()
         _require_all_ranks()
-        if not any(map(orders.stand, Request)):
+        if not any(map(requests.is_pending, Request)):
             return
-        orders.take(Request.CHECKPOINT)
+        requests.take(Request.CHECKPOINT)
         if recorder:
             recorder.checkpoint()
-        if orders.stand(Request.PAUSE):
+        if requests.is_pending(Request.PAUSE):
             self._wait(recorder.clock_stopped() if recorder else nullcontext())
-        if orders.take(Request.STOP):
+        if requests.take(Request.STOP):
             raise _Stopped
 
     def _wait(self, idling: AbstractContextManager[None]) -> None:
         state = self._heartbeat.status.state
         self._heartbeat.update(state=State.PAUSED)
         with idling:
-            while self._orders.stand(Request.PAUSE) and not self._orders.stand(Request.STOP):
+            while self._requests.is_pending(Request.PAUSE) and not self._requests.is_pending(
+                Request.STOP
+            ):
                 self._heartbeat.require_ownership()
                 _require_all_ranks()
                 time.sleep(0.1)
@@ -167,8 +171,8 @@ def _rank_info(settings: Settings) -> rank.RankInfo:
 
 
 def _require_all_ranks() -> None:
-    if rank.joined and rank.joined.pulse.trouble:
-        raise rank.joined.pulse.trouble
+    if rank.joined and rank.joined.heartbeat.trouble:
+        raise rank.joined.heartbeat.trouble
 
 
 if __name__ == "__main__":

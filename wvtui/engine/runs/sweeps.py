@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus.files import as_files, is_pipe
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.preparing import open_corpus
 from wvtui.engine.corpus.stream import Stream, find_stream
-from wvtui.engine.library.opening import open_corpus
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.runs import control, creating
 from wvtui.engine.runs.run import Membership, Recipe, Request, Run, members_of, require_free_name
 from wvtui.engine.runs.status import State

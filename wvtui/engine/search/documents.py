@@ -9,12 +9,12 @@ import numpy as np
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus import saved_with_model
 from wvtui.engine.corpus.stream import Stream, model_stream
-from wvtui.engine.corpus.typed_text import model_tokenizer, refuse_long
-from wvtui.engine.corpus.unigram import keep_chances, noise_chances
+from wvtui.engine.corpus.tokenizer import model_tokenizer, refuse_long
+from wvtui.engine.corpus.unigram import keep_probabilities, noise_distribution
 from wvtui.engine.search.exact import best_rows
 from wvtui.engine.storage.arrays import map_array
 from wvtui.engine.vectors.model import Model, row_blocks, row_norms
-from wvtui.engine.vectors.trained import as_trained, has_table, table
+from wvtui.engine.vectors.store import as_trained, table
 
 _EXAMPLES = 4000
 """The text is read this many words long, in steps so small that chance evens out."""
@@ -28,11 +28,11 @@ def infer_vector(model: Model, rows: list[int]) -> np.ndarray:
     model.check.table("counts")
     model.check.words(rows)
     settings, generator = model.about.settings, np.random.default_rng(0)
-    chances = keep_chances(model.counts, settings["sample"])[rows]
-    passes = int(np.clip(_EXAMPLES / chances.sum(), settings["epochs"], _EXAMPLES))
-    readings, places = np.nonzero(generator.random((passes, len(rows))) < chances)
+    probabilities = keep_probabilities(model.counts, settings["sample"])[rows]
+    passes = int(np.clip(_EXAMPLES / probabilities.sum(), settings["epochs"], _EXAMPLES))
+    readings, places = np.nonzero(generator.random((passes, len(rows))) < probabilities)
     words = np.array(rows)[places]
-    noise = np.cumsum(noise_chances(model.counts))[:-1]
+    noise = np.cumsum(noise_distribution(model.counts))[:-1]
     negatives = np.searchsorted(noise, generator.random((len(words), settings["negative"])))
     targets, labels = np.column_stack((words, negatives)), np.eye(1 + settings["negative"])[0]
 
@@ -85,7 +85,7 @@ class DocumentAnswer:
 
 
 def has_documents(model: Model) -> bool:
-    return has_table(model, "documents")
+    return model.about.has_table("documents")
 
 
 def nearest_documents(model: Model, text: str, k: int = 10) -> DocumentAnswer:
@@ -132,7 +132,7 @@ def documents_like(model: Model, number: int, k: int = 10) -> DocumentAnswer:
 
 def _numbers(model: Model) -> np.ndarray:
     """Models of format 1 count only the lines that hold a token."""
-    if has_table(model, "document-numbers"):
+    if model.about.has_table("document-numbers"):
         return table(model, "document-numbers")
     return np.arange(1, len(table(model, "documents")) + 1)
 

@@ -40,7 +40,7 @@ _BLOCK_ROWS = 4096
 _FIRST_LOOK = 40
 
 
-class Trial:
+class RecallTest:
     """Words to search for, each with the cosine that its true neighbours reach."""
 
     def __init__(self, model: Model, rows: np.ndarray, progress: Progress) -> None:
@@ -105,10 +105,10 @@ def build_job(address: Record, trees: int | None, progress: Progress) -> None:
     model.check.everything(progress)
     trees = trees or int(np.clip(3e10 / (len(model) * (model.dim + 100)), 16, 64))
     with building(own_cache(CACHE, model.fingerprint), any_copy_serves=True) as folder:
-        forests = _plant(model, trees, folder, progress)
+        forests = _build_forests(model, trees, folder, progress)
         rows = _sample(model)
-        trial, split = Trial(model, rows, progress), max(1, 2 * len(rows) // 3)
-        search_k = trial.narrowest_search(forests, max(len(model) // 4, 100_000), slice(split))
+        test, split = RecallTest(model, rows, progress), max(1, 2 * len(rows) // 3)
+        search_k = test.narrowest_search(forests, max(len(model) // 4, 100_000), slice(split))
         unseen = slice(min(split, len(rows) - 1), None)
         units = model.unit_vectors(rows[-15:])
         scan = _typical_seconds(
@@ -118,7 +118,7 @@ def build_job(address: Record, trees: int | None, progress: Progress) -> None:
         report = IndexReport(
             trees,
             search_k,
-            recall=round(float(trial.recalls(forests, search_k, unseen).mean()), 4),
+            recall=round(float(test.recalls(forests, search_k, unseen).mean()), 4),
             speedup=round(scan / search, 1),
             bytes=forest_bytes(folder),
             seconds=round(time.monotonic() - began, 1),
@@ -137,10 +137,12 @@ def check_job(progress: Progress) -> float:
     for forest in forests.parts:
         _fill(forest, model, silent)
         forest.annoy.build(4, 1)
-    return float(Trial(model, np.arange(20), silent).recalls(forests, 8000, slice(None)).mean())
+    return float(
+        RecallTest(model, np.arange(20), silent).recalls(forests, 8000, slice(None)).mean()
+    )
 
 
-def _plant(model: Model, trees: int, folder: Path, progress: Progress) -> Forests:
+def _build_forests(model: Model, trees: int, folder: Path, progress: Progress) -> Forests:
     node = 16 + 4 * model.dim
     items = node * len(model)
     branches = node * trees * (4 + _NODES_PER_FULL_LEAF * len(model) // (model.dim + 2))
@@ -158,12 +160,12 @@ def _plant(model: Model, trees: int, folder: Path, progress: Progress) -> Forest
         _fill(forest, model, progress)
     for forest in forests.parts:
         # In a thread, so that this one can report, and can take the signal that cancels.
-        grower = threading.Thread(target=forest.annoy.build, args=(trees, threads), daemon=True)
-        grower.start()
-        while grower.is_alive():
+        builder = threading.Thread(target=forest.annoy.build, args=(trees, threads), daemon=True)
+        builder.start()
+        while builder.is_alive():
             grown = (512 * sum(path.stat().st_blocks for path in paths) - items) / branches
             progress("growing trees", min(max(grown, 0), 0.99))
-            grower.join(0.1)
+            builder.join(0.1)
         if forest.annoy.get_n_trees() != trees:
             raise WvtuiError(f"Annoy could not finish the index of {model.name}. Is the disk full?")
     return forests

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from wvtui.engine.common.display import named
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.storage.vocabulary import TURKIC, WordTable, fold, lower_case, turkish_lower_case
 from wvtui.engine.vectors.model import Model
@@ -188,11 +189,6 @@ def with_direction(model: Model, word: str) -> Found | None:
         with suppress(UnknownWord):
             return found if np.linalg.norm((found := find_word(model, word)).vector) else None
     return None
-
-
-def named(words: list[str], most: int = 20) -> str:
-    more = f" and {len(words) - most:,} more" * (len(words) > most)
-    return ", ".join(words[:most]) + more
 
 
 def _notes(found: list[Found]) -> list[str]:

@@ -107,3 +107,16 @@ def find_cache(kind: str, key: str) -> Path | None:
     """The cache entry in the first workspace that has it."""
     candidates = (workspace / "cache" / kind / key for workspace in workspaces())
     return next(filter(is_readable, candidates), None)
+
+
+BUNDLED_MODEL = "wiki-mini"
+
+
+def stored_folder(reference: str) -> Path | None:
+    """The model's folder that a name or a path stands for, the bundled model's included."""
+    if folder := find_folder(reference):
+        return folder
+    if reference == BUNDLED_MODEL:
+        return PACKAGE_DATA / BUNDLED_MODEL
+    path = Path(os.path.expanduser(reference))  # noqa: PTH111 (Path's version raises on `~typo`)
+    return path.resolve() if reference and os.path.isfile(path / "current") else None  # noqa: PTH113

@@ -5,11 +5,12 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from wvtui.engine.common.display import named
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Options, argument
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.io.word_lists import WordList, notes_of, word_list
-from wvtui.engine.search.lookup import find_row, known_words, named
+from wvtui.engine.search.lookup import find_row, known_words
 from wvtui.engine.search.query import parse_query
 from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.report import Column, Dots, Report, Scale, Table, remarks

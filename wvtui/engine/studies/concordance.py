@@ -11,9 +11,9 @@ from wvtui.engine.common.options import Options, argument, option
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus.concordance import Line, Occurrences, find_id, find_occurrences
 from wvtui.engine.corpus.files import as_files, content_digest, files_in
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.preparing import open_corpus
 from wvtui.engine.corpus.stream import Stream, checked_stream, model_options, model_stream
-from wvtui.engine.library.opening import open_corpus
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.search.exact import best_rows, similarity
 from wvtui.engine.search.lookup import find_word
 from wvtui.engine.search.query import sum_words

@@ -7,8 +7,8 @@ from wvtui.engine.common.options import Options, argument, option
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.contextual.finding import SUGGESTED, find_transformer, require_extra
 from wvtui.engine.contextual.occurrences import Uses, checked_word, typed_passages
-from wvtui.engine.contextual.options import ContextOptions
-from wvtui.engine.corpus.options import FILE_SETTINGS, TextOptions
+from wvtui.engine.contextual.transformer_options import ContextOptions
+from wvtui.engine.corpus.text_options import FILE_SETTINGS, TextOptions
 from wvtui.engine.library import transformers
 from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.report import Column, Concordance, In, Lines, Report, Row, Scale, Table

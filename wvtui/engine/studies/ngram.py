@@ -6,12 +6,17 @@ from dataclasses import asdict, dataclass
 from wvtui.engine.common.errors import UsageError
 from wvtui.engine.common.options import Options, argument, option
 from wvtui.engine.common.progress import Progress
-from wvtui.engine.corpus.ngrams.counting import prepare_counts
-from wvtui.engine.corpus.ngrams.counts import NgramOptions
-from wvtui.engine.corpus.ngrams.model import LanguageModel, Scored, score_text
-from wvtui.engine.corpus.ngrams.perplexity import Perplexity, perplexity
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.library.ngrams import held_out_perplexity, open_ngrams
+from wvtui.engine.corpus.ngrams.counts import NgramOptions, prepare_counts
+from wvtui.engine.corpus.ngrams.language_model import (
+    LanguageModel,
+    Perplexity,
+    Scored,
+    held_out_perplexity,
+    open_ngrams,
+    perplexity,
+    score_text,
+)
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.studies.report import (
     Column,
     Dots,

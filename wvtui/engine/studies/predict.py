@@ -7,7 +7,7 @@ import numpy as np
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Options, argument
 from wvtui.engine.common.progress import Progress
-from wvtui.engine.corpus.unigram import noise_chances
+from wvtui.engine.corpus.unigram import noise_distribution
 from wvtui.engine.search.exact import best_rows
 from wvtui.engine.search.lookup import find_word
 from wvtui.engine.studies.report import (
@@ -23,7 +23,7 @@ from wvtui.engine.studies.study import (
     k_option,
 )
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.vectors.trained import as_trained, has_table, table
+from wvtui.engine.vectors.store import as_trained, table
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ class Prediction:
 
 
 def can_predict(model: Model) -> bool:
-    has_outputs = has_table(model, "context") or has_table(model, "nodes")
-    return has_outputs and not has_table(model, "singular-values")
+    has_outputs = model.about.has_table("context") or model.about.has_table("nodes")
+    return has_outputs and not model.about.has_table("singular-values")
 
 
 def predict(model: Model, word: str, k: int = 10) -> Prediction:
@@ -52,7 +52,7 @@ def predict(model: Model, word: str, k: int = 10) -> Prediction:
         )
     model = as_trained(model)
     found = find_word(model, word)
-    vector = table(model, "word")[found.row] if has_table(model, "word") else found.vector
+    vector = table(model, "word")[found.row] if model.about.has_table("word") else found.vector
     chances = context_chances(model, vector)
     model.check.words(rows := best_rows(chances, k))
     words = [Likely(model.words[row], float(chances[row])) for row in rows]
@@ -61,7 +61,7 @@ def predict(model: Model, word: str, k: int = 10) -> Prediction:
 
 def context_chances(model: Model, vector: np.ndarray) -> np.ndarray:
     """A distribution over the vocabulary, of the text as training saw it: after subsampling."""
-    if not has_table(model, "positions"):
+    if not model.about.has_table("positions"):
         return _chances(model, vector)
     # Windows are cut short at random, so the nearer a place, the more often it counts.
     positions = table(model, "positions")
@@ -74,15 +74,15 @@ def context_chances(model: Model, vector: np.ndarray) -> np.ndarray:
 
 
 def _chances(model: Model, vector: np.ndarray) -> np.ndarray:
-    if has_table(model, "nodes"):
+    if model.about.has_table("nodes"):
         return _leaf_chances(table(model, "tree"), table(model, "nodes") @ vector)
     scores = (table(model, "context") @ vector).astype(np.float64)
-    if has_table(model, "biases"):  # GloVe's score is a log count
+    if model.about.has_table("biases"):  # GloVe's score is a log count
         scores += table(model, "biases")[:, 1]
     elif model.counts is not None and model.about.settings.get("objective") != "softmax":
         # Negative sampling learns how much likelier a word is than it would be as noise.
         model.check.table("counts")
-        scores += np.log(noise_chances(model.counts))
+        scores += np.log(noise_distribution(model.counts))
     chances: np.ndarray = np.exp(scores - scores.max())
     return chances / float(chances.sum())
 

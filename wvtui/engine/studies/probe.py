@@ -9,15 +9,14 @@ from itertools import count
 
 import numpy as np
 
-from wvtui.engine.common.display import size
+from wvtui.engine.common.display import named, size
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Options, argument, option
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.common.resources import permitted_memory
-from wvtui.engine.corpus.tokenizer import Tokenizer
-from wvtui.engine.corpus.typed_text import model_tokenizer
+from wvtui.engine.corpus.tokenizer import Tokenizer, model_tokenizer
 from wvtui.engine.evaluation.labelled import Labelled, read_labelled
-from wvtui.engine.search.lookup import named, with_direction
+from wvtui.engine.search.lookup import with_direction
 from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.report import (
     Column,

@@ -18,8 +18,7 @@ from wvtui.engine.search.query import Query, parse_query
 from wvtui.engine.storage.vocabulary import fold
 from wvtui.engine.studies.settings_diff import Difference, differences, making_notes
 from wvtui.engine.vectors.model import Model
-from wvtui.engine.vectors.procrustes import Alignment, align
-from wvtui.engine.vectors.shared_words import rarities, shared_rows
+from wvtui.engine.vectors.procrustes import Alignment, align, rarities, shared_rows
 
 STANDS_OUT = 4.0
 """An excess that normal scatter gives to one word in 30,000."""

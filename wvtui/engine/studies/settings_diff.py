@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from wvtui.engine.corpus.options import FILE_SETTINGS
+from wvtui.engine.corpus.text_options import FILE_SETTINGS
 from wvtui.engine.storage.about import CorpusInfo
 from wvtui.engine.storage.records import Record
 from wvtui.engine.vectors.model import Model

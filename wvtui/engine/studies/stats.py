@@ -6,12 +6,11 @@ from dataclasses import asdict, dataclass
 from wvtui.engine.common.options import Options, argument, option
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.files import as_files
-from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.phrases import learned_phrases
-from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.corpus.preparing import open_corpus, prepare_stream
 from wvtui.engine.corpus.statistics import Statistics, statistics, zipf_curve
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.library.opening import open_corpus
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.studies.report import (
     Column,
     In,

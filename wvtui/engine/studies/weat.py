@@ -12,11 +12,12 @@ from itertools import combinations
 
 import numpy as np
 
+from wvtui.engine.common.display import named
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Options, argument
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.io.word_lists import WordList, notes_of, word_list
-from wvtui.engine.search.lookup import KnownWords, known_words, named
+from wvtui.engine.search.lookup import KnownWords, known_words
 from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.report import (
     Column,

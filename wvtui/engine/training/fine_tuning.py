@@ -12,9 +12,8 @@ from wvtui.engine.corpus.views import rows_in
 from wvtui.engine.storage.vocabulary import WordTable
 from wvtui.engine.training.settings import Settings, recipe_of
 from wvtui.engine.training.trainer import Tables
-from wvtui.engine.vectors.model import Model, row_blocks
-from wvtui.engine.vectors.shared_words import keeps_capitals
-from wvtui.engine.vectors.trained import has_table, table
+from wvtui.engine.vectors.model import Model, keeps_capitals, row_blocks
+from wvtui.engine.vectors.store import table
 
 _TOKENISING = ("tokenizer", "keep_case", "language", "lemmas")
 BINDING = ("dim", *_TOKENISING, "phrases", "min_n", "max_n", "buckets")
@@ -56,7 +55,7 @@ def settings_after(base: Model, given: Mapping[str, Any]) -> Settings:
     method = Settings.among(values).method
     if not method.has_loss:
         raise UsageError(
-            "SVD factorises all counts at once, so it cannot carry a model on. "
+            "SVD factorises all counts at once, so it cannot copy_rows a model on. "
             "Name both corpora in a new run, or add --algorithm skipgram."
         )
     gentle = {
@@ -92,14 +91,14 @@ class WarmStart:
         ordered = WordTable.of([words[row] for row in order.tolist()])
         return cls(base, ordered, counts[order], np.argsort(order)[: len(base)])
 
-    def learnt(self, name: str, settings: Settings) -> np.ndarray | None:
+    def base_table(self, name: str, settings: Settings) -> np.ndarray | None:
         """One of the model's further tables, if it has it, and by the same method."""
         own = self.base.about.settings
         methods = (Settings.among(own), settings)
         is_alike = len({(one.algorithm, one.method.module_name) for one in methods}) == 1
-        return table(self.base, name) if is_alike and has_table(self.base, name) else None
+        return table(self.base, name) if is_alike and self.base.about.has_table(name) else None
 
-    def carry(self, source: np.ndarray | None, target: np.ndarray) -> None:
+    def copy_rows(self, source: np.ndarray | None, target: np.ndarray) -> None:
         """Copy the model's rows to their places. The new words' rows stay as they are."""
         if source is not None:
             for block in row_blocks(source[: len(self.rows)]):

@@ -7,14 +7,14 @@ import numpy as np
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.stream import BREAK, Stream
-from wvtui.engine.corpus.typed_text import refuse_long, stream_tokenizer
+from wvtui.engine.corpus.tokenizer import refuse_long, stream_tokenizer
 from wvtui.engine.training.algorithms.word2vec import examples
 from wvtui.engine.training.sampling import ALWAYS, Sampling
 from wvtui.engine.training.schedule import Schedule
 from wvtui.engine.training.settings import Settings
 
 
-class Fate(StrEnum):
+class TokenStatus(StrEnum):
     KEPT = "kept"
     SUBSAMPLED = "subsampled"
     """Dropped this time, for being frequent."""
@@ -28,8 +28,8 @@ class Fate(StrEnum):
 class Token:
     word: str
     count: int
-    keep_chance: float
-    fate: Fate
+    keep_probability: float
+    status: TokenStatus
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Previewer:
         rows = [table.row(word) for word in words]
         ids = np.array([*(len(table) if row is None else row for row in rows), BREAK], np.uint32)
         key = int(Schedule(1, draw + 1, 1, self.settings.seed).spans(draw, draw + 1).keys[0])
-        centres = list(examples(ids, self._sampling, 0, len(words), key, lonely=True))
+        centres = list(examples(ids, self._sampling, 0, len(words), key, keep_isolated=True))
         windows = [
             Window(
                 example.position,
@@ -97,9 +97,9 @@ class Previewer:
 
     def _token(self, word: str, row: int | None, kept: bool) -> Token:
         if row is None:
-            return Token(word, 0, 0, Fate.UNKNOWN)
+            return Token(word, 0, 0, TokenStatus.UNKNOWN)
         count = int(self._stream.counts[row])
         if row >= self._sampling.words:
-            return Token(word, count, 0, Fate.RARE)
+            return Token(word, count, 0, TokenStatus.RARE)
         chance = int(self._sampling.keep[row]) / ALWAYS
-        return Token(word, count, chance, Fate.KEPT if kept else Fate.SUBSAMPLED)
+        return Token(word, count, chance, TokenStatus.KEPT if kept else TokenStatus.SUBSAMPLED)

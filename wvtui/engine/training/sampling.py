@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.corpus.unigram import keep_chances, noise_chances
+from wvtui.engine.corpus.unigram import keep_probabilities, noise_distribution
 from wvtui.engine.training.settings import Settings
 
 STRIDE = 0x9E3779B97F4A7C15
@@ -40,8 +40,8 @@ class Sampling:
 
     @classmethod
     def of(cls, counts: np.ndarray, *, window: int, negative: int, sample: float) -> Self:
-        keep = np.append(keep_chances(counts, sample) * ALWAYS, 0).astype(np.uint32)
-        return cls(window, negative, keep, alias_table(noise_chances(counts)))
+        keep = np.append(keep_probabilities(counts, sample) * ALWAYS, 0).astype(np.uint32)
+        return cls(window, negative, keep, alias_table(noise_distribution(counts)))
 
     @classmethod
     def under(cls, settings: Settings, stream: Stream) -> Self:
@@ -56,11 +56,11 @@ class Sampling:
         return len(self.alias)
 
 
-def alias_table(chances: np.ndarray) -> np.ndarray:
+def alias_table(probabilities: np.ndarray) -> np.ndarray:
     """Walker's alias method: exact draws in constant time, from a table the vocabulary's size."""
-    scaled = chances * len(chances)
+    scaled = probabilities * len(probabilities)
     small, large = np.flatnonzero(scaled < 1).tolist(), np.flatnonzero(scaled >= 1).tolist()
-    shares, aliases = scaled.tolist(), list(range(len(chances)))
+    shares, aliases = scaled.tolist(), list(range(len(probabilities)))
     while small and large:
         needy, donor = small.pop(), large[-1]
         aliases[needy] = donor

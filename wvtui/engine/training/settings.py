@@ -10,8 +10,8 @@ from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.common.limits import MAX_DIM
 from wvtui.engine.common.options import option
 from wvtui.engine.common.resources import permitted_cpus, permitted_memory
-from wvtui.engine.corpus.options import FILE_SETTINGS, TextOptions
 from wvtui.engine.corpus.stream import model_options
+from wvtui.engine.corpus.text_options import FILE_SETTINGS, TextOptions
 from wvtui.engine.training.algorithms import ALGORITHMS, PARTICULAR_SETTINGS, Algorithm
 from wvtui.engine.vectors.model import Model
 
@@ -22,7 +22,7 @@ _AMPLE_TOKENS, _MOST_REPEATS = 6_000_000, 10
 """A smaller corpus gets more epochs in proportion, up to a point."""
 _USUAL_GIGABYTES = 4.0
 _USUAL_SAMPLE = 1e-4
-_NEVER_THINNED_COUNT = 20
+_NEVER_SUBSAMPLED_COUNT = 20
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,9 @@ class Settings(TextOptions):
         repeats = min(max(_AMPLE_TOKENS / tokens, 1), _MOST_REPEATS)
         chosen: dict[str, Any] = {
             "window": 5,
-            "sample": min(1.0, max(_USUAL_SAMPLE, float(f"{_NEVER_THINNED_COUNT / tokens:.1g}"))),
+            "sample": min(
+                1.0, max(_USUAL_SAMPLE, float(f"{_NEVER_SUBSAMPLED_COUNT / tokens:.1g}"))
+            ),
             "threads": os.environ.get("WVTUI_THREADS") or permitted_cpus(),
             "device": os.environ.get("WVTUI_DEVICE") or "auto",
             "memory": max(0.3, min(_USUAL_GIGABYTES, round(permitted_memory() / 2e9, 1))),

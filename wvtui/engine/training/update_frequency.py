@@ -10,10 +10,10 @@ _MOST_CONTEXTS = 16
 
 def word2vec_updates(sampling: Sampling, *, pooled: bool) -> dict[str, np.ndarray]:
     """Pair updates per centre word, by table and row. `pooled` inputs meet outputs as one mean."""
-    centre, contexts = centre_chances(sampling), usual_contexts(sampling)
+    centre, contexts = centre_probabilities(sampling), usual_contexts(sampling)
     return {
         "vectors": contexts * (1 + sampling.negative) * centre,
-        "context": (1 if pooled else contexts) * output_chances(sampling),
+        "context": (1 if pooled else contexts) * output_frequencies(sampling),
     }
 
 
@@ -35,31 +35,33 @@ def usual_contexts(sampling: Sampling) -> int:
     return min(sampling.window + 1, _MOST_CONTEXTS)
 
 
-def centre_chances(sampling: Sampling) -> np.ndarray:
+def centre_probabilities(sampling: Sampling) -> np.ndarray:
     """Each word's share of the tokens that subsampling keeps."""
-    kept = _noise_chances(sampling) ** (4 / 3) * sampling.keep[:-1]
+    kept = _noise_distribution(sampling) ** (4 / 3) * sampling.keep[:-1]
     return np.asarray(kept / kept.sum())
 
 
-def output_chances(sampling: Sampling) -> np.ndarray:
+def output_frequencies(sampling: Sampling) -> np.ndarray:
     """How often a step has each word as its centre or among its negatives."""
-    return np.asarray(centre_chances(sampling) + sampling.negative * _noise_chances(sampling))
+    return np.asarray(
+        centre_probabilities(sampling) + sampling.negative * _noise_distribution(sampling)
+    )
 
 
-def node_chances(sampling: Sampling, tree: np.ndarray) -> np.ndarray:
+def node_probabilities(sampling: Sampling, tree: np.ndarray) -> np.ndarray:
     """For each inner node, the share of the centre words whose path leads through it."""
-    chances = centre_chances(sampling).tolist() + [0.0] * (sampling.words - 1)
+    probabilities = centre_probabilities(sampling).tolist() + [0.0] * (sampling.words - 1)
     for node, entry in enumerate(tree.tolist()):  # children come before their parents
-        chances[sampling.words + entry // 2] += chances[node]
-    return np.array(chances[sampling.words :])
+        probabilities[sampling.words + entry // 2] += probabilities[node]
+    return np.array(probabilities[sampling.words :])
 
 
 def kept_share(sampling: Sampling) -> float:
     """Centre words per token of the vocabulary."""
-    counts = _noise_chances(sampling) ** (4 / 3)
+    counts = _noise_distribution(sampling) ** (4 / 3)
     return float(counts @ sampling.keep[:-1] / (counts.sum() * ALWAYS))
 
 
-def _noise_chances(sampling: Sampling) -> np.ndarray:
+def _noise_distribution(sampling: Sampling) -> np.ndarray:
     own, other = sampling.alias[:, 0] / 2**32, sampling.alias[:, 1]
     return np.asarray((own + np.bincount(other, 1 - own, sampling.words)) / sampling.words)

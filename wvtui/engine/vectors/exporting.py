@@ -9,10 +9,9 @@ import numpy as np
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.storage.records import Record
 from wvtui.engine.vectors.formats import WRITERS, implementation
-from wvtui.engine.vectors.procrustes import Alignment, align, rotated
-from wvtui.engine.vectors.shared_words import shared_rows
+from wvtui.engine.vectors.procrustes import Alignment, align, rotated, shared_rows
 from wvtui.engine.vectors.store import open_address
-from wvtui.engine.vectors.writer import Outlet, require_free
+from wvtui.engine.vectors.writer import VectorWriter, require_free
 
 
 def write(
@@ -36,11 +35,11 @@ def write(
             folder = Path(pending.enter_context(scratch))
             model = rotated(alignment, folder, whole=format == "fasttext", progress=progress)
             notes = _remarks(alignment)
-        outlet = Outlet(model, path, replace, progress, pending, notes=notes)
-        implementation(WRITERS[format])(outlet)
-        for path in outlet.files:  # one may have appeared meanwhile
+        writer = VectorWriter(model, path, replace, progress, pending, notes=notes)
+        implementation(WRITERS[format])(writer)
+        for path in writer.files:  # one may have appeared meanwhile
             require_free(path, replace=replace)
-    return {"files": list(map(str, outlet.files)), "notes": outlet.notes}
+    return {"files": list(map(str, writer.files)), "notes": writer.notes}
 
 
 def _remarks(alignment: Alignment) -> list[str]:

@@ -9,8 +9,9 @@ from pathlib import Path, PurePosixPath
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.signatures import Unreadable, refuse_known
 from wvtui.engine.io.sources import Source, open_source, sources_in
+from wvtui.engine.storage.digests import digest
 from wvtui.engine.vectors.formats import READERS, implementation
-from wvtui.engine.vectors.key_files import companion_of
+from wvtui.engine.vectors.formats.key_files import companion_of
 
 _LISTED = 12
 _WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
@@ -95,3 +96,8 @@ def unrecognised(source: Source, beginning: bytes) -> WvtuiError:
 
 def _name(source: Source) -> PurePosixPath:
     return PurePosixPath(str(source.member))
+
+
+def place_digest(source: Source) -> str:
+    """What the names of all conversions of this file begin with."""
+    return digest(str(source.path.resolve()), source.member)

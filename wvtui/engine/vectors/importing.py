@@ -1,6 +1,8 @@
-"""From a foreign file to a stored model, one block at a time."""
+"""From a foreign file to a stored model, validating one block of rows at a time."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
@@ -8,7 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.common.display import quoted_examples
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.limits import MAX_WORDS
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.io.sources import Source, only_source, open_source
 from wvtui.engine.storage.about import About, SourceInfo
@@ -21,10 +25,10 @@ from wvtui.engine.vectors.format_detection import (
     unrecognised,
 )
 from wvtui.engine.vectors.formats import READERS, WITHOUT_KEYS, implementation
-from wvtui.engine.vectors.key_files import projector_labels
-from wvtui.engine.vectors.reader import Intake, Rows
+from wvtui.engine.vectors.formats.key_files import projector_labels
+from wvtui.engine.vectors.model import row_norms
+from wvtui.engine.vectors.reader import Rows, VectorReader
 from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
-from wvtui.engine.vectors.validation import STRAY_BYTE, Screening
 
 
 def convert(
@@ -51,16 +55,16 @@ def convert(
     with (
         new_snapshot(Path(folder)) as snapshot,
         open_source(source) as opened,
-        np.errstate(all="ignore"),  # the screening names what is not finite
+        np.errstate(all="ignore"),  # the validator names what is not finite
     ):
-        intake = Intake(source, opened, snapshot, limit, progress, name, keys, encoding)
+        reader = VectorReader(source, opened, snapshot, limit, progress, name, keys, encoding)
         if name not in WITHOUT_KEYS:
-            intake.refuse_words()
-        with closing(implementation(READERS[name]).read(intake)) as blocks:
+            reader.refuse_words()
+        with closing(implementation(READERS[name]).read(reader)) as blocks:
             try:
-                _store(intake, blocks)
+                _store(reader, blocks)
             except EOFError as error:  # compressed data that ends too soon
-                message = f"{source} is cut off.{intake.shortfall} Copy it again."
+                message = f"{source} is cut off.{reader.shortfall} Copy it again."
                 raise WvtuiError(message) from error
         progress("saving", None)
 
@@ -88,17 +92,102 @@ def _recoded(blocks: Iterator[Rows], encoding: str | None) -> Iterator[Rows]:
         yield rows
 
 
-def _store(intake: Intake, blocks: Iterator[Rows]) -> None:
-    screening = Screening(intake.source, intake.limit)
-    kept = screening.passed(map(intake.counted, _recoded(blocks, intake.encoding)))
+def _store(reader: VectorReader, blocks: Iterator[Rows]) -> None:
+    validator = Validator(reader.source, reader.limit)
+    kept = validator.passed(map(reader.counted, _recoded(blocks, reader.encoding)))
     if (first := next(kept, None)) is None:
-        raise WvtuiError(f"{intake.source} holds no vectors.")
-    write_vectors(intake.snapshot, chain([first], kept), first.shape[1])
-    intake.progress("sorting the words", None)
+        raise WvtuiError(f"{reader.source} holds no vectors.")
+    write_vectors(reader.snapshot, chain([first], kept), first.shape[1])
+    reader.progress("sorting the words", None)
     about = About(
-        subwords=intake.subwords,
-        source=SourceInfo(str(intake.source), intake.format, intake.limit),
-        findings=screening.findings(),
-        notices=intake.notices + screening.notices(),
+        subwords=reader.subwords,
+        source=SourceInfo(str(reader.source), reader.format, reader.limit),
+        findings=validator.findings(),
+        notices=reader.notices + validator.notices(),
     )
-    describe(intake.snapshot, WordTable.of(screening.words), screening.counts(), about)
+    describe(reader.snapshot, WordTable.of(validator.words), validator.counts(), about)
+
+
+_EXAMPLES = 3
+STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_BLANK = re.compile(r"[\s\x00-\x1f]|^$")
+_FINDINGS = {
+    "duplicates": "duplicate key(s) left out, since the first vector wins",
+    "keys_with_blanks": "key(s) are empty, or hold blanks or control characters",
+    "keys_not_utf8": "key(s) are not UTF-8, and keep their bytes (if they should be text, "
+    "name their --encoding)",
+    "zero_rows": "vector(s) are all zeros, and will never be a neighbour",
+}
+
+
+class Validator:
+    def __init__(self, source: Source, limit: int | None) -> None:
+        self.words: list[str] = []
+        self._source, self._limit = source, limit or MAX_WORDS + 1
+        self._counts: list[np.ndarray] = []
+        self._met: Counter[str] = Counter()
+        self._examples: dict[str, list[str]] = defaultdict(list)
+
+    def passed(self, blocks: Iterable[Rows]) -> Iterator[np.ndarray]:
+        """The vectors to keep. It reads no further than the limit."""
+        seen: set[str] = set()
+        for rows in blocks:
+            if (new := self._new_rows(rows, seen)).words:
+                self._inspect(new.words, new.vectors)
+                self.words += new.words
+                if new.counts is not None:
+                    self._counts.append(new.counts)
+                yield new.vectors
+            if len(self.words) > MAX_WORDS:
+                raise WvtuiError(f"{self._source} has over {MAX_WORDS:,} words. Use --limit.")
+            if len(self.words) == self._limit:
+                return
+
+    def counts(self) -> np.ndarray | None:
+        return np.concatenate(self._counts).astype(np.int64) if self._counts else None
+
+    def findings(self) -> dict[str, int]:
+        return {kind: self._met[kind] for kind in _FINDINGS}
+
+    def notices(self) -> list[str]:
+        return [
+            f"{count:,} {_FINDINGS[kind]}: {quoted_examples(self._examples[kind], count)}"
+            for kind, count in self.findings().items()
+            if count
+        ]
+
+    def _new_rows(self, rows: Rows, seen: set[str]) -> Rows:
+        distinct = set(rows.words)
+        if len(distinct) == len(rows.words) <= self._limit - len(seen) and seen.isdisjoint(
+            distinct
+        ):
+            seen |= distinct
+            return rows
+        places = []
+        for place, word in enumerate(rows.words):
+            if word in seen:
+                self._note("duplicates", [word])
+                continue
+            seen.add(word)
+            places.append(place)
+            if len(seen) == self._limit:
+                break
+        counts = None if rows.counts is None else rows.counts[places]
+        return Rows([rows.words[place] for place in places], rows.vectors[places], counts)
+
+    def _inspect(self, words: list[str], vectors: np.ndarray) -> None:
+        norms = row_norms(vectors)
+        if not (finite := np.isfinite(norms)).all():
+            word = quoted_examples([words[finite.argmin()]], 1)
+            raise WvtuiError(
+                f"In {self._source}, the vector of {word} holds "
+                "NaN, infinity or huge numbers. The file is damaged, or its training diverged."
+            )
+        self._note("zero_rows", [words[row] for row in np.flatnonzero(norms == 0)])
+        odd = [word for word in words if not word.isprintable() or " " in word or not word]
+        self._note("keys_with_blanks", list(filter(_BLANK.search, odd)))
+        self._note("keys_not_utf8", list(filter(STRAY_BYTE.search, odd)))
+
+    def _note(self, kind: str, words: list[str]) -> None:
+        self._met[kind] += len(words)
+        self._examples[kind] += words[: _EXAMPLES - len(self._examples[kind])]

@@ -1,6 +1,8 @@
-"""Orthogonal Procrustes: the rotation that best lays one model's space onto another's."""
+"""Orthogonal Procrustes: the rotation that best aligns two models on the words that they share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +10,17 @@ import numpy as np
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.storage.arrays import ArrayWriter, map_array
-from wvtui.engine.vectors.model import Checks, Model, Side, row_blocks, row_norms
-from wvtui.engine.vectors.shared_words import rarities
-from wvtui.engine.vectors.sides import sides_of, with_side
+from wvtui.engine.storage.vocabulary import fold
+from wvtui.engine.vectors.model import (
+    Checks,
+    Model,
+    Side,
+    keeps_capitals,
+    row_blocks,
+    row_norms,
+    sides_of,
+    with_side,
+)
 
 MAX_ALIGNED_DIM = 4_096
 _ANCHORS = 10_000
@@ -102,3 +112,48 @@ def rotated(
 
 def _blocks(rows: int, *models: Model) -> list[slice]:
     return list(row_blocks(np.broadcast_to(0, (rows, max(model.dim for model in models)))))
+
+
+_BLOCK_WORDS = 50_000
+
+
+def shared_rows(models: Sequence[Model], progress: Progress = silent) -> np.ndarray:
+    """For each model, its rows of the words that have a vector in all, in one order.
+
+    Beside a model in lower case, the most frequent of `Paris` and `paris` stands for both.
+    """
+    spell = str if all(map(keeps_capitals, models)) else fold
+    tables = []
+    for number, model in enumerate(models):
+        model.check.vocabulary()
+        if model.counts is not None:
+            model.check.table("counts")
+        # Hashes take 8 bytes a word, where a dict of three million words takes 400 MB.
+        hashes = np.empty(len(model), np.int64)
+        for start in range(0, len(model), _BLOCK_WORDS):
+            progress("matching words", (number + start / len(model)) / len(models))
+            words = model.words.between(start, start + _BLOCK_WORDS)
+            hashes[start : start + len(words)] = [hash(spell(word)) for word in words]
+        rows = np.flatnonzero(model.norms)
+        keys, firsts = np.unique(hashes[rows], return_index=True)
+        tables.append((keys, rows[firsts]))
+    common = reduce(partial(np.intersect1d, assume_unique=True), (keys for keys, _ in tables))
+    if not len(common):
+        raise WvtuiError(
+            f"{' and '.join(model.name for model in models)} have no word in common, so nothing "
+            "ties their spaces together. Choose models of one language and tokeniser."
+        )
+    shared = np.array([rows[np.searchsorted(keys, common)] for keys, rows in tables])
+    return shared[:, np.argsort(shared[0])]
+
+
+def rarities(models: Sequence[Model], rows: np.ndarray) -> np.ndarray:
+    """How little the models have seen of each word, given its row in each.
+
+    A vector's variance falls as 1 / count. By Zipf's law that is as the rank, which has to serve
+    where a model has no counts.
+    """
+    counts = [m.counts[own] for m, own in zip(models, rows, strict=True) if m.counts is not None]
+    parts = 1 / np.maximum(counts, 1) if len(counts) == len(models) else rows + 1.0
+    total: np.ndarray = parts.sum(axis=0)
+    return total

@@ -30,7 +30,7 @@ class Rows:
 
 
 @dataclass
-class Intake:
+class VectorReader:
     source: Source
     opened: Opened
     snapshot: Path

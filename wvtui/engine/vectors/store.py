@@ -21,8 +21,7 @@ from wvtui.engine.storage.permissions import is_open, make_readable
 from wvtui.engine.storage.records import Record, expecting_fields, read_record, write_record
 from wvtui.engine.storage.vocabulary import WordTable
 from wvtui.engine.vectors.integrity import ChecksumChecks, NormChecks
-from wvtui.engine.vectors.model import Checks, Model, Side, row_norms
-from wvtui.engine.vectors.sides import with_side
+from wvtui.engine.vectors.model import Checks, Model, Side, row_norms, with_side
 from wvtui.engine.vectors.subwords import Ngrams, Subwords
 
 
@@ -156,3 +155,16 @@ def prune_snapshots(folder: Path) -> None:
 
 def _snapshots(folder: Path) -> list[Path]:
     return sorted((folder / "snapshots").glob("[0-9]*"), key=lambda path: int(path.name))
+
+
+def as_trained(model: Model) -> Model:
+    """The same snapshot with all its words, and from its usual side."""
+    if model.other_side is None and model.limit is None:
+        return model  # with what it has checked so far
+    return open_address(model.address | {"side": None, "limit": None})
+
+
+def table(model: Model, name: str) -> np.ndarray:
+    assert model.folder
+    model.check.table(name, array := map_array(model.folder / f"{name}.npy"))
+    return array

@@ -10,12 +10,12 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from wvtui.engine.common.display import quoted_examples
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.io.compression import SUFFIXES, compressing
 from wvtui.engine.storage.atomic import replacing
 from wvtui.engine.vectors.model import Model, row_blocks
-from wvtui.engine.vectors.validation import examples
 
 
 def decimal_rows(vectors: np.ndarray, separator: bytes) -> list[bytes]:
@@ -39,7 +39,7 @@ _NOT_WRITTEN = re.compile(r"\.(tar(\.\w+)?|t[gx]z|tbz2?|7z|rar|lz4|lzma|br|z|zst
 
 
 @dataclass
-class Outlet:
+class VectorWriter:
     model: Model
     path: Path
     replace: bool
@@ -96,8 +96,8 @@ class Outlet:
         if renamed:
             self.notes.append(
                 f"This format cannot hold blanks in keys, so {len(renamed):,} key(s) were renamed: "
-                f"{examples(list(renamed), len(renamed))} became "
-                f"{examples(list(renamed.values()), len(renamed))}."
+                f"{quoted_examples(list(renamed), len(renamed))} became "
+                f"{quoted_examples(list(renamed.values()), len(renamed))}."
             )
 
 

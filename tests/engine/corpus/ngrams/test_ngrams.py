@@ -8,13 +8,9 @@ from nltk.lm import MLE, KneserNeyInterpolated, Vocabulary
 
 from tests.engine.corpus.streams import as_text, zipf_lines
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.corpus.ngrams import counting
-from wvtui.engine.corpus.ngrams import counting as counter
-from wvtui.engine.corpus.ngrams import perplexity as measuring
-from wvtui.engine.corpus.ngrams.counting import prepare_counts
-from wvtui.engine.corpus.ngrams.counts import NgramOptions
-from wvtui.engine.corpus.ngrams.model import LanguageModel, score_text
-from wvtui.engine.corpus.ngrams.perplexity import perplexity
+from wvtui.engine.corpus.ngrams import counts, language_model
+from wvtui.engine.corpus.ngrams.counts import NgramOptions, prepare_counts
+from wvtui.engine.corpus.ngrams.language_model import LanguageModel, perplexity, score_text
 
 TRAINING, HELD_OUT = zipf_lines(120, 60, seed=1), zipf_lines(20, 70, seed=2)
 PETS = "the cat sat\nthe cat ran\nthe car ran\na caterpillar sat down\n"
@@ -45,8 +41,8 @@ def nltk_model(order, smoothing):
 @pytest.mark.parametrize("smoothing", ["kneser-ney", "mle"])
 @pytest.mark.parametrize("order", range(1, 6))
 def test_probabilities_and_perplexity_are_nltks(read, write, monkeypatch, order, smoothing):
-    monkeypatch.setattr(counter, "BLOCK", 37)
-    monkeypatch.setattr(measuring, "BLOCK", 11)
+    monkeypatch.setattr(counts, "BLOCK", 37)
+    monkeypatch.setattr(language_model, "BLOCK", 11)
     stream, peer = read(as_text(TRAINING)), nltk_model(order, smoothing)
     model = model_of(stream, order=order, smoothing=smoothing, min_count=2, discount=0.7)
     for line in HELD_OUT + TRAINING[:20]:
@@ -158,6 +154,6 @@ def test_what_cannot_work_is_refused(read, monkeypatch):
         model_of(stream, min_count=4)
     with pytest.raises(WvtuiError, match="over 10,000 characters"):
         score_text(model_of(stream), "cat " * 3000)
-    monkeypatch.setattr(counting, "permitted_memory", lambda: 1_000_000)
+    monkeypatch.setattr(counts, "permitted_memory", lambda: 1_000_000)
     with pytest.raises(WvtuiError, match=r"needs .* of memory"):
         model_of(stream, order=4)

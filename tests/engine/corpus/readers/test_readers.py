@@ -7,7 +7,7 @@ import pytest
 from tests.engine.corpus.streams import stream_of, units
 from tests.support import real_data, wvtui, wvtui_json
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.corpus import options, readers
+from wvtui.engine.corpus import readers, text_options
 from wvtui.engine.corpus.documents import Documents
 
 SENTENCES = ["the café is open", "two mice ran off", "we all left"]
@@ -67,7 +67,7 @@ def test_only_the_words_are_read(read, kind, saving):
 
 
 def test_the_option_offers_every_reader():
-    assert set(options.READERS) == set(readers.READERS)
+    assert set(text_options.READERS) == set(readers.READERS)
 
 
 def test_a_treebank_gives_its_own_lemmas_and_ids(read):

@@ -36,7 +36,7 @@ def logistic_loss(inputs, outputs, signs):
 @pytest.mark.parametrize("positional", [False, True])
 def test_word2vec_follows_the_gradient(tmp_path, algorithm, objective, positional):
     chosen = {"algorithm": algorithm, "objective": objective, "positional": positional}
-    problem = word2vec.pose(*corpus_of(tmp_path, zipf_text(500), dim=8, **chosen))
+    problem = word2vec.build_problem(*corpus_of(tmp_path, zipf_text(500), dim=8, **chosen))
     positions = problem.positions if positional else np.ones((10, 8), np.float32)
     randomise(problem.vectors, problem.context, *[positions] * positional)
     vectors, context, weights = leaves(problem.vectors, problem.context, positions)
@@ -60,7 +60,9 @@ def test_word2vec_follows_the_gradient(tmp_path, algorithm, objective, positiona
 @pytest.mark.parametrize("mode", ["dbow", "dm"])
 def test_doc2vec_follows_the_gradient(tmp_path, mode):
     text = "word0 word1\n" + zipf_text(500, line=10**9)
-    problem = doc2vec.pose(*corpus_of(tmp_path, text, algorithm="doc2vec", doc_mode=mode, dim=8))
+    problem = doc2vec.build_problem(
+        *corpus_of(tmp_path, text, algorithm="doc2vec", doc_mode=mode, dim=8)
+    )
     tables = (problem.vectors, problem.context, problem.documents.vectors)
     randomise(*tables)
     vectors, context, documents = leaves(*tables)
@@ -75,7 +77,7 @@ def test_doc2vec_follows_the_gradient(tmp_path, mode):
 
 def test_fasttext_follows_the_gradient(tmp_path):
     stream, settings = corpus_of(tmp_path, zipf_text(500), algorithm="fasttext", dim=8, buckets=20)
-    problem = fasttext.pose(stream, settings)
+    problem = fasttext.build_problem(stream, settings)
     randomise(problem.inputs, problem.context)
     inputs, context = leaves(problem.inputs, problem.context)
     rows = problem.members[problem.starts[4] : problem.starts[5]].tolist()
@@ -120,7 +122,7 @@ def test_full_softmax_follows_the_gradient():
 
 def test_windows_skip_dropped_words_and_end_with_the_line(tmp_path):
     stream, settings = corpus_of(tmp_path, "a rare b\nb a\n", sample=0, window=1)
-    problem = word2vec.pose(stream, settings)
+    problem = word2vec.build_problem(stream, settings)
     (span,) = spans_between([0, len(stream.ids)])
     found = reference.examples(stream.ids, problem.sampling, *span[:3])
     assert [(example.position, example.contexts) for example in found] == [

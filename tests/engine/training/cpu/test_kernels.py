@@ -16,7 +16,7 @@ from wvtui.engine.training.algorithms import fasttext as fasttext_reference
 from wvtui.engine.training.algorithms import glove as glove_reference
 from wvtui.engine.training.algorithms import word2vec as reference
 from wvtui.engine.training.cooccurrence.cache import prepare_pairs
-from wvtui.engine.training.cpu.backend import CpuBackend, crowds
+from wvtui.engine.training.cpu.backend import CpuBackend, hot_ranges
 from wvtui.engine.training.cpu.fasttext import FastTextBackend
 from wvtui.engine.training.cpu.glove import GloveBackend
 from wvtui.engine.training.cpu.hogwild import Hogwild
@@ -27,9 +27,9 @@ from wvtui.engine.training.trainer import LossSum
 TEXT = zipf_text(700)
 
 
-def assert_agree(pose, fast, plain, spans, tolerance=1e-3):
+def assert_agree(build_problem, fast, plain, spans, tolerance=1e-3):
     """The tolerance is a share of how far each table has moved."""
-    start, ours, theirs = pose().tables(), fast(pose(), 1), plain(pose())
+    start, ours, theirs = build_problem().tables(), fast(build_problem(), 1), plain(build_problem())
     loss_sum, expected = ours.train(spans), theirs.train(spans)
     assert loss_sum.examples == expected.examples > 0
     assert loss_sum.loss == pytest.approx(expected.loss, rel=tolerance)
@@ -43,13 +43,15 @@ def assert_word2vec_agrees(folder, rate=0.001, tolerance=1e-3, **values):
     """The rate is small, since a word that stands twice in a window sees its own first step."""
     stream, settings = corpus_of(folder, TEXT, **{"sample": 0.02, "dim": 20} | values)
 
-    def pose():
-        problem = (doc2vec if settings.algorithm == "doc2vec" else word2vec).pose(stream, settings)
+    def build_problem():
+        problem = (doc2vec if settings.algorithm == "doc2vec" else word2vec).build_problem(
+            stream, settings
+        )
         randomise(*(table for table in problem.tables().values() if table.dtype.kind == "f"))
         return problem
 
     spans = spans_between([0, 1, 200, 203, len(stream.ids)], rate)
-    assert_agree(pose, CpuBackend, reference.ReferenceBackend, spans, tolerance)
+    assert_agree(build_problem, CpuBackend, reference.ReferenceBackend, spans, tolerance)
 
 
 @pytest.mark.parametrize("algorithm", ["skipgram", "cbow"])
@@ -88,13 +90,13 @@ def test_doc2vec(tmp_path, mode):
 def test_fasttext(tmp_path, dim):
     stream, settings = corpus_of(tmp_path, TEXT, algorithm="fasttext", dim=dim, buckets=50)
 
-    def pose():
-        problem = fasttext.pose(stream, settings)
+    def build_problem():
+        problem = fasttext.build_problem(stream, settings)
         randomise(problem.inputs, problem.context)
         return problem
 
     spans = spans_between([0, 90, 300, len(stream.ids)])
-    assert_agree(pose, FastTextBackend, fasttext_reference.ReferenceBackend, spans)
+    assert_agree(build_problem, FastTextBackend, fasttext_reference.ReferenceBackend, spans)
 
 
 @pytest.mark.parametrize("dim", [3, 14, 50])
@@ -102,18 +104,18 @@ def test_glove(tmp_path, dim):
     stream, settings = corpus_of(tmp_path, TEXT, algorithm="glove", dim=dim)
     pairs = prepare_pairs(stream, settings)
 
-    def pose():
-        problem = glove.pose(pairs, settings)
+    def build_problem():
+        problem = glove.build_problem(pairs, settings)
         randomise(problem.state[:, :2, :dim])
         return problem
 
     spans = spans_between([0, 100, len(pairs)])
-    assert_agree(pose, GloveBackend, glove_reference.ReferenceBackend, spans)
+    assert_agree(build_problem, GloveBackend, glove_reference.ReferenceBackend, spans)
 
 
 def test_the_softmax_gets_the_references_windows(tmp_path):
     stream, settings = corpus_of(tmp_path, TEXT, sample=0.02)
-    sampling = word2vec.pose(stream, settings).sampling
+    sampling = word2vec.build_problem(stream, settings).sampling
     centres, around, present = Subsampler(stream.ids, sampling).windows(100, 400, 7)
     expected = reference.examples(stream.ids, sampling, 100, 400, 7)
     assert [(example.targets[0], sorted(example.contexts)) for example in expected] == [
@@ -125,7 +127,9 @@ def test_the_softmax_gets_the_references_windows(tmp_path):
 @pytest.mark.parametrize("negative", [1, 5, 15])
 def test_the_first_loss_is_that_of_a_coin_toss(tmp_path, negative):
     stream, settings = corpus_of(tmp_path, TEXT, negative=negative)
-    loss_sum = CpuBackend(word2vec.pose(stream, settings), 1).train(spans_between([0, 700], rate=0))
+    loss_sum = CpuBackend(word2vec.build_problem(stream, settings), 1).train(
+        spans_between([0, 700], rate=0)
+    )
     assert loss_sum.loss / loss_sum.examples == pytest.approx(
         (negative + 1) * math.log(2), rel=1e-4
     )
@@ -134,7 +138,7 @@ def test_the_first_loss_is_that_of_a_coin_toss(tmp_path, negative):
 @pytest.mark.parametrize("score", [-10, -80, 10])
 def test_no_clipping_hides_a_bad_score(tmp_path, score):
     stream, settings = corpus_of(tmp_path, "a a\n", dim=1, negative=1, sample=0)
-    problem = word2vec.pose(stream, settings)
+    problem = word2vec.build_problem(stream, settings)
     problem.vectors[:], problem.context[:] = 1, score
     loss_sum = CpuBackend(problem, 1).train(spans_between([0, 3], rate=0))
     assert loss_sum.loss / loss_sum.examples == pytest.approx(abs(score), abs=1e-3)
@@ -142,7 +146,7 @@ def test_no_clipping_hides_a_bad_score(tmp_path, score):
 
 def test_no_token_is_skipped_or_visited_twice_however_the_work_is_split(tmp_path):
     stream, settings = corpus_of(tmp_path, "a b " * 5000 + "x y " * 50, window=1, sample=0)
-    problem = word2vec.pose(stream, settings)
+    problem = word2vec.build_problem(stream, settings)
     before = problem.vectors.copy()
     loss_sum = CpuBackend(problem, 3).train(spans_between([0, 1, 77, 8192, 10_050, 10_101]))
     assert loss_sum.examples == 2 * 10_100 - 2
@@ -154,7 +158,7 @@ def test_no_shared_row_is_written_by_many_threads_at_a_time(tmp_path, objective)
     stream, settings = corpus_of(
         tmp_path, zipf_text(8000, words=3000), objective=objective, sample=0
     )
-    problem = word2vec.pose(stream, settings)
+    problem = word2vec.build_problem(stream, settings)
     visits, examples = Counter(), list(reference.examples(stream.ids, problem.sampling, 0, 8000, 7))
     for example in examples:
         rows = (
@@ -164,7 +168,7 @@ def test_no_shared_row_is_written_by_many_threads_at_a_time(tmp_path, objective)
         )
         visits.update({problem.context[row].ctypes.data for row in rows})
         visits.update({problem.vectors[row].ctypes.data for row in example.contexts})
-    copied = {row.ctypes.data for crowd in crowds(problem, 64) for row in crowd.rows}
+    copied = {row.ctypes.data for crowd in hot_ranges(problem, 64) for row in crowd.rows}
     assert 64 * max(visits.values()) / len(examples) > 20
     assert 64 * max(visits[row] for row in visits.keys() - copied) / len(examples) < 2
 

@@ -30,10 +30,12 @@ def launcher_for(*, fused):
 def posed(stream, settings):
     """A problem far from its start, and its length."""
     if settings.algorithm == "glove":
-        problem = glove.pose(prepare_pairs(stream, settings), settings)
+        problem = glove.build_problem(prepare_pairs(stream, settings), settings)
         randomise(problem.state[:, :2, : settings.dim], scale=settings.dim**-0.25 / 2)
         return problem, len(problem.pairs)
-    problem = (fasttext if settings.algorithm == "fasttext" else word2vec).pose(stream, settings)
+    problem = (fasttext if settings.algorithm == "fasttext" else word2vec).build_problem(
+        stream, settings
+    )
     randomise(*problem.tables().values(), scale=settings.dim**-0.25 / 2)
     return problem, len(stream.ids)
 

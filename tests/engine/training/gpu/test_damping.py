@@ -11,7 +11,7 @@ from tests.engine.training.problems import corpus_of, spans_between
 from tests.support import real_data
 from wvtui.engine.training.gpu.fasttext import create_backend
 from wvtui.engine.training.sampling import Sampling
-from wvtui.engine.training.update_frequency import fasttext_updates, output_chances
+from wvtui.engine.training.update_frequency import fasttext_updates, output_frequencies
 
 
 def test_a_subword_counts_for_its_share_of_each_word_that_holds_it():
@@ -21,7 +21,7 @@ def test_a_subword_counts_for_its_share_of_each_word_that_holds_it():
     pairs = 3 * 5  # a centre's contexts, each against its target and its negatives
     first, second = pairs * 0.75 / 2, pairs * 0.25 / 4
     assert updates["inputs"] == pytest.approx([first, second, first + second, second, second, 0])
-    assert updates["context"] == pytest.approx(output_chances(sampling))
+    assert updates["context"] == pytest.approx(output_frequencies(sampling))
 
 
 def test_the_kernels_take_a_subwords_step_by_that_rule(tmp_path, launcher):

@@ -58,9 +58,9 @@ class SlowChore:
         self.rounds, self.has_ended = 0, False
         released, chore, advance = threading.Event(), getattr(owner, name), Fitting.advance
 
-        def held(*arguments):
+        def held(*arguments, **options):
             assert released.wait(60), "training waited for the chore"
-            result = chore(*arguments)
+            result = chore(*arguments, **options)
             self.has_ended = True
             return result
 

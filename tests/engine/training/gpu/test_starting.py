@@ -26,7 +26,7 @@ from wvtui.engine.runs import runner
 from tests.support import wait_until
 import sys
 
-def read_once_the_kernel_is_checked(*arguments, read=runner.material_for):
+def read_once_the_kernel_is_checked(*arguments, read=runner.load_inputs):
     from wvtui.engine.training.gpu.device_selection import _fault
 
     wait_until(lambda: _fault.cache_info().currsize)
@@ -40,7 +40,7 @@ def count_checks(*arguments, fit=runner.Fitting):
     assert _fault.cache_info().misses == 1
     return fitting
 
-runner.material_for, runner.Fitting = read_once_the_kernel_is_checked, count_checks
+runner.load_inputs, runner.Fitting = read_once_the_kernel_is_checked, count_checks
 """
 
 NO_LATE_IMPORTS = """
@@ -105,12 +105,12 @@ def card_is_sought(monkeypatch, tmp_path):
 
 
 def test_a_fault_in_the_head_start_is_reported_by_the_run(tmp_path, monkeypatch, card_is_sought):
-    def read(*arguments, read=runner.material_for):
+    def read(*arguments, read=runner.load_inputs):
         wait_until(card_is_sought.is_set)
         return read(*arguments)
 
     (corpus := tmp_path / "corpus.txt").write_text(zipf_text(2000))
-    monkeypatch.setattr(runner, "material_for", read)
+    monkeypatch.setattr(runner, "load_inputs", read)
     status = run_here("m", corpus, device="cuda").status()
     assert status.state == State.FAILED and "on fire" in status.error
 

@@ -3,7 +3,7 @@ import pytest
 
 from tests.engine.vectors.files import as_dict, binary, imported, words_of
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.vectors.reader import Intake
+from wvtui.engine.vectors.reader import VectorReader
 
 ROWS = {b"</s>": [0.5, -2.0], "café".encode(): [1.0, 0.25], b"b": [3.0, 4.0]}
 
@@ -18,7 +18,7 @@ def test_with_or_without_newlines_the_keys_are_the_same(ending):
 @pytest.mark.parametrize("ending", [b"", b"\n"])
 @pytest.mark.parametrize("dim", [1, 2, 30])
 def test_numbers_that_look_like_text_shift_nothing(ending, dim, monkeypatch):
-    monkeypatch.setattr(Intake.read, "__defaults__", (30_000,))
+    monkeypatch.setattr(VectorReader.read, "__defaults__", (30_000,))
     matrix = np.random.default_rng(dim).standard_normal((20_000, dim), np.float32)
     model = imported(binary({b"w%d" % i: row for i, row in enumerate(matrix)}, ending))
     assert words_of(model) == [f"w{i}" for i in range(len(matrix))]

@@ -99,7 +99,7 @@ def test_a_limit_reads_no_further():
 
 
 def test_lines_are_counted_across_blocks(monkeypatch):
-    monkeypatch.setattr(text.Intake.read, "__defaults__", (1000,))
+    monkeypatch.setattr(text.VectorReader.read, "__defaults__", (1000,))
     rows = [f"w{row} {row} 1\n" for row in range(900)]
     assert imported("".join(rows)).vectors[:, 0].tolist() == list(range(900))
     with pytest.raises(WvtuiError, match="line 901 "):

@@ -38,9 +38,9 @@ from wvtui.engine.contextual.occurrences import (
     marked,
     typed_passages,
 )
-from wvtui.engine.contextual.options import ContextOptions, DistillOptions
+from wvtui.engine.contextual.transformer_options import ContextOptions, DistillOptions
 from wvtui.engine.corpus.files import locate, samples
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.library import transformers
 from wvtui.engine.runs.run import require_free_name
 from wvtui.engine.storage.home import find_folder, is_name

@@ -27,8 +27,8 @@ from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.tab_strip import TabStrip
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.files import samples
-from wvtui.engine.corpus.options import TextOptions
 from wvtui.engine.corpus.table_preview import TablePreview, preview_table
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io.catalogue import NotDownloaded
 
 _VIEWS = {

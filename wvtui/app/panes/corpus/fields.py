@@ -18,7 +18,7 @@ from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Bars, Column, Table
 from wvtui.engine.corpus.conditions import Condition, parse_conditions
 from wvtui.engine.corpus.documents import Documents, Group
-from wvtui.engine.io.tables.table import number
+from wvtui.engine.io.tables.rows import number
 from wvtui.engine.storage.vocabulary import fold
 
 _LISTED = 500

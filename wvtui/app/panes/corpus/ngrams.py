@@ -16,9 +16,14 @@ from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Bars, Column, Table
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.ngrams.counts import NgramOptions
-from wvtui.engine.corpus.ngrams.model import LanguageModel, Scored, score_text
-from wvtui.engine.corpus.ngrams.perplexity import Perplexity
-from wvtui.engine.library.ngrams import held_out_perplexity, open_ngrams
+from wvtui.engine.corpus.ngrams.language_model import (
+    LanguageModel,
+    Perplexity,
+    Scored,
+    held_out_perplexity,
+    open_ngrams,
+    score_text,
+)
 
 _SUGGESTIONS = 40
 _END = "</s>"

@@ -14,11 +14,16 @@ from wvtui.app.text import ERROR, advice, joined, literal
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.training.preview import Fate, Preview, Previewer
+from wvtui.engine.training.preview import Preview, Previewer, TokenStatus
 from wvtui.engine.training.settings import Settings
 
 _SETTINGS = ("window", "min_count", "negative", "sample")
-_FATES = {Fate.KEPT: "kept", Fate.SUBSAMPLED: "dropped", Fate.RARE: "rare", Fate.UNKNOWN: "unknown"}
+_FATES = {
+    TokenStatus.KEPT: "kept",
+    TokenStatus.SUBSAMPLED: "dropped",
+    TokenStatus.RARE: "rare",
+    TokenStatus.UNKNOWN: "unknown",
+}
 _TOKEN_COLUMNS = (
     Column("count", ",", optional=True),
     Column("stays", ".0%"),
@@ -73,8 +78,10 @@ class PreviewView(View):
 
     def _show(self, preview: Preview) -> None:
         tokens = preview.tokens
-        rows = [(t.count, t.keep_chance, _FATES[t.fate], t.word) for t in tokens]
-        dropped = [number for number, token in enumerate(tokens) if token.fate != Fate.KEPT]
+        rows = [(t.count, t.keep_probability, _FATES[t.status], t.word) for t in tokens]
+        dropped = [
+            number for number, token in enumerate(tokens) if token.status != TokenStatus.KEPT
+        ]
         self._tokens.fill(_TOKEN_COLUMNS, rows, dimmed=dropped)
         # One pair or negative a row: a whole window would not fit into 80 columns.
         pairs = [

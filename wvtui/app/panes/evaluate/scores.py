@@ -12,12 +12,12 @@ from wvtui.app.text import ERROR, MUTED, advice, literal
 from wvtui.app.widgets.chart import Axis, Chart, Series
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Bars, Column, Row, Table
+from wvtui.engine.common.display import named
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.evaluation.analogy import AnalogyResult
 from wvtui.engine.evaluation.benchmarks import BUNDLED, SAMPLES, Result, benchmark_names, evaluate
 from wvtui.engine.evaluation.similarity import SimilarityResult
 from wvtui.engine.search.exact import Method
-from wvtui.engine.search.lookup import named
 from wvtui.engine.vectors.model import Model
 
 _MISSES = 50

@@ -19,7 +19,7 @@ from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.table import Table
 from wvtui.engine.search.documents import has_documents
 from wvtui.engine.studies.predict import can_predict
-from wvtui.engine.vectors.sides import sides_of
+from wvtui.engine.vectors.model import sides_of
 
 _HINT = (
     "Type a word, or a sum such as `king - man + woman`. A list such as `cat, dog, car` "

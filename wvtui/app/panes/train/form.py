@@ -22,9 +22,9 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Option
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.files import samples
-from wvtui.engine.corpus.options import FILE_SETTINGS, TextOptions
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.corpus.table_preview import TablePreview
+from wvtui.engine.corpus.text_options import FILE_SETTINGS, TextOptions
 from wvtui.engine.corpus.views import renumbered
 from wvtui.engine.runs import control, creating
 from wvtui.engine.runs.queue import enqueue

@@ -22,7 +22,7 @@ from wvtui.app.text import (
 )
 from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.display import amount, duration
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.runs.run import Recipe
 from wvtui.engine.runs.status import State, Status
 

@@ -1,4 +1,4 @@
-"""A corpus's n-grams as mapped arrays, and the options that they are counted with.
+"""A corpus's n-grams: counted one length after the other, and cached as mapped arrays.
 
 The symbols are the kept words' ids, then `unknown`, then `boundary`. As the last symbol of an
 n-gram the boundary is a line's end; before that it is the start, repeated as often as needed.
@@ -13,13 +13,19 @@ from pathlib import Path
 
 import numpy as np
 
+from wvtui.engine.common.display import size
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Options, option
-from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.storage.arrays import map_array
-from wvtui.engine.storage.checksums import is_intact
+from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.common.resources import permitted_memory
+from wvtui.engine.corpus.external_sort import first_of, pair_keys, second_of
+from wvtui.engine.corpus.stream import BREAK, Stream
+from wvtui.engine.storage.arrays import ArrayWriter, map_array, save_array
+from wvtui.engine.storage.atomic import building
+from wvtui.engine.storage.checksums import is_intact, write_checksums
 from wvtui.engine.storage.digests import digest
-from wvtui.engine.storage.home import find_cache
-from wvtui.engine.storage.records import read_record
+from wvtui.engine.storage.home import find_cache, own_cache
+from wvtui.engine.storage.records import read_record, write_record
 
 MAX_ORDER = 5
 
@@ -88,3 +94,128 @@ def open_levels(folder: Path, options: NgramOptions) -> list[Level]:
         keys, totals = map_array(folder / f"keys-{length}.npy"), map_array(folder / f"{name}.npy")
         levels.append(Level(keys, totals, options.discount or discounts[name]))
     return levels
+
+
+BLOCK = 1 << 18
+
+
+class NgramCounter:
+    """Holds the n-gram that ends at each token, sorted: where it starts, and its number."""
+
+    def __init__(self, ids: np.ndarray, words: int) -> None:
+        self._boundary = self._distinct = words + 1
+        self._symbols = np.full(len(ids) + 1, self._boundary, np.uint32)
+        np.minimum(ids, words, out=self._symbols[1:], where=ids != BREAK)
+        self._starts = np.arange(2, len(ids) + 2, dtype=np.uint32)  # of the empty n-grams
+        self._numbers = np.zeros(len(ids), np.uint32)
+
+    def write_level(self, folder: Path, length: int) -> None:
+        keys = self._lengthen(stop_at_boundary=length > 2)
+        if length == 1:
+            self._write_unigrams(folder, keys)
+            return
+        continuations = np.zeros(self._distinct + 1, np.uint32)
+        with (
+            ArrayWriter(folder / f"keys-{length}.npy", np.uint64) as distinct,
+            ArrayWriter(folder / f"{OCCURRENCES}-{length}.npy", np.uint32) as occurrences,
+        ):
+            for part in blocks(len(keys)):
+                is_new = np.diff(keys[part], prepend=keys[part.start - 1]) != 0
+                is_new[0] |= not part.start
+                self._numbers[part] = np.cumsum(is_new) + (distinct.rows - 1)
+                firsts = part.start + np.flatnonzero(is_new)
+                distinct.append(keys[firsts])
+                occurrences.append(firsts)
+                np.add.at(continuations[1:], second_of(keys[firsts]), np.uint32(1))
+            occurrences.append(np.array([len(keys)]))
+        self._distinct = distinct.rows
+        np.cumsum(continuations, dtype=np.uint32, out=continuations)
+        save_array(folder / f"{CONTINUATIONS}-{length - 1}.npy", continuations)
+
+    def _write_unigrams(self, folder: Path, keys: np.ndarray) -> None:
+        """Every symbol has a number, even the unknown word of a corpus that has none."""
+        self._distinct = self._boundary + 1
+        symbols = np.arange(self._distinct + 1)
+        bounds = pair_keys(symbols, np.zeros_like(symbols))
+        save_array(folder / "keys-1.npy", bounds[:-1])
+        save_array(folder / f"{OCCURRENCES}-1.npy", keys.searchsorted(bounds).astype(np.uint32))
+        for part in blocks(len(keys)):
+            self._numbers[part] = first_of(keys[part])
+
+    def _lengthen(self, *, stop_at_boundary: bool) -> np.ndarray:
+        """Put one more symbol in front of each n-gram, and return the sorted keys.
+
+        The rests are in order already, so sorting by (symbol, place) needs no slow argsort.
+        """
+        keys = np.empty(len(self._starts), np.uint64)
+        for part in blocks(len(keys)):
+            starts = self._starts[part]
+            starts -= self._symbols.take(starts) != self._boundary if stop_at_boundary else True
+            keys[part] = pair_keys(self._symbols.take(starts), np.arange(part.start, part.stop))
+        keys.sort()
+        moved = np.empty_like(self._starts)
+        for part in blocks(len(keys)):
+            places = second_of(keys[part])
+            moved[part] = self._starts.take(places)
+            keys[part] = pair_keys(first_of(keys[part]), self._numbers.take(places))
+        self._starts = moved
+        return keys
+
+
+def blocks(length: int) -> list[slice]:
+    return [slice(start, min(start + BLOCK, length)) for start in range(0, length, BLOCK)]
+
+
+_BYTES_PER_TOKEN, _PROCESS_BYTES = 24, 60_000_000
+_MOST_TOKENS = 2**32 - 2
+_USUAL_DISCOUNT = 0.75
+
+
+def memory_needed(stream: Stream) -> int:
+    """The bytes that counting takes, whatever the order. Using the counts takes next to none."""
+    return _PROCESS_BYTES + _BYTES_PER_TOKEN * len(stream.ids)
+
+
+def prepare_counts(stream: Stream, options: NgramOptions, progress: Progress = silent) -> Path:
+    """The folder of the cached counts, which are made first if need be."""
+    if cached := find_counts(stream, options):
+        return cached
+    words = stream.words_kept(options.min_count)
+    _refuse_impossible(stream, words, options)
+    target = own_cache(CACHE, cache_key(stream, words, options.order))
+    with building(target, any_copy_serves=True) as folder:
+        counter = NgramCounter(stream.ids, words)
+        for length in range(1, options.order + 1):
+            progress(f"counting {length}-grams", (length - 1) / options.order)
+            counter.write_level(folder, length)
+        del counter
+        totals = (*folder.glob(f"{OCCURRENCES}-*"), *folder.glob(f"{CONTINUATIONS}-*"))
+        discounts = {path.stem: _discount(map_array(path)) for path in sorted(totals)}
+        about = {"stream": stream.key, "words": words, "order": options.order}
+        write_record(folder / "ngrams.json", about | {"discounts": discounts})
+        write_checksums(folder)
+    return target
+
+
+def _refuse_impossible(stream: Stream, words: int, options: NgramOptions) -> None:
+    if not words:
+        raise WvtuiError(
+            f"No word reaches --min-count {options.min_count}: the highest count is "
+            f"{stream.counts[0]}. Lower --min-count."
+        )
+    if len(stream.ids) > _MOST_TOKENS:
+        raise WvtuiError("N-gram models take up to 4 billion tokens. Use --max-tokens.")
+    if (needed := memory_needed(stream)) > (permitted := permitted_memory()):
+        raise WvtuiError(
+            f"Counting the n-grams of {stream.tokens:,} tokens needs {size(needed)} of memory, "
+            f"and this process may use {size(permitted)}. Use --max-tokens."
+        )
+
+
+def _discount(totals: np.ndarray) -> float:
+    """n₁ / (n₁ + 2 n₂), from the n-grams counted once and twice (Ney, Essen and Kneser 1994)."""
+    once = twice = 0
+    for part in blocks(len(totals)):
+        counts = np.diff(totals[part.start : part.stop + 1])
+        once, twice = once + int((counts == 1).sum()), twice + int((counts == 2).sum())
+    return once / (once + 2 * twice) if once and twice else _USUAL_DISCOUNT

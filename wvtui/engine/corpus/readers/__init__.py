@@ -1,13 +1,21 @@
 """The kinds of text file. A new one is one module here, one line below, and its name in options.
 
 A reader has `recognises(text: Text) -> bool`, which looks at the beginning and must be quick to
-say no, and `read(text, options, findings) -> Iterator[Document]`.
+say no, and `read(text, options, log) -> Iterator[Document]`.
 """
 
 from typing import Any
 
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.readers import baskets, conllu, markup, numbered, plain, subtitles, table
+from wvtui.engine.corpus.readers import (
+    baskets,
+    conllu,
+    document_table,
+    markup,
+    numbered,
+    plain,
+    subtitles,
+)
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io.decoding import Text
 
 READERS: dict[str, Any] = {
@@ -17,7 +25,7 @@ READERS: dict[str, Any] = {
     "conllu": conllu,
     "baskets": baskets,
     "numbered": numbered,
-    "table": table,
+    "table": document_table,
     "text": plain,
 }
 """The first that recognises a file reads it, so the least particular comes last."""

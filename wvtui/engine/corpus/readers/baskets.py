@@ -8,15 +8,14 @@ from itertools import pairwise
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.languages import has_unspaced
-from wvtui.engine.corpus.notices import Findings
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.readers.base import Document, ReadingLog
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import given_text
 from wvtui.engine.io.decoding import Text
 from wvtui.engine.io.tables import SUFFIXES
 from wvtui.engine.io.tables.delimited import delimited_table
 from wvtui.engine.io.tables.json_records import is_json
-from wvtui.engine.io.tables.table import Hints, Row, Table, number, title_notes
+from wvtui.engine.io.tables.rows import Hints, Row, Table, number, title_notes
 
 _HINTS = Hints()
 _SEPARATED = re.compile(r'[,;|\t](?:[^\W\d]|"\w|(?<!\d,)\d|\d+,\d+,)')
@@ -63,14 +62,14 @@ def are_baskets(table: Table) -> bool:
     return moving > 0.8 and any(len(columns[i]) > 1 and number(i) is None for i in rows[0].cells)
 
 
-def read(text: Text, options: TextOptions, findings: Findings) -> Iterator[Document]:
-    yield from basket_documents(delimited_table(text, _HINTS), findings)
+def read(text: Text, options: TextOptions, log: ReadingLog) -> Iterator[Document]:
+    yield from basket_documents(delimited_table(text, _HINTS), log)
 
 
-def basket_documents(table: Table, findings: Findings) -> Iterator[Document]:
+def basket_documents(table: Table, log: ReadingLog) -> Iterator[Document]:
     first, is_indexed = _layout(table.sample)
     above = table.sample[:first]
-    findings.remarks += title_notes(table.source.name, above)
+    log.remarks += title_notes(table.source.name, above)
     rows = (row for row in table.rows() if row.cells and not (above and row.line <= above[-1].line))
     for row_number, row in enumerate(rows, 1):
         if row.filled:

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.corpus.notices import Findings
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.readers.base import Document, ReadingLog
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import GIVEN, LEMMA, given_text
 from wvtui.engine.io.decoding import Text
 
@@ -20,7 +19,7 @@ def recognises(text: Text) -> bool:
     return bool(_BEGINNING.match(text.beginning))
 
 
-def read(text: Text, options: TextOptions, findings: Findings) -> Iterator[Document]:
+def read(text: Text, options: TextOptions, log: ReadingLog) -> Iterator[Document]:
     from conllu.exceptions import ParseException
     from conllu.parser import parse_sentences, parse_token_and_metadata
 

@@ -7,9 +7,8 @@ from html.entities import html5
 from typing import Any
 
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.corpus.notices import Findings
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.readers.base import Document, ReadingLog
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io.decoding import Text
 
 _PROLOGUE = r"(?:\s*+<(?:\?[^>]*|!--(?s:.*?)--|!DOCTYPE [^>\[]*(?:\[[^\]]*\])?\s*)>)*+\s*+"
@@ -42,7 +41,7 @@ class Markup:
         lines = text.first_lines(100) if _FRAGMENT.match(text.beginning) else []
         return 2 * sum(line.lstrip().startswith("<") for line in lines) > len(lines)
 
-    def read(self, text: Text, options: TextOptions, findings: Findings) -> Iterator[Document]:
+    def read(self, text: Text, options: TextOptions, log: ReadingLog) -> Iterator[Document]:
         yield Document(self._pieces(text, "\n\n" if options.unit == "paragraph" else "\n"))
 
     def _pieces(self, text: Text, line_end: str) -> Iterator[str]:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from wvtui.engine.corpus.notices import Findings
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.readers.base import Document, ReadingLog
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io.decoding import Text
 
 _NUMBER = re.compile(r" *(\d{1,18})(\t|[.):]?[ \t]+|[,;|](?=\D))")
@@ -40,10 +39,10 @@ def is_prose(text: Text) -> bool:
     return first[2][0] not in "\t,;|"
 
 
-def read(text: Text, options: TextOptions, findings: Findings) -> Iterator[Document]:
+def read(text: Text, options: TextOptions, log: ReadingLog) -> Iterator[Document]:
     lines = filter(str.strip, text.lines())
     for _ in range(_titles(text.first_lines(100))):
-        findings.remarks.append(f"Took '{next(lines).strip()[:60]}' for a title.")
+        log.remarks.append(f"Took '{next(lines).strip()[:60]}' for a title.")
     for row, line in enumerate(lines, 1):
         match = _NUMBER.match(line)
         yield Document(line[match.end() :], row, match[1]) if match else Document(line, row)

@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from wvtui.engine.corpus.notices import Findings
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.readers.base import Document, ReadingLog
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io.decoding import Text
 from wvtui.engine.io.signatures import Unreadable
 
@@ -54,7 +53,7 @@ def recognises(text: Text) -> bool:
     return True
 
 
-def read(text: Text, options: TextOptions, findings: Findings) -> Iterator[Document]:
+def read(text: Text, options: TextOptions, log: ReadingLog) -> Iterator[Document]:
     if _WIKI_EXTRACT.match(text.beginning):
         yield Document(_without_tags(text))
     else:

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.corpus.notices import Findings
-from wvtui.engine.corpus.options import TextOptions
-from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.readers.base import Document, ReadingLog
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io.decoding import Text
 
 MAX_CHARACTERS = 200_000_000
@@ -26,7 +25,7 @@ def recognises(text: Text) -> bool:
     return bool(_BEGINNING.match(text.beginning, 0, 300))
 
 
-def read(text: Text, options: TextOptions, findings: Findings) -> Iterator[Document]:
+def read(text: Text, options: TextOptions, log: ReadingLog) -> Iterator[Document]:
     import pysubs2
 
     content = text.whole(MAX_CHARACTERS).lstrip()

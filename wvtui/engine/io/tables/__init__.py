@@ -12,7 +12,7 @@ from wvtui.engine.io.decoding import Text, decoded, decoding_notices
 from wvtui.engine.io.sources import Opened, only_source, open_source
 from wvtui.engine.io.tables import json_records, parquet, spreadsheets
 from wvtui.engine.io.tables.delimited import delimited_table
-from wvtui.engine.io.tables.table import Hints, Table
+from wvtui.engine.io.tables.rows import Hints, Table
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods", ".parquet", *json_records.SUFFIXES)
 

@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.decoding import Text
-from wvtui.engine.io.tables.table import BLANKS, MOST_TITLE_ROWS, Hints, Row, Table
+from wvtui.engine.io.tables.rows import BLANKS, MOST_TITLE_ROWS, Hints, Row, Table
 from wvtui.engine.storage.vocabulary import fold
 
 SEPARATORS = "\t;|,"
@@ -108,10 +108,10 @@ def _has_row_names(lines: list[str]) -> bool:
 
 def _fit(widths: list[int], fewest: int) -> tuple[float, int]:
     """The share of the lines that have the usual width, and that width."""
-    loss_sum = Counter(width for width in widths if width >= fewest)
-    if 3 * loss_sum.total() < len(widths) or not loss_sum:
+    counts = Counter(width for width in widths if width >= fewest)
+    if 3 * counts.total() < len(widths) or not counts:
         return 0, 1
-    width, count = loss_sum.most_common(1)[0]
+    width, count = counts.most_common(1)[0]
     return count / len(widths), width
 
 

@@ -9,8 +9,7 @@ from typing import Any
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.decoding import Text
-from wvtui.engine.io.tables.cells import cell_of, flattened
-from wvtui.engine.io.tables.table import Absent, Hints, Row, Table
+from wvtui.engine.io.tables.rows import Absent, Hints, Row, Table, cell_of, flattened
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 MAX_DOCUMENT_CHARACTERS = 500_000_000

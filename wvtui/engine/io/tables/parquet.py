@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from wvtui.engine.io.sources import Opened, damaged, seekable_file
-from wvtui.engine.io.tables.cells import cell_of
-from wvtui.engine.io.tables.table import Hints, Row, Table
+from wvtui.engine.io.tables.rows import Hints, Row, Table, cell_of
 
 MARK = b"PAR1\x15"
 _BATCH_ROWS = 1024

@@ -9,8 +9,7 @@ from typing import Any
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.signatures import ZIP_MARKS, formatted_document, nested_archive
 from wvtui.engine.io.sources import Opened, damaged
-from wvtui.engine.io.tables.cells import cell_of
-from wvtui.engine.io.tables.table import Hints, Row, Table
+from wvtui.engine.io.tables.rows import Hints, Row, Table, cell_of
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 MARKS = (*ZIP_MARKS, _OLD_OFFICE)

@@ -23,7 +23,7 @@ class Algorithm:
     def module(self) -> Any:
         return importlib.import_module(f"{__package__}.{self.module_name}")
 
-    def has_gpu_kernel(self, settings: Any) -> bool:
+    def runs_on_gpu(self, settings: Any) -> bool:
         return self.on_gpu and not (settings.positional and "positional" in self.settings)
 
 

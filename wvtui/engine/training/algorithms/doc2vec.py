@@ -26,10 +26,10 @@ def memory_needed(stream: Stream, words: int, settings: Settings) -> int:
 
 
 def create_trainer(stream: Stream, settings: Settings, start: Start, progress: Progress) -> Trainer:
-    return word2vec.trainer_for(pose(stream, settings, start), settings)
+    return word2vec.trainer_for(build_problem(stream, settings, start), settings)
 
 
-def pose(stream: Stream, settings: Settings, start: Start = None) -> word2vec.Problem:
+def build_problem(stream: Stream, settings: Settings, start: Start = None) -> word2vec.Problem:
     blocks = range(0, len(stream.ids), _BLOCK)
     ends = np.concatenate(
         [at + np.flatnonzero(stream.ids[at : at + _BLOCK] == BREAK) for at in blocks]
@@ -39,7 +39,7 @@ def pose(stream: Stream, settings: Settings, start: Start = None) -> word2vec.Pr
     if isinstance(start, Mapping):
         vectors[:] = start["documents"]
     return replace(
-        word2vec.pose(stream, settings, start),
+        word2vec.build_problem(stream, settings, start),
         cbow=settings.doc_mode == "dm",
         documents=word2vec.Documents(vectors, ends, np.array(Documents(stream).line_numbers)),
     )

@@ -66,13 +66,13 @@ def create_trainer(stream: Stream, settings: Settings, start: Start, progress: P
 
     # `publish` needs it on a GPU too, and compiling it in the middle of training would stall that.
     importlib.import_module("wvtui.engine.training.cpu.fasttext")
-    problem = pose(stream, settings, start)
+    problem = build_problem(stream, settings, start)
     schedule = Schedule.under(settings, len(stream.ids))
     about = About(subwords=SubwordInfo(settings.min_n, settings.max_n, settings.buckets))
     return SpanTrainer(schedule, fasttext_backend(problem, settings), problem.publish, about)
 
 
-def pose(stream: Stream, settings: Settings, start: Start = None) -> Problem:
+def build_problem(stream: Stream, settings: Settings, start: Start = None) -> Problem:
     sampling = Sampling.under(settings, stream)
     words = sampling.words
     hashed, offsets = _ngrams(settings).of(stream.words.between(0, words))
@@ -82,7 +82,7 @@ def pose(stream: Stream, settings: Settings, start: Start = None) -> Problem:
     context = zero_table(words, settings.dim)
     if isinstance(start, WarmStart):
         _inherit(start, _ngrams(settings), buckets, inputs)
-        start.carry(start.learnt("context", settings), context)
+        start.copy_rows(start.base_table("context", settings), context)
     elif start:
         inputs[:words], inputs[words:] = start["own"], start["subwords"]
         context[:] = start["context"]

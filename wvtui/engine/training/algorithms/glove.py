@@ -75,13 +75,13 @@ def memory_needed(stream: Stream, words: int, settings: Settings) -> int:
 def create_trainer(stream: Stream, settings: Settings, start: Start, progress: Progress) -> Trainer:
     from wvtui.engine.training.backends import glove_backend
 
-    problem = pose(prepare_pairs(stream, settings, progress), settings, start)
+    problem = build_problem(prepare_pairs(stream, settings, progress), settings, start)
     schedule = Schedule.under(settings, len(problem.pairs), final_share=1)
     backend = glove_backend(problem, settings)
     return SpanTrainer(schedule, backend, problem.publish, About(side="mean"))
 
 
-def pose(pairs: Pairs, settings: Settings, start: Start = None) -> Problem:
+def build_problem(pairs: Pairs, settings: Settings, start: Start = None) -> Problem:
     assert settings.lr, "settings must be resolved"
     words, dim = pairs.words, settings.dim
     state = zero_table(words, row_bytes(dim + 2)).reshape(words, 4, -1)
@@ -105,14 +105,14 @@ def pose(pairs: Pairs, settings: Settings, start: Start = None) -> Problem:
 
 def _inherit(warm_start: WarmStart, settings: Settings, state: np.ndarray) -> None:
     """The squares begin anew: after a whole run, they would let the words hardly move."""
-    dim, biases = settings.dim, warm_start.learnt("biases", settings)
+    dim, biases = settings.dim, warm_start.base_table("biases", settings)
     for side, name in ((WORD, "word"), (CONTEXT, "context")):
-        learnt = warm_start.learnt(name, settings)
-        warm_start.carry(
+        learnt = warm_start.base_table(name, settings)
+        warm_start.copy_rows(
             warm_start.base.vectors if learnt is None else learnt, state[:, side, :dim]
         )
         if biases is not None:
-            warm_start.carry(biases[:, side], state[:, side, _bias_columns(dim)[side]])
+            warm_start.copy_rows(biases[:, side], state[:, side, _bias_columns(dim)[side]])
 
 
 def _bias_columns(dim: int) -> list[int]:

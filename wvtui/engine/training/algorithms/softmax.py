@@ -27,7 +27,7 @@ def create_trainer(stream: Stream, settings: Settings, start: Start, progress: P
     from wvtui.engine.training.algorithms.softmax_backend import SoftmaxBackend  # brings torch
     from wvtui.engine.training.backends import torch_device
 
-    problem = word2vec.pose(stream, settings, start)
+    problem = word2vec.build_problem(stream, settings, start)
     counts = stream.counts[: problem.sampling.words]
     backend = SoftmaxBackend(problem, counts, torch_device(settings), settings.threads or 1)
     return SpanTrainer(Schedule.under(settings, len(stream.ids)), backend)

@@ -56,9 +56,9 @@ def learn(
     """One step down  −Σ log softmax(context · mean of the inputs)[target]; returns that loss."""
     (words, has_word), (wanted, has_target) = inputs, targets
     means = (vectors[words] * has_word[..., None]).sum(1) / has_word.sum(1, keepdim=True)
-    log_chances = torch.log_softmax(means @ context.T, dim=1)
-    loss = -(log_chances.gather(1, wanted) * has_target).sum()
-    errors = log_chances.exp_().mul_(-has_target.sum(1, keepdim=True))
+    log_probabilities = torch.log_softmax(means @ context.T, dim=1)
+    loss = -(log_probabilities.gather(1, wanted) * has_target).sum()
+    errors = log_probabilities.exp_().mul_(-has_target.sum(1, keepdim=True))
     errors.scatter_add_(1, wanted, has_target)
     moves = (errors @ context)[:, None] * has_word[..., None]
     context.addmm_(errors.T, means, alpha=rate)

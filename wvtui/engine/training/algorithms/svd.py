@@ -93,11 +93,11 @@ def positive_pmi(pairs: Pairs, progress: Progress) -> Any:
     totals = np.zeros(pairs.words)
     for rows, _, counts in _both_ways(pairs):
         totals += np.bincount(rows, counts, pairs.words)
-    chances = totals**SMOOTHING / (totals**SMOOTHING).sum()
+    probabilities = totals**SMOOTHING / (totals**SMOOTHING).sum()
     kept = []
     for number, (rows, columns, counts) in enumerate(_both_ways(pairs)):
         progress("weighing pairs", number * _BLOCK / len(pairs))
-        pmi = np.log(counts / (totals[rows] * chances[columns])).astype(np.float32)
+        pmi = np.log(counts / (totals[rows] * probabilities[columns])).astype(np.float32)
         kept.append((pmi[pmi > 0], rows[pmi > 0], columns[pmi > 0]))
     values, rows, columns = map(np.concatenate, zip(*kept, strict=True))
     del kept

@@ -76,7 +76,7 @@ def memory_needed(stream: Stream, words: int, settings: Settings) -> int:
 
 
 def create_trainer(stream: Stream, settings: Settings, start: Start, progress: Progress) -> Trainer:
-    return trainer_for(pose(stream, settings, start), settings)
+    return trainer_for(build_problem(stream, settings, start), settings)
 
 
 def trainer_for(problem: Problem, settings: Settings) -> Trainer:
@@ -87,7 +87,7 @@ def trainer_for(problem: Problem, settings: Settings) -> Trainer:
     )
 
 
-def pose(stream: Stream, settings: Settings, start: Start = None) -> Problem:
+def build_problem(stream: Stream, settings: Settings, start: Start = None) -> Problem:
     sampling, dim = Sampling.under(settings, stream), settings.dim
     words, has_tree = sampling.words, settings.objective == "hierarchical"
     positions = _first_positions(sampling.window, dim) if settings.positional else None
@@ -98,10 +98,10 @@ def pose(stream: Stream, settings: Settings, start: Start = None) -> Problem:
     else:
         vectors, context = random_table(words, dim, settings.seed), zero_table(words, dim)
     if isinstance(start, WarmStart):
-        start.carry(start.base.vectors, vectors)
+        start.copy_rows(start.base.vectors, vectors)
         if not has_tree:  # more words make another tree, whose nodes begin anew
-            start.carry(start.learnt("context", settings), context)
-        learnt = start.learnt("positions", settings)
+            start.copy_rows(start.base_table("context", settings), context)
+        learnt = start.base_table("positions", settings)
         if positions is not None and learnt is not None and learnt.shape == positions.shape:
             positions = learnt
     # Only a renumbered text has counts that are out of order, or 0.
@@ -137,9 +137,11 @@ class ReferenceBackend:
 
     def train(self, spans: Spans) -> LossSum:
         problem, loss_sum = self._problem, LossSum()
-        lonely = problem.documents is not None
+        keep_isolated = problem.documents is not None
         for start, stop, key, rate in spans:
-            for example in examples(problem.ids, problem.sampling, start, stop, key, lonely=lonely):
+            for example in examples(
+                problem.ids, problem.sampling, start, stop, key, keep_isolated=keep_isolated
+            ):
                 loss_sum += learn(problem, example, rate)
         return loss_sum
 
@@ -189,11 +191,17 @@ def descend(
 
 
 def examples(
-    ids: np.ndarray, sampling: Sampling, start: int, stop: int, key: int, *, lonely: bool = False
+    ids: np.ndarray,
+    sampling: Sampling,
+    start: int,
+    stop: int,
+    key: int,
+    *,
+    keep_isolated: bool = False,
 ) -> Iterator[Example]:
     """Dropped and rare words go before windows are formed, so they take no place in one.
 
-    With `lonely`, a centre without contexts is an example too.
+    With `keep_isolated`, a centre without contexts is an example too.
     """
 
     def is_kept(position: int) -> bool:
@@ -208,7 +216,7 @@ def examples(
         reach = 1 + ((_draw(key, centre) >> 32) * sampling.window >> 32)
         before = kept(range(centre - 1, -1, -1), reach)[::-1]
         window = before + kept(range(centre + 1, len(ids)), reach)
-        if window or lonely:
+        if window or keep_isolated:
             targets = targets_at(ids, sampling, centre, key)
             yield Example(centre, ids[window].tolist(), targets, len(before), tuple(window))
 

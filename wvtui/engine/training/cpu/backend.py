@@ -5,7 +5,7 @@ import numpy as np
 from wvtui.engine.training import update_frequency
 from wvtui.engine.training.algorithms.word2vec import Problem
 from wvtui.engine.training.cpu.hogwild import Hogwild
-from wvtui.engine.training.cpu.hot_rows import Crowd, HotRows, redirect_all
+from wvtui.engine.training.cpu.hot_rows import HotRange, HotRows, redirect_all
 from wvtui.engine.training.cpu.simd import row_width
 from wvtui.engine.training.cpu.targets import Negatives, Paths
 from wvtui.engine.training.cpu.thinning import Subsampler
@@ -22,27 +22,29 @@ class CpuBackend(Hogwild):
     """The problem's tables must come from `training.tables`, which aligns and pads them."""
 
     def __init__(self, problem: Problem, threads: int) -> None:
-        hot = crowds(problem, threads)
+        hot = hot_ranges(problem, threads)
         super().__init__(
             [_Worker(problem, HotRows(hot, threads)).learn for _ in range(threads)], problem.tables
         )
 
 
-def crowds(problem: Problem, threads: int) -> list[Crowd]:
+def hot_ranges(problem: Problem, threads: int) -> list[HotRange]:
     """Among the inputs, the outputs and the positional weights."""
     sampling, tree = problem.sampling, problem.tree
     contexts = update_frequency.usual_contexts(sampling)
-    inputs = _INPUT_VISITS * update_frequency.centre_chances(sampling)
+    inputs = _INPUT_VISITS * update_frequency.centre_probabilities(sampling)
     outputs = (
-        update_frequency.output_chances(sampling)
+        update_frequency.output_frequencies(sampling)
         if tree is None
-        else update_frequency.node_chances(sampling, tree)
+        else update_frequency.node_probabilities(sampling, tree)
     )
     positions = problem.vectors[:0] if problem.positions is None else problem.positions
     return [
-        Crowd.in_table(problem.vectors, inputs, outputs.sum() * contexts / _INPUT_VISITS, threads),
-        Crowd.in_table(problem.context, outputs, 1 if problem.cbow else contexts, threads),
-        Crowd(positions, np.full(len(positions), _COUNTLESS)),  # in every step
+        HotRange.in_table(
+            problem.vectors, inputs, outputs.sum() * contexts / _INPUT_VISITS, threads
+        ),
+        HotRange.in_table(problem.context, outputs, 1 if problem.cbow else contexts, threads),
+        HotRange(positions, np.full(len(positions), _COUNTLESS)),  # in every step
     ]
 
 
@@ -68,9 +70,9 @@ class _Worker:
         problem, targets, document = self._problem, self._targets, 0
         if documents := problem.documents:
             document = documents.vectors.ctypes.data + self._stride * documents.number_at(start)
-        words, draws = self._subsampler.thin(start, stop, key)
+        words, draws = self._subsampler.subsample(start, stop, key)
         targets.choose(words, draws)
-        inputs, outputs, (positions, has_positions, to_copies) = self._hot.detours
+        inputs, outputs, (positions, has_positions, to_copies) = self._hot.redirects
         redirect_all(targets.chosen(len(words)), *outputs)
         span = (words, draws, targets.tiles, targets.firsts, self._rows, rate, problem.cbow)
         weights = positions + to_copies if has_positions else 0

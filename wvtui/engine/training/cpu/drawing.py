@@ -44,7 +44,7 @@ def _is_kept(word: int, draw: np.uint64, keep: np.ndarray) -> bool:
     array("int64", writable=True),
     array("uint64", writable=True),
 )
-def thin_span(
+def subsample_span(
     ids: np.ndarray,
     start: int,
     stop: int,
@@ -96,7 +96,7 @@ def window_around(words: np.ndarray, centre: int, reach: int) -> tuple[int, int]
     array("int64"),
     array("int64", 2, writable=True),
 )
-def draw_targets(
+def sample_negatives(
     words: np.ndarray,
     draws: np.ndarray,
     alias: np.ndarray,

@@ -5,26 +5,25 @@ from numba import float32, int64
 
 from wvtui.engine.common.jit import array, kernel, step
 from wvtui.engine.training.algorithms.fasttext import Problem
-from wvtui.engine.training.cpu.block import learn_tiles
-from wvtui.engine.training.cpu.composing import average, fetch_row, hand_on
+from wvtui.engine.training.cpu.block import average, fetch_row, learn_tiles, spread_mean_update
 from wvtui.engine.training.cpu.drawing import GAP, below, window_around
 from wvtui.engine.training.cpu.hogwild import Hogwild
-from wvtui.engine.training.cpu.hot_rows import PLAN, Crowd, HotRows, Plan, exchange, redirect_all
+from wvtui.engine.training.cpu.hot_rows import PLAN, HotRange, HotRows, Plan, exchange, redirect_all
 from wvtui.engine.training.cpu.simd import row_width
 from wvtui.engine.training.cpu.targets import Negatives
 from wvtui.engine.training.cpu.thinning import Subsampler
 from wvtui.engine.training.tables import copied_table, is_laid_out, zero_table
 from wvtui.engine.training.trainer import LossSum
-from wvtui.engine.training.update_frequency import output_chances, usual_contexts
+from wvtui.engine.training.update_frequency import output_frequencies, usual_contexts
 
 
 class FastTextBackend(Hogwild):
     def __init__(self, problem: Problem, threads: int) -> None:
         # Even the commonest subword is written too seldom to need copies.
         sampling = problem.sampling
-        visits, contexts = output_chances(sampling), usual_contexts(sampling)
-        crowds = [Crowd.in_table(problem.context, visits, contexts, threads)]
-        workers = [_Worker(problem, HotRows(crowds, threads)) for _ in range(threads)]
+        visits, contexts = output_frequencies(sampling), usual_contexts(sampling)
+        hot_ranges = [HotRange.in_table(problem.context, visits, contexts, threads)]
+        workers = [_Worker(problem, HotRows(hot_ranges, threads)) for _ in range(threads)]
         super().__init__([worker.learn for worker in workers], problem.tables)
 
 
@@ -39,9 +38,9 @@ class _Worker:
 
     def learn(self, start: int, stop: int, key: int, rate: float) -> LossSum:
         problem, targets = self._problem, self._targets
-        words, draws = self._subsampler.thin(start, stop, key)
+        words, draws = self._subsampler.subsample(start, stop, key)
         targets.choose(words, draws)
-        redirect_all(targets.chosen(len(words)), *self._hot.detours[0])
+        redirect_all(targets.chosen(len(words)), *self._hot.redirects[0])
         span = (words, draws, targets.tiles, targets.firsts, self._rows, rate)
         subwords, scratch = (problem.members, problem.starts), self._scratch.ctypes.data
         layout = (problem.sampling.window, *self._layout, scratch)
@@ -135,7 +134,7 @@ def _learn_span(
                     fetch_row(table + stride * int64(members[np.uint64(member)]), width)
                 fetched += share
                 loss += learn_tiles(rows, 0, 1, tiles, firsts, context, width, rate, steps)
-        hand_on(rows, count, stride, width)
+        spread_mean_update(rows, count, stride, width)
         examples += last - first
     exchange(hot, rate, stride, width)
     return loss, examples

@@ -28,11 +28,11 @@ _ALWAYS_HOT, _CROWDED = 0.05, 0.5
 
 _MOST_ROWS = 1024
 _FEWEST_STEPS, _STEPS_PER_THREAD = 256, 4
-"""Between two exchanges. So they themselves never crowd a row, however many threads there are."""
+"""Between two exchanges, so that they do not contend for a row, however many threads there are."""
 
 
 @dataclass(frozen=True, eq=False)
-class Crowd:
+class HotRange:
     """The hot part of a table."""
 
     rows: np.ndarray
@@ -57,19 +57,22 @@ def steps_between_exchanges(threads: int) -> int:
 
 
 class HotRows:
-    def __init__(self, crowds: Sequence[Crowd], threads: int) -> None:
-        rows = np.concatenate([crowd.rows for crowd in crowds])
+    def __init__(self, hot_ranges: Sequence[HotRange], threads: int) -> None:
+        rows = np.concatenate([hot_range.rows for hot_range in hot_ranges])
         self._copies = zero_table(2 * len(rows) + 1, rows.shape[1])
         self._copies[:-1] = np.concatenate((rows, rows))  # behind the copies, each as it was
         stride, own = self._copies.strides[0], self._copies.ctypes.data
-        self.detours = []
-        """For each crowd: where its rows begin, their bytes, and how far it is to their copies."""
-        for crowd in crowds:
-            shared, size = crowd.rows.ctypes.data, len(crowd.rows) * stride
-            self.detours.append((shared, size, own - shared))
+        self.redirects = []
+        """For each range: its address, its size in bytes, and the offset to its copy."""
+        for hot_range in hot_ranges:
+            shared, size = hot_range.rows.ctypes.data, len(hot_range.rows) * stride
+            self.redirects.append((shared, size, own - shared))
             own += size
-        places = [np.arange(start, start + size, stride) for start, size, _ in self.detours]
-        period, updates = steps_between_exchanges(threads), [crowd.updates for crowd in crowds]
+        places = [np.arange(start, start + size, stride) for start, size, _ in self.redirects]
+        period, updates = (
+            steps_between_exchanges(threads),
+            [hot_range.updates for hot_range in hot_ranges],
+        )
         stiffness = (STIFFNESS * period * np.concatenate(updates)).astype(np.float32)
         self.plan = (np.concatenate(places), stiffness, self._copies.ctypes.data, threads, period)
         """What `exchange` needs, as a kernel's argument of the type PLAN."""

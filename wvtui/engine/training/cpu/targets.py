@@ -6,7 +6,7 @@ The n-th word's records are `tiles[firsts[n]:firsts[n + 1]]`.
 import numpy as np
 
 from wvtui.engine.training.cpu.block import AHEAD, RECORD, SIGNS_BYTES
-from wvtui.engine.training.cpu.drawing import draw_targets
+from wvtui.engine.training.cpu.drawing import sample_negatives
 from wvtui.engine.training.cpu.simd import SLOT, TILE
 from wvtui.engine.training.huffman import path_to_root
 from wvtui.engine.training.sampling import Sampling
@@ -59,7 +59,7 @@ class Negatives(Targets):
     def choose(self, words: np.ndarray, draws: np.ndarray) -> None:
         alias, negative = self._sampling.alias, self._sampling.negative
         table, stride = self._table, self._stride
-        draw_targets(words, draws, alias, negative, table, stride, self._columns, self._by_word)
+        sample_negatives(words, draws, alias, negative, table, stride, self._columns, self._by_word)
 
 
 class Paths(Targets):

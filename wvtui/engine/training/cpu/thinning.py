@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from wvtui.engine.training.cpu.drawing import GAP, thin_span
+from wvtui.engine.training.cpu.drawing import GAP, subsample_span
 from wvtui.engine.training.sampling import Sampling
 from wvtui.engine.training.schedule import SPAN
 
@@ -15,16 +15,16 @@ class Subsampler:
         self.room = SPAN + 2 * self.margin
         self._words, self._draws = np.zeros(self.room, np.int64), np.zeros(self.room, np.uint64)
 
-    def thin(self, start: int, stop: int, key: int) -> tuple[np.ndarray, np.ndarray]:
+    def subsample(self, start: int, stop: int, key: int) -> tuple[np.ndarray, np.ndarray]:
         """The kept words and their draws. The first and last `margin` serve only as contexts."""
         words, draws, margin = self._words, self._draws, self.margin
         keep = self._sampling.keep
-        end = thin_span(self._ids, start, stop, np.uint64(key), keep, margin, words, draws)
+        end = subsample_span(self._ids, start, stop, np.uint64(key), keep, margin, words, draws)
         return words[: end + margin], draws[: end + margin]
 
     def windows(self, start: int, stop: int, key: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The centres that have a context, their windows, and 1 for each place within reach."""
-        words, draws = self.thin(start, stop, key)
+        words, draws = self.subsample(start, stop, key)
         window, centres = self._sampling.window, slice(self.margin, -self.margin)
         reaches = 1 + ((draws[centres] >> 32) * window >> 32)
         around = sliding_window_view(words, 2 * window + 1)[1:-1]

@@ -5,8 +5,15 @@ from numba import boolean, float32, int64, types
 
 from wvtui.engine.common.jit import array, kernel, step
 from wvtui.engine.training.algorithms.word2vec import POSITION_RATE
-from wvtui.engine.training.cpu.block import MOST_INPUTS, learn_tiles
-from wvtui.engine.training.cpu.composing import average, fetch_row, hand_on, multiply, share_out
+from wvtui.engine.training.cpu.block import (
+    MOST_INPUTS,
+    average,
+    fetch_row,
+    learn_tiles,
+    multiply,
+    spread_mean_update,
+    update_factors,
+)
 from wvtui.engine.training.cpu.drawing import GAP, below, window_around
 from wvtui.engine.training.cpu.hot_rows import PLAN, Plan, exchange, redirected
 
@@ -51,16 +58,16 @@ def learn_span(
     scratch: int,
     positions: int,
     document: int,
-    detour: tuple[int, int, int],
+    redirect: tuple[int, int, int],
     hot: Plan,
 ) -> tuple[float, int]:
-    """Learn from the words that `thin_span` kept. Returns the summed loss, and the examples.
+    """Learn from the words that `subsample_span` kept. Returns the summed loss, and the examples.
 
     `positions` and `document`, the row of the span's first document, are 0 if there are none.
     """
     steps, rows[0] = scratch, scratch + MOST_INPUTS * stride
     products = rows[0] + _MEAN_ROWS * stride
-    inputs, next_exchange = (table, stride, *detour), window + 1 + hot[-1]
+    inputs, next_exchange = (table, stride, *redirect), window + 1 + hot[-1]
     loss, examples, margin = 0.0, 0, window + 1
     for centre in range(margin, len(words) - margin):
         if centre == next_exchange:
@@ -88,9 +95,9 @@ def learn_span(
         loss += learn_tiles(rows, begin, stop, tiles, firsts, centre, width, rate, steps)
         examples += stop - begin
         if cbow:
-            hand_on(rows, count, stride, width)
+            spread_mean_update(rows, count, stride, width)
         for n in range(contexts if positions else 0):
             word = _context_row(words, centre, first + n, inputs)
-            share_out(word, weights + n * stride, rows[n + 1], stride, width, POSITION_RATE)
+            update_factors(word, weights + n * stride, rows[n + 1], stride, width, POSITION_RATE)
     exchange(hot, rate, stride, width)
     return loss, examples

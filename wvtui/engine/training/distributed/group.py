@@ -25,7 +25,7 @@ SILENCE = timedelta(seconds=60)
 _BEAT_SECONDS = 1.0
 
 
-class Pulse:
+class RankHeartbeat:
     def __init__(self, rank_info: RankInfo) -> None:
         self.tell: Callable[[], Record] = dict
         """Gives this rank's news."""
@@ -42,7 +42,7 @@ class Pulse:
         threading.Thread(target=self._beat, daemon=True).start()
 
     def end(self, error: str = "") -> None:
-        """End the pulse on all ranks, for that reason or in good order."""
+        """End the heartbeat on all ranks, for that reason or in good order."""
         self._error = error and f"Rank {self._rank_info.rank} on {socket.gethostname()}: {error}"
         self._leaving.set()
         self.ended.wait()
@@ -84,7 +84,7 @@ _VERDICT_SECONDS = 3.0
 
 
 class Group:
-    """Orders go by gloo, and so do the tables, unless they are on GPUs: then by NCCL."""
+    """PendingRequests go by gloo, and so do the tables, unless they are on GPUs: then by NCCL."""
 
     def __init__(self, rank_info: RankInfo, rendezvous: str = "env://") -> None:
         self.rank_info = rank_info
@@ -93,7 +93,7 @@ class Group:
                 "gloo", rendezvous, _JOINING, world_size=rank_info.ranks, rank=rank_info.rank
             )
             self._orders = dist.new_group(backend="gloo", timeout=_LONGEST_PAUSE)
-            self.pulse = Pulse(rank_info)
+            self.heartbeat = RankHeartbeat(rank_info)
         except RuntimeError as error:
             raise WvtuiError(
                 f"The {rank_info.ranks} ranks did not find each other ({str(error)[:300]}). "
@@ -119,7 +119,7 @@ class Group:
             dist.broadcast(tensor, 0, self._carrier(tensor.device))
 
     def leave(self) -> None:
-        self.pulse.end()
+        self.heartbeat.end()
         if self._nccl:  # unlike destroying, this does not wait for peers that have gone
             dist.distributed_c10d._abort_process_group(self._nccl)
         dist.destroy_process_group()
@@ -127,13 +127,13 @@ class Group:
 
     @contextmanager
     def explained(self) -> Iterator[None]:
-        """A collective only sees a closed connection. The pulse knows why it closed."""
+        """A collective only sees a closed connection. The heartbeat knows why it closed."""
         try:
             yield
         except RuntimeError as error:
-            self.pulse.ended.wait(_VERDICT_SECONDS)
-            if self.pulse.trouble:
-                raise self.pulse.trouble from error
+            self.heartbeat.ended.wait(_VERDICT_SECONDS)
+            if self.heartbeat.trouble:
+                raise self.heartbeat.trouble from error
             raise
 
     def _carrier(self, device: torch.device) -> Any:

@@ -34,7 +34,7 @@ def current_rank() -> RankInfo:
     return joined.rank_info if joined else ALONE
 
 
-def torchrun_seat() -> RankInfo:
+def torchrun_rank() -> RankInfo:
     """Other tools set RANK and WORLD_SIZE too, for programs that are none of ours."""
     if not is_under_torchrun():
         return ALONE

@@ -37,12 +37,12 @@ _BLOCK_VALUES = 2**24
 
 class Merger:
     def __init__(
-        self, group: Group, tables: Mapping[str, Tensor], heat: Mapping[str, Tensor]
+        self, group: Group, tables: Mapping[str, Tensor], frequencies: Mapping[str, Tensor]
     ) -> None:
-        """Rows are in order of frequency. `heat` · rate is what one stream position adds to a."""
-        self._group, self._tables, self._heat = group, tables, heat
+        """Rows are sorted by count. One stream position adds `frequencies` · rate to a."""
+        self._group, self._tables, self._frequencies = group, tables, frequencies
         self._agreed = {name: table.clone().contiguous() for name, table in tables.items()}
-        self._exposure = torch.zeros_like(next(iter(heat.values())))
+        self._exposure = torch.zeros_like(next(iter(frequencies.values())))
         self._ticks, self._is_settled = 0, True
         for name, rows in self._blocks(len(self._exposure)):  # the leader may have a checkpoint
             group.copy_leaders(self._agreed[name][rows])
@@ -66,7 +66,7 @@ class Merger:
             moves = (table - agreed).contiguous()
             self._group.add_up(moves)
             scales = merged_share(
-                self._heat[name][rows] * self._exposure[rows], self._group.rank_info.ranks
+                self._frequencies[name][rows] * self._exposure[rows], self._group.rank_info.ranks
             )
             table.copy_(agreed.addcmul_(moves, scales[:, None]))
         self._exposure[:count] = 0
@@ -99,11 +99,11 @@ class Replica:
         else:  # the CPU's kernels work on these very arrays
             tables = {name: torch.from_numpy(table) for name, table in problem.tables().items()}
         share = CURVATURE * kept_share(problem.sampling)
-        heat = {
+        frequencies = {
             name: torch.from_numpy(values * share).float().to(tables[name].device)
             for name, values in word2vec_updates(problem.sampling, pooled=problem.cbow).items()
         }
-        self._merger = Merger(group, tables, heat)
+        self._merger = Merger(group, tables, frequencies)
 
     def train(self, spans: Spans) -> LossSum:
         """Every rank is given all the spans. It returns the loss sum of all."""

@@ -11,7 +11,7 @@ from typing import Self
 
 from wvtui.engine.corpus.files import files_in
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.corpus.unigram import keep_chances
+from wvtui.engine.corpus.unigram import keep_probabilities
 from wvtui.engine.training.settings import Settings
 
 START_SECONDS = 5.0
@@ -39,7 +39,7 @@ class Workload:
     @classmethod
     def of(cls, stream: Stream, settings: Settings) -> Self:
         counts = stream.counts[: stream.words_kept(settings.min_count)]
-        centres = float(counts @ keep_chances(counts, settings.sample or 0))
+        centres = float(counts @ keep_probabilities(counts, settings.sample or 0))
         return cls(stream.tokens, centres, len(counts))
 
     @classmethod

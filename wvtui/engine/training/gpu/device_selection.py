@@ -65,7 +65,7 @@ def place(
     spec = spec_of(settings, rank_info.ranks)
     if spec.kind == "cpu":
         return Placement()
-    if not settings.method.has_gpu_kernel(settings):
+    if not settings.method.runs_on_gpu(settings):
         return Placement(notices=(f"{method_name(settings)} has no GPU kernel and uses the CPU.",))
     # All ranks take the leader's kind of device, so only the leader may fall back.
     may_fall_back = spec.kind == "auto" and rank_info.rank == 0
@@ -181,7 +181,7 @@ def start_gpu_early(corpus: Sequence[str], settings: Settings, rank_info: RankIn
     """Place the run in a thread, by a guess at its size. The real placing finds the work done."""
     kind = spec_of(settings, rank_info.ranks).kind
     may_use_gpu = kind in ("cuda", "mps") or (kind == "auto" and not discovery.why_no_cuda())
-    if may_use_gpu and settings.method.has_gpu_kernel(settings):
+    if may_use_gpu and settings.method.runs_on_gpu(settings):
         # No daemon: a process that ends in the middle of torch's import may abort.
         threading.Thread(
             target=_start, args=(corpus, settings, rank_info), name="head start"

@@ -38,7 +38,7 @@ def asked_device(device: str | None) -> str:
 def spec_of(settings: Settings, ranks: int = 1) -> DeviceSpec:
     """The spec, unless it is plain without torch that it cannot be met."""
     text = asked_device(settings.device)
-    spec, has_kernel = parse_device(text), settings.method.has_gpu_kernel(settings)
+    spec, has_kernel = parse_device(text), settings.method.runs_on_gpu(settings)
     if max(ranks, len(spec.numbers)) > 1 and not (
         has_kernel and settings.method.module_name == "word2vec"
     ):

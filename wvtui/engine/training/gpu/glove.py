@@ -85,7 +85,9 @@ def trial(settings: Settings, folder: Path) -> Trial:
     records["first"][::7] = records["second"][::7]
     records["count"] = np.geomspace(0.1, 100, len(records))
     records.tofile(path := folder / "pairs.bin")
-    problem = glove.pose(Pairs(path, len(records), TRIAL_WORDS), settings.resolved(tokens=1))
+    problem = glove.build_problem(
+        Pairs(path, len(records), TRIAL_WORDS), settings.resolved(tokens=1)
+    )
     start = trial_table(2 * TRIAL_WORDS, settings.dim, 1).reshape(TRIAL_WORDS, 2, -1)
     problem.state[:, :WORD_SQUARES, : settings.dim] = start
     problem.state[:, WORD_SQUARES:, : settings.dim] = 1

@@ -1,7 +1,7 @@
 """Other tools' vector files. A new format is one module here, and one line in a table below.
 
-A reader has `recognises(beginning: bytes) -> bool` and `read(intake: Intake) -> Iterator[Rows]`.
-A writer is a function of an `Outlet`. The tables name them without importing them.
+A reader has `recognises(beginning: bytes) -> bool` and `read(VectorReader) -> Iterator[Rows]`.
+A writer is a function of a `VectorWriter`. The tables name them without importing them.
 """
 
 import importlib
@@ -15,7 +15,7 @@ READERS = {
     "torch": "torch",
     "word2vec-binary": "binary",
     "text": "text",
-    "table": "table",
+    "table": "vector_table",
 }
 """The first that recognises a file reads it, so the least particular comes last."""
 
@@ -28,8 +28,8 @@ WRITERS = {
     "glove": "text:write_glove",
     "fasttext": "fasttext:write",
     "torch": "torch:write",
-    "projector": "projector:write",
-    "csv": "table:write",
+    "projector": "vector_table:write_projector",
+    "csv": "vector_table:write_csv",
     "npy": "npy:write",
     "safetensors": "safetensors:write",
 }

@@ -8,8 +8,8 @@ import numpy as np
 
 from wvtui.engine.storage.vocabulary import from_bytes, to_bytes
 from wvtui.engine.vectors.formats.lines import header_of, numbers_in, sample
-from wvtui.engine.vectors.reader import Intake, Rows
-from wvtui.engine.vectors.writer import Outlet
+from wvtui.engine.vectors.reader import Rows, VectorReader
+from wvtui.engine.vectors.writer import VectorWriter
 
 _LONGEST_KEY = 10_000
 _LARGEST_LIKELY_VALUE = 1e6
@@ -28,14 +28,14 @@ def recognises(beginning: bytes) -> bool:
     return 2 * read_as_text <= len(lines) and not _is_text(beginning[end:], may_go_on=True)
 
 
-def read(intake: Intake) -> Iterator[Rows]:
-    header = header_of(intake.beginning)
+def read(reader: VectorReader) -> Iterator[Rows]:
+    header = header_of(reader.beginning)
     assert header
     promised, dim, at = header
-    intake.expect(promised, dim)
+    reader.expect(promised, dim)
     data, ended = b"", False
     while not ended:
-        block = intake.read()
+        block = reader.read()
         ended, data = not block, data + block
         # Until the end, leave enough unread to see the record behind the current one.
         stop = len(data) if ended else len(data) - 2 * (_LONGEST_KEY + 4 * dim)
@@ -50,11 +50,11 @@ def read(intake: Intake) -> Iterator[Rows]:
         yield Rows(words, np.frombuffer(b"".join(numbers), "<f4").reshape(-1, dim))
         data, at, stuck = data[at:], 0, at < stop
         if stuck and not ended:
-            raise intake.damaged(f"no key follows word {intake.found:,} of {promised:,}")
-    if intake.found != promised:
-        raise intake.miscounted(promised, intake.found)
+            raise reader.damaged(f"no key follows word {reader.found:,} of {promised:,}")
+    if reader.found != promised:
+        raise reader.miscounted(promised, reader.found)
     if data.strip():
-        raise intake.damaged(f"{len(data):,} stray bytes follow its {promised:,} words")
+        raise reader.damaged(f"{len(data):,} stray bytes follow its {promised:,} words")
 
 
 def _vector_start(data: bytes, first: int, dim: int) -> int:
@@ -86,9 +86,9 @@ def _is_text(data: bytes, *, may_go_on: bool = False) -> bool:
     return not _CONTROL.search(data)
 
 
-def write(outlet: Outlet) -> None:
-    with outlet.file() as file:
-        file.write(b"%d %d\n" % outlet.model.vectors.shape)
-        for words, vectors in outlet.blocks():
+def write(writer: VectorWriter) -> None:
+    with writer.file() as file:
+        file.write(b"%d %d\n" % writer.model.vectors.shape)
+        for words, vectors in writer.blocks():
             rows = zip(map(to_bytes, words), map(np.ndarray.tobytes, vectors), strict=True)
             file.write(b"".join(b"%b %b\n" % row for row in rows))

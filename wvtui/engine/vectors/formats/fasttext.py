@@ -13,11 +13,10 @@ from wvtui.engine.common.limits import MAX_DIM
 from wvtui.engine.storage.arrays import ArrayWriter, map_array
 from wvtui.engine.storage.records import Record
 from wvtui.engine.storage.vocabulary import from_bytes, to_bytes
-from wvtui.engine.vectors.model import Model, Side, row_blocks
-from wvtui.engine.vectors.reader import BLOCK_BYTES, Intake, Rows
-from wvtui.engine.vectors.sides import sides_of, with_side
+from wvtui.engine.vectors.model import Model, Side, row_blocks, sides_of, with_side
+from wvtui.engine.vectors.reader import BLOCK_BYTES, Rows, VectorReader
 from wvtui.engine.vectors.subwords import Ngrams
-from wvtui.engine.vectors.writer import Outlet
+from wvtui.engine.vectors.writer import VectorWriter
 
 MAGIC = struct.pack("<i", 793712314)
 VERSION = 12
@@ -62,43 +61,43 @@ def recognises(beginning: bytes) -> bool:
     return known and entries == words + labels
 
 
-def read(intake: Intake) -> Iterator[Rows]:
-    file = _Cursor(intake)
-    version = file.take(SIGNATURE)[1] if intake.beginning.startswith(MAGIC) else 0
+def read(reader: VectorReader) -> Iterator[Rows]:
+    file = _Cursor(reader)
+    version = file.take(SIGNATURE)[1] if reader.beginning.startswith(MAGIC) else 0
     if version > VERSION:
-        raise WvtuiError(f"{intake.source} has fastText's format {version}. Use its .vec file.")
+        raise WvtuiError(f"{reader.source} has fastText's format {version}. Use its .vec file.")
     given = Arguments(*file.take(ARGUMENTS))
     entries, count, _, _ = file.take(DICTIONARY)
     pruned = file.take(PRUNED)[0] if version else -1
-    intake.expect(count, given.dim, other_rows=given.buckets)
+    reader.expect(count, given.dim, other_rows=given.buckets)
     words, counts = file.dictionary(entries)
     if pruned >= 0 or (version and file.read(1) == b"\1"):
         raise WvtuiError(
-            f"{intake.source} is a quantised fastText model (.ftz), which keeps only rough codes "
+            f"{reader.source} is a quantised fastText model (.ftz), which keeps only rough codes "
             "for its vectors. Use the .bin file that it was made from."
         )
     if len(words) != count or file.take(SHAPE) != (count + given.buckets, given.dim):
-        raise intake.damaged("its dictionary and its vectors do not match")
+        raise reader.damaged("its dictionary and its vectors do not match")
     if given.model == CLASSIFIER:
-        intake.notices.append("This is a fastText classifier: only its word vectors were taken.")
+        reader.notices.append("This is a fastText classifier: only its word vectors were taken.")
 
     # The words' own rows come first, and have to wait for the n-grams'.
-    waiting = intake.snapshot / "own.npy"
+    waiting = reader.snapshot / "own.npy"
     with ArrayWriter(waiting, np.float32, (given.dim,)) as writer:
-        for block in intake.matrix(file.read, count, given.dim):
+        for block in reader.matrix(file.read, count, given.dim):
             writer.append(block)
     own_rows = map_array(waiting)
-    table, subwords = intake.matrix(file.read, given.buckets, given.dim), None
+    table, subwords = reader.matrix(file.read, given.buckets, given.dim), None
     old_classifier = given.model == CLASSIFIER and version == 11  # these ignore max_n
     if given.buckets > 0 and given.max_n > 0 and not old_classifier:
         ngrams = Ngrams(given.min_n, given.max_n, given.buckets)
-        subwords = intake.keep_subwords(ngrams, table, given.dim)
+        subwords = reader.keep_subwords(ngrams, table, given.dim)
     _skip(table)
     file.read(1 if version else 0)
-    _skip(intake.matrix(file.read, file.take(SHAPE)[0], given.dim))  # a cut-off file ends here
+    _skip(reader.matrix(file.read, file.take(SHAPE)[0], given.dim))  # a cut-off file ends here
     try:
         for rows in row_blocks(own_rows):
-            intake.progress("adding subwords", rows.start / min(count, intake.limit or count))
+            reader.progress("adding subwords", rows.start / min(count, reader.limit or count))
             some, own = words[rows], own_rows[rows]
             yield Rows(some, subwords.composed(some, own) if subwords else own, counts[rows])
     finally:
@@ -113,8 +112,8 @@ def _skip(blocks: Iterator[np.ndarray]) -> None:
 class _Cursor:
     """Reads records of unknown length from a stream that cannot go back."""
 
-    def __init__(self, intake: Intake) -> None:
-        self._intake, self._data, self._at = intake, b"", 0
+    def __init__(self, reader: VectorReader) -> None:
+        self._intake, self._data, self._at = reader, b"", 0
 
     def read(self, count: int) -> bytes:
         if self._at + count > len(self._data):
@@ -150,13 +149,13 @@ _ENDS_A_KEY = re.compile("\0")
 _NOT_QUANTISED = b"\0"
 
 
-def write(outlet: Outlet) -> None:
-    model, subwords = outlet.model, outlet.model.subwords
+def write(writer: VectorWriter) -> None:
+    model, subwords = writer.model, writer.model.subwords
     given = _arguments(model)
-    keys = [key for words, _ in outlet.blocks(_ENDS_A_KEY) for key in words]
+    keys = [key for words, _ in writer.blocks(_ENDS_A_KEY) for key in words]
     # Loaders expect counts that fall with the rank.
     counts = np.arange(len(model), 0, -1) if model.counts is None else model.counts
-    with outlet.file() as file:
+    with writer.file() as file:
         file.write(SIGNATURE.pack(MAGIC, VERSION))
         file.write(ARGUMENTS.pack(*given))
         file.write(DICTIONARY.pack(len(model), len(model), 0, int(counts.sum())))
@@ -166,12 +165,12 @@ def write(outlet: Outlet) -> None:
 
         file.write(_NOT_QUANTISED + SHAPE.pack(len(model) + given.buckets, model.dim))
         for rows in row_blocks(model.vectors):
-            outlet.progress("writing words", rows.start / len(model))
+            writer.progress("writing words", rows.start / len(model))
             vectors = model.vectors[rows].astype("<f4")
             file.write((subwords.own_rows(keys[rows], vectors) if subwords else vectors).tobytes())
         for rows in row_blocks(_zeros(given.buckets, model.dim)):
             assert subwords
-            outlet.progress("writing subwords", rows.start / given.buckets)
+            writer.progress("writing subwords", rows.start / given.buckets)
             file.write(subwords.rows(np.arange(rows.start, rows.stop)).tobytes())
 
         file.write(_NOT_QUANTISED + SHAPE.pack(len(model), model.dim))
@@ -182,7 +181,7 @@ def write(outlet: Outlet) -> None:
         for rows in row_blocks(output):
             file.write(output[rows].astype("<f4").tobytes())
     if not subwords:
-        outlet.notes.append(f"{model.name} has no subwords: fastText gives unknown words zeros.")
+        writer.notes.append(f"{model.name} has no subwords: fastText gives unknown words zeros.")
 
 
 def _arguments(model: Model) -> Arguments:

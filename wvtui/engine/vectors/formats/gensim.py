@@ -16,7 +16,7 @@ from wvtui.engine.storage.arrays import NPY_DAMAGE
 from wvtui.engine.storage.vocabulary import from_bytes, to_bytes
 from wvtui.engine.vectors.formats.unpickling import MALFORMED, MARKS, Array, attributes, load
 from wvtui.engine.vectors.model import row_blocks
-from wvtui.engine.vectors.reader import Intake, Rows
+from wvtui.engine.vectors.reader import Rows, VectorReader
 from wvtui.engine.vectors.subwords import Ngrams, Subwords
 
 
@@ -28,7 +28,7 @@ class Table:
 
 
 def open_table(
-    intake: Intake, files: ExitStack, holder: dict[str, Any], prefix: str, name: str
+    reader: VectorReader, files: ExitStack, holder: dict[str, Any], prefix: str, name: str
 ) -> Table | None:
     if isinstance(inline := holder.get(name), Array):
         values = inline.values()
@@ -36,7 +36,7 @@ def open_table(
         return Table(length, dim, (values[rows] for rows in row_blocks(values)))
     if name not in holder.get("__numpys", ()):
         return None
-    companion = _companion(intake.source, prefix + name)
+    companion = _companion(reader.source, prefix + name)
     stream = files.enter_context(open_source(companion)).stream
     try:
         np.lib.format.read_magic(stream)
@@ -47,7 +47,7 @@ def open_table(
         ) from error
     if is_fortran or dtype.kind != "f" or dim < 1:
         raise WvtuiError(f"{companion} does not hold rows of numbers, as gensim writes them.")
-    blocks = replace(intake, source=companion).matrix(stream.read, length, dim, dtype)
+    blocks = replace(reader, source=companion).matrix(stream.read, length, dim, dtype)
     return Table(length, dim, blocks)
 
 
@@ -74,22 +74,22 @@ def recognises(beginning: bytes) -> bool:
     return beginning.startswith((*MARKS, b"ccopy_reg\n"))
 
 
-def read(intake: Intake) -> Iterator[Rows]:
+def read(reader: VectorReader) -> Iterator[Rows]:
     try:
         with ExitStack() as files:
-            yield from _read(intake, files)
+            yield from _read(reader, files)
     except MALFORMED as error:
-        raise intake.damaged(f"it is not as gensim writes it ({error!r:.100})") from error
+        raise reader.damaged(f"it is not as gensim writes it ({error!r:.100})") from error
 
 
-def _read(intake: Intake, files: ExitStack) -> Iterator[Rows]:
-    intake.progress("reading", None)
-    content, ignored = load(intake.opened.stream)
+def _read(reader: VectorReader, files: ExitStack) -> Iterator[Rows]:
+    reader.progress("reading", None)
+    content, ignored = load(reader.opened.stream)
     whole, unrun = attributes(content), f"It names {', '.join(ignored[:3])}. Nothing was run."
     holder, prefix = (attributes(whole["wv"]), "wv.") if "wv" in whole else (whole, "")
 
     def table(*names: str) -> Table | None:
-        found = (open_table(intake, files, holder, prefix, name) for name in names)
+        found = (open_table(reader, files, holder, prefix, name) for name in names)
         return next(filter(None, found), None)
 
     vectors, subwords = table("vectors", "syn0"), None
@@ -99,15 +99,15 @@ def _read(intake: Intake, files: ExitStack) -> Iterator[Rows]:
         None,
     )
     if keys is None or not (rows := vectors or own_rows):
-        empty = f"{intake.source} is a pickle, but holds no word vectors of gensim's."
+        empty = f"{reader.source} is a pickle, but holds no word vectors of gensim's."
         raise WvtuiError(f"{empty} {unrun}" if ignored else empty)
     if ignored:
-        intake.notices.append(f"Only the model's vectors were taken. {unrun}")
+        reader.notices.append(f"Only the model's vectors were taken. {unrun}")
     # Room that was reserved for further keys has None for a key.
     words = [_word(key) for key in keys[: keys.index(None) if None in keys else None]]
     if len(keys) != rows.length:
-        raise intake.miscounted(len(keys), rows.length)
-    intake.expect(len(words), rows.dim)
+        raise reader.miscounted(len(keys), rows.length)
+    reader.expect(len(words), rows.dim)
 
     reordered = any(bucket != row for bucket, row in (holder.get("hash2index") or {}).items())
     if (
@@ -118,10 +118,10 @@ def _read(intake: Intake, files: ExitStack) -> Iterator[Rows]:
     ):
         ngrams, parts = Ngrams(*map(int, _NGRAM_SETTINGS(holder))), table("vectors_ngrams")
         if parts is None or (parts.length, parts.dim) != (ngrams.buckets, rows.dim):
-            raise intake.damaged("its n-grams do not match its settings")
-        subwords = intake.keep_subwords(ngrams, parts.blocks, rows.dim)
+            raise reader.damaged("its n-grams do not match its settings")
+        subwords = reader.keep_subwords(ngrams, parts.blocks, rows.dim)
     elif holder.get("max_n") and holder.get("bucket", True):
-        intake.notices.append(
+        reader.notices.append(
             "Its subwords were left out: early gensim versions stored them otherwise."
         )
     yield from _rows(words, rows, _counts(holder, keys, len(words)), subwords if own_rows else None)

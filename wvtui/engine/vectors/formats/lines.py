@@ -42,8 +42,8 @@ def numbers_in(line: bytes) -> int:
 
 def usual_numbers(lines: Iterable[bytes]) -> int:
     """What most lines end in. A tie goes to the larger, which errs with a message, not silently."""
-    loss_sum = Counter(map(numbers_in, lines))
-    return max(loss_sum, key=lambda count: (loss_sum[count], count), default=0)
+    counts = Counter(map(numbers_in, lines))
+    return max(counts, key=lambda count: (counts[count], count), default=0)
 
 
 def is_table(text: bytes, *, has_count: bool) -> bool:

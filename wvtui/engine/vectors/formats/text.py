@@ -21,8 +21,8 @@ from wvtui.engine.vectors.formats.lines import (
     sample,
     usual_numbers,
 )
-from wvtui.engine.vectors.reader import BLOCK_BYTES, Intake, Rows
-from wvtui.engine.vectors.writer import Outlet, decimal_rows
+from wvtui.engine.vectors.reader import BLOCK_BYTES, Rows, VectorReader
+from wvtui.engine.vectors.writer import VectorWriter, decimal_rows
 
 _WORTH_COMPILING_BYTES = 1 << 20
 _MOST_THREADS = 4
@@ -37,21 +37,21 @@ def recognises(beginning: bytes) -> bool:
     return bool(is_numeric) and not is_table(rows, has_count=bool(header))
 
 
-def read(intake: Intake) -> Iterator[Rows]:
-    blocks = _whole_lines(intake)
+def read(reader: VectorReader) -> Iterator[Rows]:
+    blocks = _whole_lines(reader)
     first = next(blocks)
     promised, dim, end = header_of(first) or (None, usual_numbers(sample(first)), 0)
-    intake.format = "glove" if promised is None else "word2vec-text"
-    intake.expect(promised or 0, dim)
-    if intake.beginning.startswith(_UTF16_MARKS):
-        intake.notices.append(guess_notice(intake.source.name, "utf-16"))
+    reader.format = "glove" if promised is None else "word2vec-text"
+    reader.expect(promised or 0, dim)
+    if reader.beginning.startswith(_UTF16_MARKS):
+        reader.notices.append(guess_notice(reader.source.name, "utf-16"))
     if (fewest := min((usual_numbers([row]) for row in sample(first[end:])), default=0)) > dim:
-        raise intake.miscounted(dim, fewest, "dimensions")
+        raise reader.miscounted(dim, fewest, "dimensions")
     line, compiled = 1 + first.count(b"\n", 0, end), len(first) > _WORTH_COMPILING_BYTES
     for block in chain([first[end:]], blocks):
-        line = yield from _parsed(intake, block, dim, line, compiled=compiled)
-    if promised not in (None, intake.found):
-        raise intake.miscounted(promised, intake.found)
+        line = yield from _parsed(reader, block, dim, line, compiled=compiled)
+    if promised not in (None, reader.found):
+        raise reader.miscounted(promised, reader.found)
 
 
 def _plain(blocks: Iterator[bytes], beginning: bytes) -> Iterator[bytes]:
@@ -62,11 +62,11 @@ def _plain(blocks: Iterator[bytes], beginning: bytes) -> Iterator[bytes]:
     return blocks if b"\n" in beginning else (block.replace(b"\r", b"\n") for block in blocks)
 
 
-def _whole_lines(intake: Intake) -> Iterator[bytes]:
+def _whole_lines(reader: VectorReader) -> Iterator[bytes]:
     rest = b""
-    for block in _plain(iter(intake.read, b""), intake.beginning):
+    for block in _plain(iter(reader.read, b""), reader.beginning):
         if len(rest) > BLOCK_BYTES:
-            raise intake.damaged(f"a line is longer than {BLOCK_BYTES:,} bytes")
+            raise reader.damaged(f"a line is longer than {BLOCK_BYTES:,} bytes")
         block = rest + block
         cut = block.rfind(b"\n") + 1
         rest = block[cut:]
@@ -76,7 +76,7 @@ def _whole_lines(intake: Intake) -> Iterator[bytes]:
 
 
 def _parsed(
-    intake: Intake, block: bytes, dim: int, line: int, *, compiled: bool
+    reader: VectorReader, block: bytes, dim: int, line: int, *, compiled: bool
 ) -> Generator[Rows, None, int]:
     """The block's rows. It returns the number of the line that follows."""
     text = np.frombuffer(block, np.uint8)
@@ -102,7 +102,7 @@ def _parsed(
                     key, vectors[row] = parse_line(content, dim)
                 except BadLine as error:
                     yield Rows(words, vectors[kept])  # they may be all that --limit asks for
-                    raise intake.bad_line(line + begin + row, str(error)) from error
+                    raise reader.bad_line(line + begin + row, str(error)) from error
             else:
                 continue
             words.append(from_bytes(key))
@@ -112,7 +112,7 @@ def _parsed(
 
 
 def _parse_ordinary_lines(text: np.ndarray, *by_line: np.ndarray) -> None:
-    from wvtui.engine.vectors.formats.parsing.kernels import parse_lines  # brings numba
+    from wvtui.engine.vectors.formats.text_kernel import parse_lines  # brings numba
 
     threads = min(permitted_cpus(), _MOST_THREADS)
     shares = (np.array_split(array, threads) for array in by_line)
@@ -120,24 +120,24 @@ def _parse_ordinary_lines(text: np.ndarray, *by_line: np.ndarray) -> None:
         list(pool.map(partial(parse_lines, text), *shares))
 
 
-def write_word2vec(outlet: Outlet) -> None:
-    with outlet.file() as file:
-        file.write(b"%d %d\n" % outlet.model.vectors.shape)
-        file.writelines(_blocks(outlet))
+def write_word2vec(writer: VectorWriter) -> None:
+    with writer.file() as file:
+        file.write(b"%d %d\n" % writer.model.vectors.shape)
+        file.writelines(_blocks(writer))
 
 
-def write_glove(outlet: Outlet) -> None:
-    first = next(blocks := _blocks(outlet))
+def write_glove(writer: VectorWriter) -> None:
+    first = next(blocks := _blocks(writer))
     if header_of(first) or not recognises(first[:BEGINNING_BYTES]):
         raise WvtuiError(
-            f"Without a header, the keys of {outlet.model.name} would be read back as something "
+            f"Without a header, the keys of {writer.model.name} would be read back as something "
             "else, such as numbers. Use --format word2vec-text."
         )
-    with outlet.file() as file:
+    with writer.file() as file:
         file.writelines(chain([first], blocks))
 
 
-def _blocks(outlet: Outlet) -> Iterator[bytes]:
-    for words, vectors in outlet.blocks():
+def _blocks(writer: VectorWriter) -> Iterator[bytes]:
+    for words, vectors in writer.blocks():
         rows = zip(map(to_bytes, words), decimal_rows(vectors, b" "), strict=True)
         yield b"".join(b"%b %b\n" % row for row in rows)

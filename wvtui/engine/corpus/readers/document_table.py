@@ -6,15 +6,14 @@ from contextlib import suppress
 from functools import partial
 
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.corpus.notices import Findings
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.readers.base import Document, ReadingLog
 from wvtui.engine.corpus.readers.baskets import are_baskets, basket_documents
-from wvtui.engine.corpus.readers.document import Document
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import given_text
 from wvtui.engine.io.decoding import Text
 from wvtui.engine.io.tables import SUFFIXES, text_table
 from wvtui.engine.io.tables.json_records import is_json
-from wvtui.engine.io.tables.table import Absent, Hints, Items, Row, Table, number, usual_width
+from wvtui.engine.io.tables.rows import Absent, Hints, Items, Row, Table, number, usual_width
 
 _NAME = r'"?[\w#][\w .()/-]{0,40}"?'
 _HEADER = re.compile(
@@ -41,8 +40,8 @@ def recognises(text: Text) -> bool:
     return False
 
 
-def read(text: Text, options: TextOptions, findings: Findings) -> Iterator[Document]:
-    yield from table_documents(text_table(text, table_hints(options)), options, findings)
+def read(text: Text, options: TextOptions, log: ReadingLog) -> Iterator[Document]:
+    yield from table_documents(text_table(text, table_hints(options)), options, log)
 
 
 def table_hints(options: TextOptions) -> Hints:
@@ -65,7 +64,7 @@ def find_header(table: Table, field: str | None) -> tuple[Row, bool]:
     return first, bool(field and not field.isdecimal()) or _is_header(first, table.sample)
 
 
-def table_documents(table: Table, options: TextOptions, findings: Findings) -> Iterator[Document]:
+def table_documents(table: Table, options: TextOptions, log: ReadingLog) -> Iterator[Document]:
     if table.has_header is False and options.text_field not in (None, "1"):
         raise WvtuiError(f"{table.source} holds bare texts, and no fields. Leave out --text-field.")
     if table.has_header is False or not table.sample:
@@ -80,8 +79,8 @@ def table_documents(table: Table, options: TextOptions, findings: Findings) -> I
             "--reader baskets, --reader text or --metadata."
         )
     else:
-        yield from basket_documents(table, findings)
-    findings.remarks += table.notices
+        yield from basket_documents(table, log)
+    log.remarks += table.notices
 
 
 def _rows(table: Table, text_field: str, options: TextOptions) -> Iterator[Document]:

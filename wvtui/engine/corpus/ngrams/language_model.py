@@ -1,4 +1,4 @@
-"""Probabilities from n-gram counts, and a typed text's score and continuations.
+"""The n-gram language model: a typed text's score and continuations, and perplexity.
 
 Interpolated Kneser-Ney gives a word w after the context h, whose shorter form is h′,
 
@@ -8,16 +8,29 @@ and P(w | h′) itself if h was never seen. Below the unigrams all symbols are e
 leaves a little for an unknown word. Maximum likelihood is c(hw) / c(h·) at the highest order alone.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus.external_sort import pair_keys, second_of
-from wvtui.engine.corpus.ngrams.counts import Level, NgramOptions, open_levels
-from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.corpus.typed_text import refuse_long, stream_tokenizer
+from wvtui.engine.corpus.files import as_files
+from wvtui.engine.corpus.ngrams.counts import (
+    Level,
+    NgramOptions,
+    find_counts,
+    open_levels,
+    prepare_counts,
+)
+from wvtui.engine.corpus.phrases import Joiner, phrase_tables
+from wvtui.engine.corpus.preparing import prepare_stream
+from wvtui.engine.corpus.stream import Stream, open_stream
+from wvtui.engine.corpus.tokenizer import refuse_long, stream_tokenizer
+from wvtui.engine.jobs.child import run_job
 
 
 class LanguageModel:
@@ -44,7 +57,7 @@ class LanguageModel:
         self, contexts: np.ndarray, symbols: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each symbol's probability after its context, and the longest n-gram seen of the two."""
-        chances = np.full(len(symbols), 1 / (self.boundary + 1))
+        probabilities = np.full(len(symbols), 1 / (self.boundary + 1))
         lengths = np.zeros(len(symbols), np.int64)
         first, last = symbols.astype(np.int64), symbols.astype(np.int64) + 1
         for back, (level, low, high) in enumerate(self._followers(contexts), -1):
@@ -52,20 +65,20 @@ class LanguageModel:
                 first, last = _narrow(level, contexts[:, back], first, last)
             counts = level.totals[last] - level.totals[first]
             lengths += counts > 0
-            chances = self._estimate(level, counts, low, high, chances)
-        return chances, lengths
+            probabilities = self._estimate(level, counts, low, high, probabilities)
+        return probabilities, lengths
 
     def distribution(self, context: np.ndarray) -> np.ndarray:
         """Every symbol's probability after one context."""
-        chances = np.full(self.boundary + 1, 1 / (self.boundary + 1))
+        probabilities = np.full(self.boundary + 1, 1 / (self.boundary + 1))
         for shorter, (level, low, high) in enumerate(self._followers(context[None])):
             numbers = np.arange(low[0], high[0])
             for through in self._levels[shorter:0:-1]:  # drop first symbols until one is left
                 numbers = second_of(through.keys[numbers])
-            counts = np.zeros(len(chances))
+            counts = np.zeros(len(probabilities))
             counts[numbers] = np.diff(level.totals[low[0] : high[0] + 1])
-            chances = self._estimate(level, counts, low, high, chances)
-        return chances
+            probabilities = self._estimate(level, counts, low, high, probabilities)
+        return probabilities
 
     def _followers(self, contexts: np.ndarray) -> Iterator[tuple[Level, np.ndarray, np.ndarray]]:
         """For each level, the range of the n-grams that go on from each context."""
@@ -142,15 +155,15 @@ def score_text(model: LanguageModel, text: str, most: int = 10) -> Scored:
         completions = _likeliest(model, contexts[-2], _longer_words(model, words[-1]), most)
         if completions and symbols[-2] == model.unknown:
             half_typed, symbols, contexts = words.pop(), np.delete(symbols, -2), contexts[:-1]
-    chances, orders = model.probabilities(contexts, symbols)
+    probabilities, orders = model.probabilities(contexts, symbols)
     with np.errstate(divide="ignore"):
-        log_probability = float(np.log(chances[:-1]).sum())
+        log_probability = float(np.log(probabilities[:-1]).sum())
     known = (symbols != model.unknown).tolist()
     anything = np.append(np.arange(model.unknown), model.boundary)
     return Scored(
-        words=list(map(WordScore, words, chances.tolist(), known, orders.tolist())),
+        words=list(map(WordScore, words, probabilities.tolist(), known, orders.tolist())),
         log_probability=log_probability,
-        end_probability=float(chances[-1]),
+        end_probability=float(probabilities[-1]),
         next=completions if half_typed else _likeliest(model, contexts[-1], anything, most),
         completions=completions,
         half_typed=half_typed,
@@ -165,12 +178,104 @@ def _longer_words(model: LanguageModel, begun: str) -> np.ndarray:
 def _likeliest(
     model: LanguageModel, context: np.ndarray, among: np.ndarray, most: int
 ) -> list[Suggestion]:
-    chances = model.distribution(context)
-    among = among[chances[among] > 0]
+    probabilities = model.distribution(context)
+    among = among[probabilities[among] > 0]
     if 0 < most < len(among):
-        among = among[chances[among] >= np.partition(chances[among], -most)[-most]]
-    best = among[np.argsort(-chances[among], kind="stable")[:most]].tolist()
+        among = among[probabilities[among] >= np.partition(probabilities[among], -most)[-most]]
+    best = among[np.argsort(-probabilities[among], kind="stable")[:most]].tolist()
     return [
-        Suggestion(END if row == model.boundary else model.stream.words[row], float(chances[row]))
+        Suggestion(
+            END if row == model.boundary else model.stream.words[row], float(probabilities[row])
+        )
         for row in best
     ]
+
+
+BLOCK = 1 << 16
+
+
+@dataclass(frozen=True)
+class Perplexity:
+    perplexity: float
+    """exp of the mean −ln P; infinite if any token is impossible."""
+    known_perplexity: float
+    """The same without the unknown words."""
+    tokens: int
+    """The words, and the end of each line."""
+    unknown: int
+    impossible: int
+    """Tokens with probability 0, as maximum likelihood gives to every unseen n-gram."""
+    notices: list[str]
+    """What was met in reading the text."""
+
+
+def perplexity(
+    model: LanguageModel, held_out: Sequence[str | Path], progress: Progress = silent
+) -> Perplexity:
+    symbols = _symbols(model, text := _read(model, held_out, progress))
+    surprise = known_surprise = 0.0
+    impossible = 0
+    for start in range(0, len(symbols), BLOCK):
+        progress("scoring", start / len(symbols))
+        before = min(start, model.options.order - 1)
+        window = symbols[start - before : start + BLOCK]
+        probabilities, _ = model.probabilities(model.contexts(window)[before:], window[before:])
+        with np.errstate(divide="ignore"):
+            logs = np.log(probabilities)
+        surprise -= logs.sum()
+        known_surprise -= logs[window[before:] != model.unknown].sum()
+        impossible += int((probabilities == 0).sum())
+    tokens, unknown = len(symbols), int((symbols == model.unknown).sum())
+    overall, known = math.exp(surprise / tokens), math.exp(known_surprise / (tokens - unknown))
+    return Perplexity(overall, known, tokens, unknown, impossible, text.notices)
+
+
+def _read(model: LanguageModel, held_out: Sequence[str | Path], progress: Progress) -> Stream:
+    whole: dict[str, Any] = dict.fromkeys(("max_tokens", "max_words", "where", "metadata"))
+    options = replace(model.stream.options, phrases=False, id_field=None, **whole)
+    return prepare_stream(held_out, options, progress)
+
+
+def _symbols(model: LanguageModel, text: Stream) -> np.ndarray:
+    """The text as the model's symbols. It gets the corpus's phrases, not phrases of its own."""
+    ids = text.ids
+    words = {word: row for row, word in enumerate(text.words.between(0, len(text.words)))}
+    for table in phrase_tables(model.stream):
+        ids = np.concatenate(list(Joiner(table, words).blocks(ids)))
+    symbols = np.array([*map(model.symbol, words), model.boundary], np.uint32)
+    return symbols.take(ids, mode="clip")  # clipping sends BREAK to the boundary
+
+
+def open_ngrams(
+    stream: Stream, options: NgramOptions, progress: Progress = silent
+) -> LanguageModel:
+    folder = find_counts(stream, options) or run_job(
+        f"{__name__}:counting_job", progress, stream=str(stream.folder), options=options.values()
+    )
+    return LanguageModel(stream, options, Path(folder))
+
+
+def held_out_perplexity(
+    model: LanguageModel, held_out: Sequence[str | Path], progress: Progress = silent
+) -> Perplexity:
+    with as_files(held_out) as paths:
+        found = run_job(
+            f"{__name__}:perplexity_job",
+            progress,
+            stream=str(model.stream.folder),
+            options=model.options.values(),
+            held_out=list(map(str, paths)),
+        )
+    return Perplexity(**found)
+
+
+def counting_job(stream: str, options: dict[str, Any], progress: Progress) -> str:
+    return str(prepare_counts(open_stream(Path(stream)), NgramOptions(**options), progress))
+
+
+def perplexity_job(
+    stream: str, options: dict[str, Any], held_out: list[str], progress: Progress
+) -> dict[str, Any]:
+    folder = Path(counting_job(stream, options, progress))
+    model = LanguageModel(open_stream(Path(stream)), NgramOptions(**options), folder)
+    return asdict(perplexity(model, held_out, progress))

@@ -1,16 +1,39 @@
-"""What reading a corpus met that the user should hear about."""
+"""What a reader gives: documents, and a log of what the user should hear about."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 
+from wvtui.engine.common.display import named
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.corpus.options import TextOptions
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io.decoding import Text, decoded, guess_notice, unreadable_notice
 from wvtui.engine.io.sources import Source, open_source
 
+Pieces = Iterable[str | bytes]
+"""Bytes are UTF-8."""
+
+
+@dataclass(slots=True)
+class Document:
+    text: str | Pieces
+    """Whole or, for a file of any length, in pieces."""
+    row: int = 0
+    """From 1, if it is one of its file's rows or sentences. Else it is the whole file."""
+    id: str = ""
+    """Where the file gives none, the row's number or the file's name is filled in."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    name: str = ""
+    """Its file's."""
+    skipped_rows: int = 0
+    """Empty rows just before it, which are no documents, but count for the numbers."""
+
+
 _FILES_CHECKED = 200
-_NAMED = 3
+_MOST_REMARKS = 9
+NAMED_FILES = 3
+"""A notice names this many files, and counts the rest."""
 
 _READ_AS = {
     "baskets": "baskets, with each item as one token",
@@ -19,7 +42,7 @@ _READ_AS = {
 """The readers that go by the look of a text, and so may be wrong."""
 
 
-class Findings:
+class ReadingLog:
     def __init__(self, options: TextOptions) -> None:
         self._options, self.unit = options, options.unit
         self.encodings: set[str] = set()
@@ -66,12 +89,14 @@ class Findings:
 
     def notices(self) -> list[str]:
         notices = [
-            guess_notice(named([source.name for source in sources]), encoding)
+            guess_notice(named([source.name for source in sources], NAMED_FILES), encoding)
             for encoding, sources in self.guessed.items()
         ]
         notices += [unreadable_notice(t.source, t.encoding, t.unreadable) for t in self._unreadable]
         if count := sum(map(len, self.skipped.values())):
-            kinds = "; ".join(f"{named(names)} ({kind})" for kind, names in self.skipped.items())
+            kinds = "; ".join(
+                f"{named(names, NAMED_FILES)} ({kind})" for kind, names in self.skipped.items()
+            )
             notices.append(f"Skipped {count:,} file(s) that cannot be read as text: {kinds}.")
         for reader, how in _READ_AS.items():
             if self._readers[reader] and not self._options.reader:
@@ -81,9 +106,4 @@ class Findings:
                 "The text looks hard-wrapped, and no window crosses a line end. "
                 "--unit paragraph joins the lines."
             )
-        return notices + list(dict.fromkeys(self.remarks))[: 3 * _NAMED]
-
-
-def named(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more
+        return notices + list(dict.fromkeys(self.remarks))[:_MOST_REMARKS]

@@ -17,13 +17,13 @@ from wvtui.engine.io.decoding import decoded
 from wvtui.engine.io.signatures import refuse_known
 from wvtui.engine.io.sources import Opened, Source, open_source
 from wvtui.engine.io.tables.json_records import MAX_DOCUMENT_CHARACTERS, json_document
-from wvtui.engine.io.tables.table import Hints, number
+from wvtui.engine.io.tables.rows import Hints, number
 from wvtui.engine.storage.arrays import NPY_DAMAGE, NPY_MARK
 from wvtui.engine.storage.vocabulary import fold, from_bytes
 from wvtui.engine.vectors.formats import unpickling
 from wvtui.engine.vectors.model import row_blocks
-from wvtui.engine.vectors.reader import Intake, Rows
-from wvtui.engine.vectors.writer import Outlet
+from wvtui.engine.vectors.reader import Rows, VectorReader
+from wvtui.engine.vectors.writer import VectorWriter
 
 OWN_ENDING = ".vocab.json"
 """What `export` adds to a matrix's whole name, so that two formats of one model do not collide."""
@@ -174,28 +174,30 @@ def _listed(source: Source, keys: object) -> list[str]:
 _HEADER_HINT = " If its first numbers are the keys, put word2vec's line `WORDS DIM` above them."
 
 
-def keyed(intake: Intake, blocks: Iterable[np.ndarray], count: Callable[[], int]) -> Iterator[Rows]:
+def keyed(
+    reader: VectorReader, blocks: Iterable[np.ndarray], count: Callable[[], int]
+) -> Iterator[Rows]:
     """The blocks of a matrix with their keys. `count` gives its rows, and may be slow."""
-    if not (source := intake.words or companion_of(intake.source)):
-        is_gensims = ".vectors" in intake.source.name or ".syn" in intake.source.name
+    if not (source := reader.words or companion_of(reader.source)):
+        is_gensims = ".vectors" in reader.source.name or ".syn" in reader.source.name
         raise WvtuiError(
-            f"{intake.source} is a matrix of numbers without words. Import it with --words FILE, "
+            f"{reader.source} is a matrix of numbers without words. Import it with --words FILE, "
             "which lists a key for each row."
             + (" Or name the gensim file that it belongs to." if is_gensims else "")
-            + (_HEADER_HINT if intake.format == "table" else "")
+            + (_HEADER_HINT if reader.format == "table" else "")
         )
-    keys, start = read_keys(source, count, intake.encoding), 0
+    keys, start = read_keys(source, count, reader.encoding), 0
 
     def mismatch() -> WvtuiError:
         return WvtuiError(
-            f"{intake.source} has {count():,} rows, but {source} has {len(keys):,} keys. "
+            f"{reader.source} has {count():,} rows, but {source} has {len(keys):,} keys. "
             "--words must name a file with one key for each row."
         )
 
-    if (intake.promised or intake.limit) and count() != len(keys):
+    if (reader.promised or reader.limit) and count() != len(keys):
         raise mismatch()
-    if not intake.words:
-        intake.notices.append(f"Took the keys from {source.name}.")
+    if not reader.words:
+        reader.notices.append(f"Took the keys from {source.name}.")
     for block in blocks:
         if start + len(block) > len(keys):
             raise mismatch()
@@ -204,13 +206,13 @@ def keyed(intake: Intake, blocks: Iterable[np.ndarray], count: Callable[[], int]
         raise mismatch()
 
 
-def write_with_keys(outlet: Outlet, header: bytes) -> None:
+def write_with_keys(writer: VectorWriter, header: bytes) -> None:
     """The matrix as raw float32 behind a header, and beside it a JSON list of its keys."""
-    model = outlet.model
-    with outlet.file() as file:
+    model = writer.model
+    with writer.file() as file:
         file.write(header)
         for rows in row_blocks(model.vectors):
-            outlet.progress("writing", rows.start / len(model))
+            writer.progress("writing", rows.start / len(model))
             file.write(model.vectors[rows].astype("<f4").tobytes())
-    with outlet.file(outlet.name + OWN_ENDING) as file:
+    with writer.file(writer.name + OWN_ENDING) as file:
         file.write(json.dumps(model.words.between(0, len(model)), indent=0).encode())

@@ -1,4 +1,4 @@
-"""Vectors in a table, as pandas, R, numpy and spreadsheets write them, with or without keys."""
+"""Vectors in a table, as pandas, R, spreadsheets and the Embedding Projector have them."""
 
 import io
 import re
@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import numpy as np
 
@@ -17,12 +17,12 @@ from wvtui.engine.io import tables
 from wvtui.engine.io.decoding import decoded, detect_encoding
 from wvtui.engine.io.sources import Opened, Source, open_source
 from wvtui.engine.io.tables.json_records import MAX_DOCUMENT_CHARACTERS, is_json, json_document
-from wvtui.engine.io.tables.table import BLANKS, Hints, Items, Row, Table, number, title_notes
-from wvtui.engine.storage.vocabulary import fold
+from wvtui.engine.io.tables.rows import BLANKS, Hints, Items, Row, Table, number, title_notes
+from wvtui.engine.storage.vocabulary import fold, to_bytes
+from wvtui.engine.vectors.formats.key_files import KEY_HEADING, keyed
 from wvtui.engine.vectors.formats.lines import header_of
-from wvtui.engine.vectors.key_files import KEY_HEADING, keyed
-from wvtui.engine.vectors.reader import BLOCK_BYTES, Intake, Rows
-from wvtui.engine.vectors.writer import Outlet, decimal_rows
+from wvtui.engine.vectors.reader import BLOCK_BYTES, Rows, VectorReader
+from wvtui.engine.vectors.writer import VectorWriter, decimal_rows
 
 _NUMBERED = re.compile(r"(\D*)(\d+)")
 _NOT_FINITE = ("nan", "inf", "-inf", "na", "")
@@ -197,52 +197,52 @@ def recognises(beginning: bytes) -> bool:
     return False
 
 
-def read(intake: Intake) -> Iterator[Rows]:
-    if mapping := _word_to_vector(intake):
+def read(reader: VectorReader) -> Iterator[Rows]:
+    if mapping := _word_to_vector(reader):
         yield from mapping
         return
-    is_bare = intake.words is not None
-    with tables.open_table(intake.opened, _HINTS, intake.encoding) as table:
-        unpack, name = _unpacking(table), intake.source.name
+    is_bare = reader.words is not None
+    with tables.open_table(reader.opened, _HINTS, reader.encoding) as table:
+        unpack, name = _unpacking(table), reader.source.name
         sample = list(map(unpack, table.sample))
         if any("..." in row.cells[2:-2] for row in sample):
             raise WvtuiError(
-                f"{intake.source} has `...` in place of most numbers, as numpy prints long arrays. "
+                f"{reader.source} has `...` in place of most numbers, as numpy prints long arrays. "
                 "Save the vectors again, with a column for each dimension, or as Parquet."
             )
         layout = find_layout(sample, name, has_header=table.has_header, bare=is_bare)
         if not layout:
-            raise WvtuiError(f"{intake.source} holds no vectors: rows of a key and its numbers.")
-        _refuse_decimal_commas(intake, table, sample, layout)
-        promise = header_of(intake.beginning) if layout.first else None
-        intake.expect(promise[0] if promise else 0, len(layout.values))
+            raise WvtuiError(f"{reader.source} holds no vectors: rows of a key and its numbers.")
+        _refuse_decimal_commas(reader, table, sample, layout)
+        promise = header_of(reader.beginning) if layout.first else None
+        reader.expect(promise[0] if promise else 0, len(layout.values))
         titles = [row for row in sample[bool(promise) : layout.first] if row != layout.header]
-        intake.notices += title_notes(name, titles) + layout.notes
-        blocks = _blocks(intake, _body(table, layout), layout)
+        reader.notices += title_notes(name, titles) + layout.notes
+        blocks = _blocks(reader, _body(table, layout), layout)
         if layout.header and layout.header.cells == header_for(len(layout.values)):
             blocks = (replace(rows, words=list(map(unescaped, rows.words))) for rows in blocks)
         if layout.key is None:
-            yield from keyed(intake, (block.vectors for block in blocks), lambda: _count(intake))
+            yield from keyed(reader, (block.vectors for block in blocks), lambda: _count(reader))
         else:
-            intake.refuse_words()
+            reader.refuse_words()
             yield from blocks
-    intake.notices += table.notices
-    if promise and promise[0] != intake.found:
-        raise intake.miscounted(promise[0], intake.found)
+    reader.notices += table.notices
+    if promise and promise[0] != reader.found:
+        raise reader.miscounted(promise[0], reader.found)
 
 
-def _word_to_vector(intake: Intake) -> list[Rows]:
+def _word_to_vector(reader: VectorReader) -> list[Rows]:
     """JSON that maps each word to its vector, which as a table would lie on its side."""
-    if not _WORD_TO_VECTOR.match(intake.beginning[:2000].decode(errors="ignore").lstrip("\ufeff")):
+    if not _WORD_TO_VECTOR.match(reader.beginning[:2000].decode(errors="ignore").lstrip("\ufeff")):
         return []
-    with open_source(intake.source) as opened:
-        values = json_document(decoded(opened, intake.encoding), MAX_DOCUMENT_CHARACTERS)
+    with open_source(reader.source) as opened:
+        values = json_document(decoded(opened, reader.encoding), MAX_DOCUMENT_CHARACTERS)
     with suppress(ValueError, TypeError, OverflowError):
         if (
             len(values) == 1
             and (matrix := np.array(list(values[0].values()), np.float32)).ndim == 2
         ):
-            intake.expect(*matrix.shape)
+            reader.expect(*matrix.shape)
             return [Rows([key.encode(errors="replace").decode() for key in values[0]], matrix)]
     return []
 
@@ -273,14 +273,16 @@ def _items(cell: str) -> list[str]:
     return cell.items if isinstance(cell, Items) else cell.strip("[]()").replace(",", " ").split()
 
 
-def _refuse_decimal_commas(intake: Intake, table: Table, rows: list[Row], layout: Layout) -> None:
+def _refuse_decimal_commas(
+    reader: VectorReader, table: Table, rows: list[Row], layout: Layout
+) -> None:
     cells = [[row.cell(column) for column in layout.values] for row in rows[layout.first :]]
     wholes = all(re.fullmatch(r"-?\d", cell) for row in cells for cell in row[::2])
     fractions = [cell for row in cells for cell in row[1::2]]
     is_split = wholes and all(map(str.isdecimal, fractions)) and any(len(f) > 3 for f in fractions)
     if table.separator == "," and is_split:
         raise WvtuiError(
-            f"{intake.source} seems to have commas both between its numbers and inside them. "
+            f"{reader.source} seems to have commas both between its numbers and inside them. "
             "Save it with decimal points, or with semicolons."
         )
 
@@ -292,44 +294,44 @@ def _body(table: Table, layout: Layout) -> Iterator[Row]:
     return (row for row in rows if row.cells != heading)  # files joined by `cat` repeat it
 
 
-def _count(intake: Intake) -> int:
+def _count(reader: VectorReader) -> int:
     with (
-        open_source(intake.source) as opened,
-        tables.open_table(opened, _HINTS, intake.encoding) as table,
+        open_source(reader.source) as opened,
+        tables.open_table(opened, _HINTS, reader.encoding) as table,
     ):
         sample = list(map(_unpacking(table), table.sample))
         layout = find_layout(sample, "", has_header=table.has_header, bare=True)
         return sum(1 for _ in _body(table, layout)) if layout else 0
 
 
-def _blocks(intake: Intake, rows: Iterator[Row], layout: Layout) -> Iterator[Rows]:
+def _blocks(reader: VectorReader, rows: Iterator[Row], layout: Layout) -> Iterator[Rows]:
     low, high = layout.values[0], layout.values[-1] + 1
     columns = [column - low for column in layout.values]
     while block := list(islice(rows, max(1, BLOCK_BYTES // 64 // layout.width))):
-        intake.progress("reading", intake.opened.done())
+        reader.progress("reading", reader.opened.done())
         try:
             if any(len(row.cells) != layout.width for row in block):
                 raise ValueError
             vectors = np.array([row.cells[low:high] for row in block], np.float64)[:, columns]
         except ValueError:
-            vectors = np.array([_numbers(intake, row, layout) for row in block])
+            vectors = np.array([_numbers(reader, row, layout) for row in block])
         keys = [] if layout.key is None else [row.cell(layout.key) for row in block]
         yield Rows(list(map(str, keys)), vectors.astype(np.float32))
 
 
-def _numbers(intake: Intake, row: Row, layout: Layout) -> list[float]:
+def _numbers(reader: VectorReader, row: Row, layout: Layout) -> list[float]:
     """Slowly, with decimal commas, and with the place of any fault."""
     if any(row.cells[layout.width :]) or len(row.cells) <= layout.values[-1]:
-        raise intake.bad_line(row.line, f"has {len(row.cells):,} cell(s), not {layout.width:,}")
+        raise reader.bad_line(row.line, f"has {len(row.cells):,} cell(s), not {layout.width:,}")
     numbers = []
     for column in layout.values:
         if (value := number(cell := row.cells[column])) is None:
-            raise intake.bad_line(row.line, f"has '{cell[:40]}' where a number is expected")
+            raise reader.bad_line(row.line, f"has '{cell[:40]}' where a number is expected")
         numbers.append(value)
     return numbers
 
 
-_UNFIT = re.compile(r"[\0-\x08\n-\x1f\ufeff\udc80-\udcff]|\A\s|\s\Z|\A\Z")
+_UNFIT_FOR_CSV = re.compile(r"[\0-\x08\n-\x1f\ufeff\udc80-\udcff]|\A\s|\s\Z|\A\Z")
 _FORMULA = re.compile(r"'*[=+@-]")
 """A key that has quotes before the sign gets one more too, so that each can be told again."""
 
@@ -342,19 +344,33 @@ def unescaped(key: str) -> str:
     return key.removeprefix("'") if _FORMULA.match(key) else key
 
 
-def write(outlet: Outlet) -> None:
+def write_csv(writer: VectorWriter) -> None:
     escaped = 0
-    with outlet.file() as file:
+    with writer.file() as file:
         # Excel needs the mark to read UTF-8. pandas and R's readr drop it.
-        file.write((",".join(header_for(outlet.model.dim)) + "\n").encode("utf-8-sig"))
-        for words, vectors in outlet.blocks(_UNFIT):
+        file.write((",".join(header_for(writer.model.dim)) + "\n").encode("utf-8-sig"))
+        for words, vectors in writer.blocks(_UNFIT_FOR_CSV):
             keys = [f"'{word}" if _FORMULA.match(word) else word for word in words]
             escaped += sum(map(str.__ne__, keys, words))
             cells = (key.replace('"', '""').encode() for key in keys)
             rows = zip(cells, decimal_rows(vectors, b","), strict=True)
             file.write(b"".join(b'"%b",%b\n' % row for row in rows))
     if escaped:
-        outlet.notes.append(
+        writer.notes.append(
             f"{escaped:,} key(s) that begin with =, +, - or @ have a ' before them, so that a "
             "spreadsheet does not run them as formulas. `wvtui import` takes it off."
         )
+
+
+# The Projector skips blank lines, which would shift every later label.
+_UNFIT_FOR_PROJECTOR = re.compile(r"[\t\n\r]|\A[\s\ufeff]*\Z")
+
+
+def write_projector(writer: VectorWriter) -> None:
+    labels: list[bytes] = []
+    with writer.file() as file:
+        for words, vectors in writer.blocks(_UNFIT_FOR_PROJECTOR):
+            file.write(b"".join(row + b"\n" for row in decimal_rows(vectors, b"\t")))
+            labels.append(b"".join(to_bytes(word) + b"\n" for word in words))
+    with writer.file(f"{PurePath(writer.name).stem}.metadata.tsv") as file:
+        file.writelines(labels)  # a single column has no header
