@@ -15,7 +15,7 @@ from lxml import etree
 from matplotlib import font_manager
 
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.studies.report import Dots, Lines, Report, Scale, Scatter, Table
+from wvtui.engine.studies.report import Column, Dots, Lines, Report, Scale, Scatter, Table
 from wvtui.render.figures import as_image, draw
 from wvtui.render.files import save_report
 from wvtui.render.fonts import choose_fonts
@@ -63,6 +63,14 @@ def test_groups_share_a_line_and_differ_in_grey():
     assert spans == [[0.4, 0.7], [0.55, 0.65]]
     assert texts(page.legends[0].texts) == ["_a", "b"]
     assert axes.lines[0].get_marker() != axes.lines[1].get_marker()
+
+
+def test_a_baseline_is_joined_to_its_value_and_named():
+    shifts = table(word=["a"], shift=[0.9], usual=[0.5])
+    usual = Column("usual", title="usual for its frequency")
+    page = draw(Dots("shifts", shifts, "word", "shift", Scale("Distance"), baseline=usual))
+    assert page.axes[0].collections[-1].get_segments()[0].tolist() == [[0.5, 0], [0.9, 0]]
+    assert texts(page.legends[0].texts) == ["shift", "usual for its frequency"]
 
 
 def test_a_long_list_shows_its_ends_and_says_so():

@@ -10,7 +10,7 @@ import textwrap
 import threading
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from itertools import count
 from typing import Any
@@ -20,10 +20,12 @@ import regex
 
 from wvtui.engine.common.display import amount, visible
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.studies.report import Dots, Figure, Lines, Row, Scale, Scatter
+from wvtui.engine.studies.report import Dots, Figure, Lines, Row, Scale, Scatter, Table
 from wvtui.render.fonts import BASE_FONT, choose_fonts, outline_unembeddable
 from wvtui.render.tables import cell_text, is_number
 
+Look = dict[str, Any]
+"""Properties of a matplotlib line."""
 Point = tuple[float, float]
 Points = dict[int, Point]
 """By the number of their row."""
@@ -33,7 +35,9 @@ _COLUMN, _PAGE = 3.3, 6.7
 _ROW_HEIGHT = 0.145
 _ROWS_IN_PANEL = 60
 _MOST_GROUPS = 24
-_LABELS_IN_COLUMN, _MOST_LABELS = 30, 300
+_MAP_WIDTHS = {_COLUMN: 40, 4.8: 80, _PAGE: math.inf}
+"""With the most words for which each is tried."""
+_MOST_LABELS, _DENSE = 500, 300
 _LONGEST_LABEL = 40
 
 # Okabe and Ito's palette. Marks and dashes tell the groups apart in grey.
@@ -41,6 +45,7 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#
 _MARKS = "os^DvPX*"
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)), (0, (8, 2)))
 _GREY = "#777777"
+_BASELINE: Look = {"linestyle": "", "marker": "o", "mfc": "white", "mec": _GREY, "mew": 0.7}
 
 _STYLE: dict[Any, Any] = {
     "font.size": 8,
@@ -189,7 +194,7 @@ def _group(row: Row, key: str | None) -> str:
     return cell_text(row.get(key)) if key else ""
 
 
-def _look(number: int) -> dict[str, Any]:
+def _look(number: int) -> Look:
     colour, mark = _COLOURS[number % len(_COLOURS)], _MARKS[number % len(_MARKS)]
     return {"color": colour, "marker": mark, "linestyle": ""}
 
@@ -208,10 +213,12 @@ def _draw_dots(page: Any, dots: Dots, notices: list[str]) -> None:
     lines = _lines_of_dots(rows, dots)
     depth = max(map(len, lines))
     line_height = _ROW_HEIGHT * (1 if depth == 1 else 0.55 * len(groups) + 0.6)
-    in_panel = round(_ROWS_IN_PANEL * _ROW_HEIGHT / line_height)
+    if len(lines) <= 6:
+        line_height = max(line_height, 0.21)
+    in_panel = max(round(_ROWS_IN_PANEL * _ROW_HEIGHT / line_height), 3)
     labels = [_label(line[0].get(dots.label)) for line in lines]
-    if len(lines) > 2 * in_panel:
-        end = max(in_panel // 3, 1)
+    if len(lines) > 2 * in_panel or (len(lines) > in_panel and _widest(page, labels) > 1.8):
+        end = in_panel // 3
         notices.append(
             f"The figure shows the first {end} and the last {end} of {len(lines):,} rows. "
             "A table holds them all."
@@ -220,7 +227,6 @@ def _draw_dots(page: Any, dots: Dots, notices: list[str]) -> None:
         lines[end:-end] = [[]]
     panels = page.subplots(1, math.ceil(len(lines) / in_panel), squeeze=False, sharex=True)[0]
     length = math.ceil(len(lines) / len(panels))
-    has_stems = bool(dots.scale.positive) and not dots.low
     for axes, start in zip(panels, count(0, length)):
         shown = lines[start : start + length]
         for number, group in enumerate(groups):
@@ -231,14 +237,16 @@ def _draw_dots(page: Any, dots: Dots, notices: list[str]) -> None:
                 if _group(row, dots.group) == group
             ]
             ys, xs = [y for y, _ in placed], [row[dots.value] for _, row in placed]
-            spans = [
-                (0, row[dots.value]) if has_stems else _interval(row, dots) for _, row in placed
-            ]
-            lows, highs = [low for low, _ in spans], [high for _, high in spans]
             look = _look(number)
-            width = 0.5 if has_stems else 1.1
-            axes.hlines(ys, lows, highs, color=look["color"], linewidth=width)
-            axes.plot(xs, ys, **look)
+            lows, highs = np.reshape([_interval(row, dots) for _, row in placed], (-1, 2)).T
+            axes.hlines(ys, lows, highs, color=look["color"], linewidth=1.1)
+            axes.plot(xs, ys, clip_on=False, **look)
+            if dots.baseline:
+                starts = np.array([row.get(dots.baseline.key) for _, row in placed], float)
+                axes.hlines(ys, starts, xs, color=look["color"], linewidth=0.5)
+                axes.plot(starts, ys, **_BASELINE)
+            elif dots.scale.positive and not dots.low:
+                axes.hlines(ys, 0, xs, color=look["color"], linewidth=0.5)
         axes.set_yticks(range(len(shown)), labels[start : start + length])
         axes.set_ylim(length - 0.3, -0.7)
         axes.tick_params(axis="y", length=0)
@@ -250,9 +258,13 @@ def _draw_dots(page: Any, dots: Dots, notices: list[str]) -> None:
                 axes.axhline(y - 0.5, color="#BBBBBB", linewidth=0.4)
     for axes in panels:
         _set_scale(axes, "x", dots.scale)
-    panel_width = max(_COLUMN, max(_width(page, label, 7) for label in labels) + 2)
+    panel_width = max(_COLUMN, _widest(page, labels) + 2)
     page.set_size_inches(min(panel_width * len(panels), _PAGE), 2 + length * line_height)
-    _add_legend(page, dots, dots.group, groups, [_look(n) for n in range(len(groups))])
+    legend = _named(table, dots.group, groups, map(_look, count()))
+    if dots.baseline:
+        legend = legend or [(_heading(table, dots.value), _look(0))]
+        legend.append((dots.baseline.heading, _BASELINE))
+    _add_legend(page, legend)
     _finish(page, (length + 0.4) * line_height, dots.scale)
 
 
@@ -274,19 +286,24 @@ def _draw_scatter(page: Any, scatter: Scatter, notices: list[str]) -> None:
     if not scatter.label:
         _draw_points(page, scatter, points, _COLUMN)
         return
-    for width in (_COLUMN, _PAGE) if len(points) <= _LABELS_IN_COLUMN else (_PAGE,):
+    for width in (width for width, most in _MAP_WIDTHS.items() if len(points) <= most):
         page.clear()
         axes = _draw_points(page, scatter, points, width)
-        if not (unlabelled := len(points) - _place_labels(axes, scatter, points)):
+        labelled = _place_labels(axes, scatter, points)
+        if len(labelled) == len(points):
             return
-    notices.append(f"{unlabelled:,} of {len(points):,} points have no label, for lack of room.")
+    left = [_label(rows[n].get(scatter.label)) for n in points if n not in labelled]
+    notices.append(
+        f"{len(left):,} of {len(points):,} points have no label, for lack of room: "
+        f"{', '.join(left[:5])}{', …' if len(left) > 5 else '.'}"
+    )
 
 
 def _draw_points(page: Any, scatter: Scatter, points: Points, width: float) -> Any:
     rows = scatter.table.rows
     groups = _groups([rows[n] for n in points], scatter.group)
     axes = page.subplots()
-    is_dense = len(points) > _MOST_LABELS
+    is_dense = len(points) > _DENSE
     for number, group in enumerate(groups):
         members = [n for n in points if _group(rows[n], scatter.group) == group]
         axes.plot(
@@ -306,9 +323,9 @@ def _draw_points(page: Any, scatter: Scatter, points: Points, width: float) -> A
     axes.margins(margin)
     _set_scale(axes, "x", scatter.x_scale)
     _set_scale(axes, "y", scatter.y_scale)
-    _add_legend(page, scatter, scatter.group, groups, [_look(n) for n in range(len(groups))])
+    _add_legend(page, _named(scatter.table, scatter.group, groups, map(_look, count())))
     is_map = scatter.label and not scatter.x_scale.is_log and not scatter.y_scale.is_log
-    shape = np.clip(axes.viewLim.height / axes.viewLim.width, 0.6, 1) if is_map else 0.72
+    shape = np.clip(axes.viewLim.height / axes.viewLim.width, 0.7, 1) if is_map else 0.72
     _finish(page, shape * (width - 0.5), scatter.x_scale, scatter.y_scale, is_map=bool(is_map))
     return axes
 
@@ -317,20 +334,21 @@ def _arrows(scatter: Scatter, points: Points) -> list[tuple[Point, Point]]:
     return [(points[a], points[b]) for a, b in scatter.arrows if a in points and b in points]
 
 
-def _place_labels(axes: Any, scatter: Scatter, points: Points) -> int:
-    """Beside their points, and clear of each other and of arrows. Returns how many found room."""
+def _place_labels(axes: Any, scatter: Scatter, points: Points) -> set[int]:
+    """Beside their points, and clear of each other and of arrows. Returns the rows with room."""
     import textalloc
 
     chosen = sorted(points, key=lambda n: n not in scatter.emphasised)[:_MOST_LABELS]
     places = axes.transData.transform([points[n] for n in chosen])
     point = axes.figure.dpi / 72
-    if len(points) <= _MOST_LABELS / 2:
+    if len(points) <= _DENSE:
         # Crowded points have the least choice. On a fuller map, the table's first rows matter more.
         near = np.linalg.norm(places[:, None] - places, axis=2) < 20 * point
         crowd = dict(zip(chosen, near.sum(axis=1), strict=True))
         chosen.sort(key=lambda n: (n not in scatter.emphasised, -crowd[n]))
     arrows = _arrows(scatter, points)
     unit = point / axes.bbox.width
+    inside = axes.bbox.padded(-2 * point).transformed(axes.transData.inverted())
     with redirect_stdout(io.StringIO()):  # it prints if no label fits
         _, _, texts, _ = textalloc.allocate(
             axes,
@@ -338,21 +356,24 @@ def _place_labels(axes: Any, scatter: Scatter, points: Points) -> int:
             [_label(scatter.table.rows[n].get(scatter.label or "")) for n in chosen],
             x_scatter=[x for x, _ in points.values()],
             y_scatter=[y for _, y in points.values()],
-            scatter_sizes=[(1 if len(points) > _MOST_LABELS else 2) * point] * len(points),
+            scatter_sizes=[(1 if len(points) > _DENSE else 2) * point] * len(points),
             x_lines=[[start[0], end[0]] for start, end in arrows] or None,
             y_lines=[[start[1], end[1]] for start, end in arrows] or None,
             textsize=7,
             fontweight=["bold" if n in scatter.emphasised else "normal" for n in chosen],
-            margin=1 * unit,
-            min_distance=3.5 * unit,
+            xlims=inside.intervalx,
+            ylims=inside.intervaly,
+            margin=1.2 * unit,
+            min_distance=3.6 * unit,
             max_distance=45 * unit,
             linecolor=_GREY,
             linewidth=0.4,
+            nbr_candidates=200 if len(points) > _DENSE else 600,
             draw_all=False,
             avoid_label_lines_overlap=True,
             va="center",
         )
-    return sum(text is not None for text in texts)
+    return {n for n, text in zip(chosen, texts, strict=True) if text is not None}
 
 
 def _draw_lines(page: Any, lines: Lines, notices: list[str]) -> None:
@@ -376,7 +397,7 @@ def _draw_lines(page: Any, lines: Lines, notices: list[str]) -> None:
         look = _look(number) | {"linestyle": _DASHES[number % len(_DASHES)]}
         if len(members) > 25:
             look["marker"] = ""
-        axes.plot(xs, [row[lines.y] for row in members], **look)
+        axes.plot(xs, [row[lines.y] for row in members], clip_on=False, **look)
         if lines.low and look["marker"]:
             axes.vlines(xs, lows, highs, color=look["color"], linewidth=0.8)
         elif lines.low:
@@ -387,14 +408,14 @@ def _draw_lines(page: Any, lines: Lines, notices: list[str]) -> None:
     if is_categorical:
         step = math.ceil(len(categories) / 16)
         labels = [_label(category) for category in categories[::step]]
-        is_crowded = max(_width(page, label, 7) for label in labels) * len(labels) > _COLUMN - 1
+        is_crowded = _widest(page, labels) * len(labels) > _COLUMN - 1
         slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
         axes.set_xticks(range(0, len(categories), step), labels, **slant)
         axes.set_xlim(-0.4, len(categories) - 0.6)
     else:
         _set_scale(axes, "x", lines.x_scale)
     page.set_size_inches(_COLUMN, 5)
-    _add_legend(page, lines, lines.series, groups, looks)
+    _add_legend(page, _named(lines.table, lines.series, groups, looks))
     _finish(page, 0.58 * _COLUMN, lines.x_scale, lines.y_scale)
 
 
@@ -409,7 +430,7 @@ def _set_scale(axes: Any, name: str, scale: Scale) -> None:
         axis.set_minor_formatter(lambda value, _: _number(value) if high < 10 * low else "")
         return
     low, high = getattr(axes.dataLim, f"interval{name}")
-    axes.locator_params(name, nbins=6, steps=[1, 2, 5, 10])
+    axes.locator_params(name, nbins=6 if name == "x" else 7, steps=[1, 2, 5, 10])
     if scale.negative or scale.positive:
         reach = max(1.08 * abs(low), 1.08 * abs(high), scale.reach) or 1
         axes.set(**{f"{name}lim": (-reach, reach)})
@@ -425,25 +446,36 @@ def _number(value: float) -> str:
     return amount(value).replace(".0", "") if value >= 1000 else f"{value:g}".replace("-", "−")
 
 
-def _add_legend(
-    page: Any, figure: Figure, key: str | None, groups: list[str], looks: list[dict[str, Any]]
-) -> None:
+def _heading(table: Table, key: str) -> str:
+    return next((visible(c.heading) for c in table.columns if c.key == key), key)
+
+
+def _named(
+    table: Table, key: str | None, groups: list[str], looks: Iterable[Look]
+) -> list[tuple[str, Look]]:
+    """The legend's entries. A bare number would say nothing, so it reads `sense 2`."""
+    if key is None:
+        return []
+    has_words = any(isinstance(row.get(key), str) for row in table.rows)
+    prefix = "" if has_words else f"{_heading(table, key)} "
+    named = zip(groups, looks, strict=False)
+    return [(prefix + _label(group), look) for group, look in named if group]
+
+
+def _add_legend(page: Any, entries: list[tuple[str, Look]]) -> None:
     from matplotlib.lines import Line2D
 
-    entries = {
-        _label(group): Line2D([], [], **look)
-        for group, look in zip(groups, looks, strict=True)
-        if group
-    }
-    if len(groups) < 2:
+    if not entries:
         return
+    labels, looks = zip(*entries, strict=True)
     has_line = bool(looks[0]["linestyle"])
-    entry_width = max(_width(page, label, 7) for label in entries) + (0.45 if has_line else 0.25)
+    entry_width = _widest(page, labels) + (0.42 if has_line else 0.25)
+    page.set_figwidth(max(page.get_figwidth(), entry_width + 0.1))
     page.legend(
-        list(entries.values()),
-        list(entries),
+        [Line2D([], [], **look) for look in looks],
+        labels,
         loc="outside lower center",
-        ncols=max(int(page.get_figwidth() / entry_width), 1),
+        ncols=int(page.get_figwidth() / entry_width),
         handlelength=2.6 if has_line else 1,
     )
 
@@ -477,10 +509,14 @@ def _finish(
 
 
 def _equalise_units(axes: Any) -> None:
+    from matplotlib.ticker import MultipleLocator
+
     box, data = axes.bbox, axes.viewLim.frozen()
     unit = max(data.width / box.width, data.height / box.height)
     limits = data.expanded(unit * box.width / data.width, unit * box.height / data.height)
     axes.set(xlim=limits.intervalx, ylim=limits.intervaly)
+    axes.locator_params("x", nbins=int(2.6 * box.width / axes.figure.dpi))
+    axes.yaxis.set_major_locator(MultipleLocator(np.diff(axes.get_xticks())[0]))
 
 
 def _sides(page: Any, scale: Scale, length: float) -> tuple[str, str]:
@@ -493,9 +529,21 @@ def _sides(page: Any, scale: Scale, length: float) -> tuple[str, str]:
 
 
 def _wrapped(page: Any, text: str, width: float) -> str:
-    text = visible(text)
-    letters = int(len(text) * width / (_width(page, text, 8) or 1))
-    return textwrap.fill(text, max(letters, 8), max_lines=3, placeholder=" …")
+    text = textwrap.shorten(visible(text), 300, placeholder=" …") if " " in text else _label(text)
+    if (needed := _width(page, text, 8)) <= width:
+        return text
+    most = max(int(len(text) * width / needed), 8)
+    # The narrowest measure that needs no more lines leaves no word alone on the last.
+    lines = len(textwrap.wrap(text, most))
+    fitting = (
+        n for n in range(8, most) if len(textwrap.wrap(text, n, break_long_words=False)) == lines
+    )
+    measure = max(next(fitting, most), *(min(len(word), most) for word in text.split()))
+    return textwrap.fill(text, measure, max_lines=3, placeholder=" …")
+
+
+def _widest(page: Any, labels: Iterable[str]) -> float:
+    return max(_width(page, label, 7) for label in labels)
 
 
 def _width(page: Any, text: str, size: float) -> float:

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
+
+import numpy as np
 
 from wvtui.engine.common.errors import UsageError
 from wvtui.engine.common.options import Options, option
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.storage.records import Record
+from wvtui.engine.studies.pca import map_figure, project
 from wvtui.engine.studies.report import (
     Column,
     Dots,
@@ -16,6 +19,7 @@ from wvtui.engine.studies.report import (
     Lines,
     Report,
     Scale,
+    Scatter,
     Table,
     remarks,
 )
@@ -38,6 +42,8 @@ from wvtui.engine.vectors.model import Model
 
 _NEIGHBOURS, _SHIFTED = 10, 20
 _MOST_SIDE_BY_SIDE = 3
+_MAPPED_NEIGHBOURS, _MOST_COLOURS = 15, 7
+_USUAL = Column("usual", title="usual for its frequency")
 _SHIFT = [Column("distance", ".3f"), Column("usual", ".3f"), Column("excess", "+.1f")]
 
 
@@ -116,7 +122,7 @@ def comparison_report(
     shifted = _shifted_table(comparison, shifts, In.FILE if paths else ~In.JSON)
     differences = _differences(comparison, In.FILE if paths else In.SCREEN | In.FILE)
     first, *_, last = comparison.names
-    scale = Scale(f"Cosine distance from {first} to {last}")
+    scale = Scale(f"Cosine distance from {first} to {last}", reach=1)
     parts, figures = _path_parts(paths, partners)
     details = {
         "models": comparison.names,
@@ -135,7 +141,7 @@ def comparison_report(
     }
     report = Report(
         [*parts, shifted, differences],
-        [*figures, Dots("shifted", shifted, "word", "distance", scale)],
+        [*figures, Dots("shifted", shifted, "word", "distance", scale, baseline=_USUAL)],
         list(dict.fromkeys([*comparison.notes, *(note for path in paths for note in path.notes)])),
         details | remarks(*comparison.models),
     )
@@ -300,7 +306,30 @@ def _path_figures(paths: Sequence[WordPath], partners: Sequence[str]) -> list[Fi
         for partner, cosine in zip(partners, stop.similarities, strict=True)
     ]
     path = lines("paths", "Cosine distance from the first model", distances)
-    return [lines("versus", "Cosine", cosines), path] if partners else [path]
+    versus = [lines("versus", "Cosine", cosines)] if partners else []
+    if len(paths) == 1:
+        return [*versus, _path_map("map", paths[0]), path]
+    return [*versus, path, *(_path_map(f"map-{one.word}", one) for one in paths)]
+
+
+def _path_map(name: str, path: WordPath) -> Scatter:
+    """The word in each aligned model, among its nearest neighbours there."""
+    stops = [(stop, stop.vectors) for stop in path.stops if stop.vectors is not None]
+    labels = [f"{path.word} ({stop.model})" for stop, _ in stops]
+    models, points = [stop.model for stop, _ in stops], [vectors[0] for _, vectors in stops]
+    for stop, vectors in stops:
+        near = stop.neighbours[: max(_MAPPED_NEIGHBOURS // len(stops), 1)]
+        labels += [neighbour.word for neighbour in near]
+        models += [stop.model] * len(near)
+        points += list(vectors[1 : len(near) + 1])
+    figure = map_figure(project(labels, np.array(points)), name, In.FILE)
+    table = replace(
+        figure.table,
+        columns=[Column("model"), *figure.table.columns],
+        rows=[{"model": m, **row} for m, row in zip(models, figure.table.rows, strict=True)],
+    )
+    route, group = range(len(stops)), "model" if len(stops) <= _MOST_COLOURS else None
+    return replace(figure, table=table, group=group, emphasised=route, arrows=list(pairwise(route)))
 
 
 STUDY = Study(

@@ -7,7 +7,7 @@ from wvtui.engine.runs.events import Log, read_events
 from wvtui.engine.runs.run import Run
 from wvtui.engine.studies.report import Column, Lines, Report, Scale, Table
 
-_PROGRESS = Scale("Share of training done")
+_PROGRESS = Scale("Share of training done", reach=1)
 _RUN = [Column("run"), Column("progress", ".0%")]
 _HISTORY = [
     Column("loss", ".4f"),
@@ -46,7 +46,15 @@ def _quality_figures(quality: Table, runs: int) -> list[Lines]:
     """One run's benchmarks share a figure. Several runs get one for each benchmark."""
     if runs == 1 and quality.rows:
         return [
-            Lines("quality", quality, "progress", "score", _PROGRESS, Scale("Score"), "benchmark")
+            Lines(
+                "quality",
+                quality,
+                "progress",
+                "score",
+                _PROGRESS,
+                Scale("Spearman correlation or accuracy"),
+                "benchmark",
+            )
         ]
     figures: list[Lines] = []
     for benchmark in dict.fromkeys(row["benchmark"] for row in quality.rows):

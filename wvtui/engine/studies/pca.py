@@ -183,7 +183,7 @@ def map_figure(projection: Projection, name: str, shown: In = In.ALL) -> Scatter
         caption=f"The two axes show {projection.caption}.",
     )
     across, up = (
-        Scale(f"Principal component {number} ({share:.0%} of the variance)")
+        Scale(f"PC {number} ({share:.0%} of the variance)")
         for number, share in enumerate(projection.variance, 1)
     )
     return Scatter(name, table, "x", "y", across, up, label="word")

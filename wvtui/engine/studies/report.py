@@ -129,6 +129,8 @@ class Dots:
     group: str | None = None
     is_sorted: bool = False
     """Whether people see the rows by their value, and not in the table's order."""
+    baseline: Column | None = None
+    """What each value is to be compared with. A saved figure draws it as a hollow mark."""
 
 
 @dataclass(frozen=True)

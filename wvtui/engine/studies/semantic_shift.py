@@ -237,6 +237,8 @@ class Stop:
     """The neighbours that the model before has too."""
     similarities: list[float | None] = field(default_factory=list)
     """With each of the partners."""
+    vectors: np.ndarray | None = field(default=None, compare=False, repr=False)
+    """The word's and then its neighbours', rotated into the space of the first model."""
 
 
 @dataclass(frozen=True)
@@ -274,7 +276,12 @@ def word_path(
         if (row := _row(query)) is not None:
             stop.rank = row + 1
             stop.count = None if model.counts is None else int(model.counts[row])
+        rows = [neighbour.row for neighbour in stop.neighbours]
+        stop.vectors = np.vstack([query.direction, model.unit_vectors(rows)])
         if known:
+            stop.vectors = (
+                stop.vectors @ comparison.drift(known[0][0], number, progress).alignment.rotation.T
+            )
             stop.shift, stop.step = (
                 _shift(comparison.drift(earlier, number, progress), before, query)
                 for earlier, before in (known[0], known[-1])

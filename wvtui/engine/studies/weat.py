@@ -6,7 +6,7 @@ associations of the targets X are higher than those of Y.
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -173,17 +173,20 @@ def run(model: Model, options: WeatOptions, progress: Progress) -> Report:
     words = Table("words", "Associations", columns, record.pop("words"), ~In.PIPE)
     notes = [*notes_of(options.lists), *record.pop("notes")]
     summary = [Column("effect_size", ".4f"), Column("p_value", ".4g"), Column("test")]
-    positive, negative = (_list_name(name, found.used[name]) for name in "AB")
-    scale = Scale("Association: mean cosine with A minus that with B", negative, positive)
+    positive, negative = (_list_name(name, found.used) for name in "AB")
+    scale = Scale("Mean cosine with A minus that with B", negative, positive)
+    targets = [{**row, "target": _list_name(row["target"], found.used)} for row in words.rows]
+    drawn = replace(words, rows=targets)
     return Report(
         [words, Values(summary, record | {"test": found.method})],
-        [Dots("words", words, "word", "association", scale, group="target", is_sorted=True)],
+        [Dots("words", drawn, "word", "association", scale, group="target", is_sorted=True)],
         notes,
         remarks(model),
     )
 
 
-def _list_name(name: str, words: list[str]) -> str:
+def _list_name(name: str, lists: dict[str, list[str]]) -> str:
+    words = lists[name]
     return f"{name}: {', '.join(words[:2])}{', …' if len(words) > 2 else ''}"
 
 
