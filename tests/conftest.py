@@ -1,6 +1,7 @@
 import gc
 import os
 import signal
+import subprocess
 
 # Tests run side by side, so a library's idle threads must not spin. They read this at import.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -12,6 +13,7 @@ from hypothesis import settings
 from tests.forks import forking
 from tests.in_process import clear_caches
 from tests.tiny_transformers import save_bert, save_gpt
+from wvtui.engine.jobs import processes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -21,6 +23,9 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
     signal.signal(signal.SIGHUP, lambda *_: None)
+
+# No test cuts the power, and waiting for the disk would take most of many tests' time.
+os.fsync = lambda descriptor: None
 
 # Libraries make a million lasting objects, and each full garbage collection would scan them all.
 gc.set_threshold(50_000)
@@ -34,6 +39,12 @@ def pytest_collection_finish():
 def forked_children():
     with forking():
         yield
+
+
+@pytest.fixture
+def new_interpreters(monkeypatch):
+    """Jobs and trainers start as they do for users, for a test of the start itself."""
+    monkeypatch.setattr(processes, "subprocess", subprocess)
 
 
 @pytest.fixture(autouse=True)

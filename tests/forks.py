@@ -208,6 +208,7 @@ def _become_child_of(caller):
 
 
 if __name__ == "__main__":
+    os.fsync = lambda descriptor: None  # as in conftest.py
     _preload(sys.argv[1])
     sys.argv = _become_child_of(_serve(socket.socket(fileno=int(sys.argv[2]))))
     warnings.filterwarnings("ignore", ".* found in sys.modules", RuntimeWarning, "runpy")

@@ -8,7 +8,8 @@ import pytest
 
 from tests.engine.training.problems import zipf_text
 from tests.support import ROOT
-from wvtui.app.tabs import TABS, pane_class
+from wvtui.app.panes import TABS
+from wvtui.app.panes.pane import pane_class
 
 HEAVY = {"torch", "numba", "scipy.stats", "matplotlib"}
 FROM_CHECKOUT = {"PYTHONPATH": str(ROOT)}
@@ -23,7 +24,8 @@ VISIT_EVERY_TAB = """
 import asyncio, sys
 from tests.app.driving import workbench
 from wvtui.app.background import activities
-from wvtui.app.tabs import TABS, pane_class
+from wvtui.app.panes import TABS
+from wvtui.app.panes.pane import pane_class
 
 async def visit():
     async with workbench(corpus=["pets.txt"]) as user:

@@ -11,6 +11,8 @@ from wvtui.engine.storage.atomic import building
 
 HERE = "tests.engine.jobs.test_child"
 
+pytestmark = pytest.mark.usefixtures("new_interpreters")
+
 
 def doubling(number, progress):
     print("what a library prints")

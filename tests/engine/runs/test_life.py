@@ -15,7 +15,7 @@ from wvtui.engine.runs.run import Request, find_run
 from wvtui.engine.runs.status import State
 
 
-def test_from_text_to_neighbours(corpus):
+def test_from_text_to_neighbours(corpus, new_interpreters):
     report = wvtui_json("train", corpus, "--name", "m", *QUICK)
     assert (report["name"], report["state"], report["progress"]) == ("m", "finished", 1)
     assert report["pid"] != os.getpid() and report["host"]

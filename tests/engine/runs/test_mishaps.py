@@ -211,7 +211,7 @@ def test_a_stranger_with_the_trainers_old_process_id_is_never_signalled(corpus):
     assert is_untouched
 
 
-def test_a_signal_to_a_trainer_that_is_still_starting_is_an_order_too(corpus):
+def test_a_signal_to_a_trainer_that_is_still_starting_is_an_order_too(corpus, new_interpreters):
     run = creating.create_run("m", [corpus], Settings(device="cpu", epochs=1_000_000))
     control.launch(run)
     os.kill(run.status().process.pid, signal.SIGUSR1)
