@@ -34,8 +34,6 @@ _OTHER_NAMES = {
     "hs": ("objective",),
     "dm": ("doc_mode",),
     "max_final_vocab": ("max_words",),
-    "sentences": ("corpus",),
-    "corpus_file": ("corpus",),
     "restrict_vocab": ("vocab_limit", "limit"),
     "like": ("align_to",),
     "binary": ("format",),
@@ -128,6 +126,7 @@ def with_python_names(
 
 def shown(given: object) -> str:
     """A wrong value, briefly."""
+    given = given.item() if isinstance(given, np.generic) else given
     if isinstance(given, str | bytes | int | float | list | tuple | None):
         return reprlib.repr(given)
     shape = f" of shape {given.shape}" if hasattr(given, "shape") else ""
@@ -199,12 +198,16 @@ def option_value(option: Option, given: Any) -> Any:
         if not (file_at(path) or file_at(path.rpartition(":")[0])):  # or it would pass for a word
             raise WvtuiError(f"{option.name}: there is no file '{path}'.")
         return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
+    if isinstance(given, str | os.PathLike | None):
+        return given
     if not (option.many or option.joined_by or option.is_word_list):
+        if option.kind is str:
+            raise WrongCall(f"{option.name} takes one string, not {shown(given)}. {option.help}")
         return given
     if not is_collection(given):
-        if isinstance(given, str | os.PathLike | None):
+        if option.kind is not str:
             return given
-        raise WrongCall(f"{option.name} takes text or a list, not {shown(given)}.")
+        raise WrongCall(f"{option.name} takes a string or a list, not {shown(given)}.")
     items = list(given)
     if not items and option.joined_by and not option.required:
         return None  # no stop words, or no condition

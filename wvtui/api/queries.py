@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wvtui.api.arguments import WrongCall, is_collection, shown
+from wvtui.api.opening import Loaded
 from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.search.lookup import Found, find_word
 from wvtui.engine.search.query import Query, Term, parse_query
@@ -66,7 +67,7 @@ def _terms(model: Model, name: str, given: Any, sign: float, raw: bool) -> list[
     if isinstance(given, str):
         parsed = parse_query(model, str(given), raw=raw)
         return [Term(sign * term.weight, term.found) for term in parsed.terms]
-    if not is_collection(given):
+    if not is_collection(given) or isinstance(given, Loaded):
         raise WrongCall(f"{name} takes {_KINDS}; not {shown(given)}.")
     items = _items(given)
     if items and all(isinstance(item, Real) for item in items):

@@ -1,8 +1,10 @@
 """What a study returns in Python. The renderers are imported when a result is shown or saved."""
 
+import io
 import os
 import warnings
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -58,7 +60,10 @@ class Result:
         from wvtui.render.figures import draw
         from wvtui.render.files import find_figure
 
-        return draw(find_figure(self._report(), _part(part)))
+        page = draw(find_figure(self._report(), _part(part)))
+        # Otherwise a notebook shows a Figure only after pyplot has been used.
+        page._repr_png_ = partial(_as_png, page)
+        return page
 
     @checked
     def save(self, path: Place, part: str | None = None) -> None:
@@ -79,6 +84,11 @@ class Result:
         from wvtui.render.notebook import as_html
 
         return as_html(self._report())
+
+
+def _as_png(page: Any) -> bytes:
+    page.savefig(image := io.BytesIO(), format="png")
+    return image.getvalue()
 
 
 def _part(given: object) -> str | None:
@@ -104,6 +114,11 @@ class Report(Result):
         if field not in fields:
             raise MissingKey(f"The report has no field '{field}'. {listed}")
         return fields[field]
+
+    def __getattr__(self, name: str) -> Any:
+        is_field = not name.startswith("_") and name in self
+        hint = f". Use report['{name}']." if is_field else ""
+        raise AttributeError(f"'Report' object has no attribute '{name}'{hint}")
 
     def __contains__(self, field: object) -> bool:
         return field in self.to_dict()

@@ -17,7 +17,7 @@ from wvtui.api.arguments import (
 )
 from wvtui.api.opening import Loaded, as_model, as_reference
 from wvtui.api.results import Report
-from wvtui.engine.common.errors import explained
+from wvtui.engine.common.errors import UsageError, explained
 from wvtui.engine.common.options import Option
 from wvtui.engine.common.progress import silent
 from wvtui.engine.studies import STUDIES, study_named
@@ -85,6 +85,8 @@ def study_function(name: str, *, is_method: bool = False) -> Callable[..., Repor
         models = [given.pop("self")] if is_method else []
         if study.subject is Subject.MODELS:
             models += flattened(given.pop(parameters[0].name, None))
+            if not models:
+                raise UsageError("models is empty. Give loaded models, or their names.")
         return Report(run_study(name, models, given))
 
     function.__name__, function.__module__ = name, "wvtui"

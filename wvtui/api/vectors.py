@@ -64,8 +64,8 @@ _GENSIM_NAMES = {
     "get_vector": "model[word]",
     "vector": "model[word]",
     "get_vecattr": "count(word)",
-    "dv": "document_vectors and document_ids, or documents(text) to search them",
-    "docvecs": "document_vectors and document_ids, or documents(text) to search them",
+    "dv": "document_vectors(), or documents(text) to search them",
+    "docvecs": "document_vectors(), or documents(text) to search them",
     "evaluate_word_pairs": "evaluate(path)",
     "evaluate_word_analogies": "evaluate(path)",
     "predict_output_word": "predict(word)",
@@ -337,19 +337,12 @@ class WordVectors(Loaded):
             runs.append(Run(folder))
         return Report(curves_report(runs))
 
-    @cached_property
-    def document_vectors(self) -> np.ndarray:
-        """A doc2vec model's vector for each of `document_ids`; mapped from disk, and read-only."""
-        from wvtui.engine.search.documents import document_vectors
+    @checked
+    def document_vectors(self) -> tuple[list[str], np.ndarray]:
+        """A doc2vec model's document ids, and a row for each; mapped from disk, and read-only."""
+        from wvtui.engine.search.documents import document_ids, document_vectors
 
-        return _read_only(document_vectors(self._model))
-
-    @cached_property
-    def document_ids(self) -> tuple[str, ...]:
-        """A doc2vec model's documents: their `id_field`, file's name, or number from 1."""
-        from wvtui.engine.search.documents import document_ids
-
-        return tuple(document_ids(self._model))
+        return document_ids(self._model), _read_only(document_vectors(self._model))
 
     @checked
     def infer_vector(self, text: str | Iterable[str]) -> np.ndarray:
