@@ -92,6 +92,7 @@ def test_a_list_of_words_gives_a_row_for_each(kind, repeats):
         model[kind([*words, "qqqq"])]
 
 
+@pytest.mark.filterwarnings("ignore:Call to deprecated `init_sims`")
 def test_answers_equal_gensims():
     model = wvtui.load("wiki-mini", limit=3000)
     keyed, vectors = model.to_gensim(), model[["king", "woman"]]

@@ -14,6 +14,7 @@ import numpy as np
 
 from wvtui.engine.common.errors import UsageError, WvtuiError, explained
 from wvtui.engine.common.options import Option
+from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.io.sources import file_at
 
 Place = str | os.PathLike[str]
@@ -139,11 +140,11 @@ def as_flag(name: str, given: object) -> bool:
     return bool(given)
 
 
-def as_count(name: str, given: object, minimum: int = 1) -> int:
+def as_count(name: str, given: object) -> int:
     if not isinstance(given, int | np.integer) or isinstance(given, bool):
         raise WrongCall(f"{name} takes a whole number, not {shown(given)}.")
-    if given < minimum:
-        raise UsageError(f"{name} must be at least {minimum}, not {given}.")
+    if given < 1:
+        raise UsageError(f"{name} must be at least 1, not {given}.")
     return int(given)
 
 
@@ -163,7 +164,9 @@ def as_path(name: str, given: object) -> str:
     return as_text(name, os.fspath(given) if isinstance(given, os.PathLike) else given, "a path")
 
 
-def as_progress(given: Any) -> Any:
+def as_progress(given: Progress | None) -> Progress:
+    if given is None:
+        return silent
     if not callable(given):
         raise WrongCall(
             f"progress takes a function of the phase and the share done, not {shown(given)}."

@@ -98,7 +98,7 @@ def study_function(name: str, *, is_method: bool = False) -> Callable[..., Repor
 
 def run_study(name: str, models: list[Any], given: Mapping[str, Any]) -> engine.Report:
     """`given` may hold the study's options, `limit`, `vectors` and `progress`."""
-    study, progress = study_named(name), as_progress(given.get("progress", silent))
+    study, progress = study_named(name), as_progress(given.get("progress"))
     declared = [option for option in study.options.declared() if option.name != _DOWNLOADS]
     downloading = {f"--{_DOWNLOADS}": f"`wvtui {name} --{_DOWNLOADS}`"}
     with python_names([*declared, *OPENING], downloading), explained():

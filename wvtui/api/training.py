@@ -27,6 +27,7 @@ from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.common.options import Option
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus.files import Generated, locate
+from wvtui.engine.io.catalogue import NotDownloaded
 from wvtui.engine.runs import control, creating
 from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State
@@ -100,6 +101,8 @@ def _file(entry: object) -> str:
     if isinstance(entry, str) and entry != "-":
         try:
             locate([entry])
+        except NotDownloaded:
+            raise
         except WvtuiError as error:
             raise WvtuiError(
                 f"There is no file or folder {entry!r:.200}. If the corpus is a list of sentences, "
