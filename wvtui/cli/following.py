@@ -6,12 +6,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from wvtui.cli.printing import notify, progress_bar
+from wvtui.cli.output import progress_bar
 from wvtui.engine.common.display import amount, duration
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.runs.requests import SIGNALS
 from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State, Status
+from wvtui.render.terminal import notify
 
 _POLL_SECONDS = 0.2
 _LINE_SECONDS = 60

@@ -7,56 +7,57 @@ import io
 import os
 import sys
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from wvtui.cli.printing import complain
+from wvtui.cli.arguments import Command
+from wvtui.cli.study_command import StudyCommand
 from wvtui.engine.common.errors import UsageError, WvtuiError, explained
 from wvtui.engine.storage.home import protect_cached_text
+from wvtui.engine.studies import STUDIES
+from wvtui.render.terminal import notify
+
+_OWN = {
+    "open": ("Workbench", "open_workbench"),
+    "doctor": ("Workbench", "doctor"),
+    "ngram": ("Corpora", "Ngram"),
+    "train": ("Train", "train"),
+    "status": ("Train", "status"),
+    "watch": ("Train", "watch"),
+    "pause": ("Train", "pause"),
+    "stop": ("Train", "stop"),
+    "resume": ("Train", "resume"),
+    "sweep": ("Train", "sweep"),
+    "nearest": ("Ask", "Nearest"),
+    "analogy": ("Ask", "Analogy"),
+    "vector": ("Ask", "vector"),
+    "distill": ("Study", "distill"),
+    "list": ("Models", "list_models"),
+    "info": ("Models", "info"),
+    "index": ("Models", "index"),
+    "import": ("Models", "import_file"),
+    "export": ("Models", "export"),
+    "download": ("Models", "download"),
+    "verify": ("Models", "verify"),
+    "share": ("Models", "share"),
+    "rename": ("Models", "rename"),
+    "clean": ("Models", "clean"),
+    "remove": ("Models", "remove"),
+}
+"""A command's heading in the help, and its function or `StudyCommand` in that heading's module.
+
+A study needs no line here, unless its command line differs from its declaration.
+"""
+_HEADINGS = ("Workbench", "Corpora", "Train", "Ask", "Study", "Models")
 
 COMMANDS = {
-    "open": ("Workbench", "workbench:open_workbench"),
-    "doctor": ("Workbench", "doctor:doctor"),
-    "stats": ("Corpora", "corpora:stats"),
-    "ngram": ("Corpora", "ngrams:ngram"),
-    "train": ("Train", "training:train"),
-    "status": ("Train", "runs:status"),
-    "watch": ("Train", "workbench:watch"),
-    "pause": ("Train", "runs:pause"),
-    "stop": ("Train", "runs:stop"),
-    "resume": ("Train", "training:resume"),
-    "sweep": ("Train", "sweeping:sweep"),
-    "nearest": ("Ask", "searching:nearest"),
-    "analogy": ("Ask", "searching:analogy"),
-    "similarity": ("Ask", "searching:similarity"),
-    "vector": ("Ask", "searching:vector"),
-    "predict": ("Ask", "predicting:predict"),
-    "documents": ("Ask", "documents:documents"),
-    "eval": ("Ask", "evaluating:evaluate"),
-    "rank": ("Study", "ranking:rank"),
-    "compare": ("Study", "comparing:compare"),
-    "axis": ("Study", "bias:axis"),
-    "weat": ("Study", "bias:weat"),
-    "probe": ("Study", "probing:probe"),
-    "map": ("Study", "mapping:draw_map"),
-    "why": ("Study", "explaining:why"),
-    "senses": ("Study", "explaining:senses"),
-    "context": ("Study", "contextual:context"),
-    "distill": ("Study", "contextual:distill"),
-    "list": ("Models", "models:list_models"),
-    "info": ("Models", "models:info"),
-    "index": ("Models", "indexing:index"),
-    "import": ("Models", "exchange:import_file"),
-    "export": ("Models", "exchange:export"),
-    "download": ("Models", "downloading:download"),
-    "verify": ("Models", "models:verify"),
-    "share": ("Models", "models:share"),
-    "rename": ("Models", "models:rename"),
-    "clean": ("Models", "models:clean"),
-    "remove": ("Models", "models:remove"),
+    name: heading
+    for heading in _HEADINGS
+    for name, (under, _) in (STUDIES | _OWN).items()
+    if under == heading
 }
-"""Each command's heading in the help, and its function in this package."""
+"""Each command's heading, in the order of the help."""
 
 
 def main() -> None:
@@ -73,7 +74,7 @@ def main() -> None:
                 prog_name="wvtui"
             )
     except WvtuiError as error:
-        complain(str(error))
+        notify(f"Error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
 
 
@@ -91,11 +92,17 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode="markdown")
     app.callback(invoke_without_command=True, result_callback=_flush)(_root)
     for name in names:
-        heading, place = COMMANDS[name]
-        module, _, function = place.partition(":")
-        command = getattr(importlib.import_module(f"wvtui.cli.{module}"), function)
-        app.command(name, rich_help_panel=heading)(command)
+        app.command(name, rich_help_panel=COMMANDS[name])(_command(name))
     return app
+
+
+def _command(name: str) -> Command:
+    found: Any = StudyCommand
+    if name in _OWN:
+        heading, attribute = _OWN[name]
+        found = getattr(importlib.import_module(f"wvtui.cli.{heading.lower()}"), attribute)
+    command: Command = found(name).function() if name in STUDIES else found
+    return command
 
 
 def _root(

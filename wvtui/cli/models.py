@@ -1,39 +1,67 @@
-"""Commands about the models in the workspace."""
+"""The commands under Models. What only one of them needs is imported there."""
 
 import sys
 from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Name, Vectors, Yes, opened
-from wvtui.cli.printing import Column, notify, print_fields, print_json, print_table, progress_bar
-from wvtui.engine.common.display import size
+from wvtui.cli.arguments import (
+    AsJson,
+    Encoding,
+    Limit,
+    ModelName,
+    Name,
+    Out,
+    Part,
+    Vectors,
+    Yes,
+)
+from wvtui.cli.output import Output, progress_bar
+from wvtui.cli.prompts import confirmed, fetch, opened
+from wvtui.engine.common.display import duration, size
 from wvtui.engine.common.errors import UsageError, WvtuiError
-from wvtui.engine.io.catalogue import items
-from wvtui.engine.library.listing import description, disk_bytes, entries
+from wvtui.engine.common.options import Option
+from wvtui.engine.common.progress import Progress
+from wvtui.engine.corpus.saved_with_model import lost_phrases
+from wvtui.engine.io.catalogue import Item, items, public_address
+from wvtui.engine.library import listing
+from wvtui.engine.library.exchange import EXPORT_FORMATS, export_model, import_model
 from wvtui.engine.runs.run import Run, is_run
 from wvtui.engine.storage.home import BUNDLED_MODEL, find_folder, home
+from wvtui.engine.storage.records import Record
+from wvtui.engine.studies.report import Column, Report, Table
 from wvtui.engine.vectors.model import Model
+from wvtui.render.terminal import notify, print_fields, print_json, print_report, print_table
+
+_FORMAT = Option(
+    "format", str, None, f"One of: {', '.join(EXPORT_FORMATS)}.", choices=EXPORT_FORMATS
+)
+_NEXT = {
+    "corpus": "wvtui train {} --name NAME",
+    "vectors": "wvtui nearest {} WORD",
+    "benchmark": "wvtui eval MODEL {}",
+}
 
 
-def list_models(as_json: AsJson = False) -> None:
+def list_models(as_json: AsJson = False, out: Out = None, part: Part = None) -> None:
     """List your models and runs, and those in WVTUI_PATH."""
-    rows = [asdict(entry) for entry in entries(sizes=True)]
+    output = Output(as_json, out, part)
+    rows = [asdict(entry) for entry in listing.entries(sizes=True)]
+    columns = [Column("name"), Column("state"), Column("progress", ".0%"), Column("words", ",")]
+    columns += [Column("dim"), Column("algorithm"), Column("bytes", ",", "size", spell=size)]
+    if any(row["shared"] for row in rows):
+        columns.append(Column("shared", mark="shared"))
+    report = Report([Table("models", "", columns, rows)])
     if as_json:
         print_json(rows)
-        return
-    if rows:
-        columns = [Column("name"), Column("state"), Column("progress", ".0%"), Column("words", ",")]
-        columns += [Column("dim"), Column("algorithm"), Column("size", size)]
-        shared = [
-            row | {"size": row["bytes"], "shared": "shared" if row["shared"] else None}
-            for row in rows
-        ]
-        print_table(columns + [Column("shared")] * any(row["shared"] for row in rows), shared)
-    if sys.stdout.isatty():
-        if cached := disk_bytes(home() / "cache"):
+    else:
+        print_report(report)
+    output.save(report)
+    if sys.stdout.isatty() and not as_json:
+        if cached := listing.disk_bytes(home() / "cache"):
             notify(f"Caches take {size(cached)} more. `wvtui clean` frees what is not needed.")
         notify(f"{BUNDLED_MODEL} is always there. `wvtui train CORPUS --name N` adds a model.")
 
@@ -50,7 +78,7 @@ def info(
 
 
 def print_description(model: Model, as_json: bool) -> None:
-    report = description(model)
+    report = listing.description(model)
     notify(model.caveat, *model.notices)
     if as_json:
         print_json(report)
@@ -74,10 +102,156 @@ def print_description(model: Model, as_json: bool) -> None:
     print_fields(fields)
 
 
+def index(
+    model: ModelName,
+    trees: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=1000, help="More search faster, and take more disk. Default: 16 to 64."
+        ),
+    ] = None,
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="Build it even if it exists.")] = False,
+    limit: Limit = None,
+    vectors: Vectors = None,
+    encoding: Encoding = None,
+    as_json: AsJson = False,
+) -> None:
+    """Build the Annoy index behind the search box and `nearest --approximate`."""
+    from wvtui.engine.library.indexing import build_index
+
+    found = opened(model, limit, vectors, encoding)
+    with progress_bar() as progress:
+        built = build_index(found, progress, trees=trees, rebuild=rebuild)
+    report = built.report
+    if as_json:
+        print_json({"name": found.name, **asdict(report), "folder": str(built.folder)})
+    else:
+        print_fields(
+            {"recall": report.recall, "trees": report.trees, "search_k": report.search_k}
+            | {"speed": f"{report.speedup:g} × exact search", "size": size(report.bytes)}
+            | {"built in": duration(report.seconds), "folder": str(built.folder)}
+        )
+    if not report.is_accurate:
+        notify(f"It misses too many neighbours, so {found.name} is still searched exactly.")
+    elif not report.is_worthwhile:
+        notify(f"Exact search is about as fast on {found.name}, so the workbench keeps to that.")
+
+
+def import_file(
+    file: Annotated[
+        str,
+        typer.Argument(help="A vector file or a wvtui export, its address, or a model's folder."),
+    ],
+    name: Annotated[str, typer.Option(help="What to call the model.")],
+    member: Annotated[
+        str | None, typer.Option(help="Which file to take from an archive that holds several.")
+    ] = None,
+    words: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="For a bare matrix, the file with a key for each row."),
+    ] = None,
+    limit: Limit = None,
+    encoding: Encoding = None,
+    as_json: AsJson = False,
+) -> None:
+    """Keep a whole exported model, another tool's vectors, or a table of them, under a name."""
+
+    def attempt(progress: Progress, member: str | None = member) -> Model:
+        return import_model(
+            file,
+            name,
+            member=member,
+            limit=limit,
+            words=words,
+            encoding=encoding,
+            progress=progress,
+        )
+
+    imported = confirmed(attempt)
+    assert imported.folder
+    notify(lost_phrases(imported.about, imported.folder))
+    print_description(imported, as_json)
+
+
+def export(
+    model: ModelName,
+    file: Annotated[
+        Path, typer.Argument(help="The endings .gz, .bz2, .xz, .zst and .zip pack it.")
+    ],
+    format: Annotated[
+        str, typer.Option(help=_FORMAT.help, autocompletion=lambda: list(EXPORT_FORMATS))
+    ],
+    align_to: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="Rotate the vectors into this model's space."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Take the latest snapshot of an unfinished run.")
+    ] = False,
+    limit: Limit = None,
+    vectors: Vectors = None,
+    encoding: Encoding = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a model as one whole wvtui file, or in another tool's format."""
+    _FORMAT.parse(format)  # before a large file is converted in vain
+    found = opened(model, limit, vectors, encoding)
+    target = None if align_to is None else opened(align_to, encoding=encoding)
+    with progress_bar() as progress:
+        done = export_model(
+            found, file, format, replace=force, partial=partial, align_to=target, progress=progress
+        )
+    dim = (target or found).dim
+    notify(*done.notes, f"Wrote {len(found):,} × {dim} to {' and '.join(done.files)}.")
+    if as_json:
+        print_json({"format": format, "words": len(found), "dim": dim} | asdict(done))
+
+
+def _catalogue_names(incomplete: str) -> list[str]:
+    return [name for name in items() if name.startswith(incomplete)]
+
+
+def download(
+    name: Annotated[
+        str | None,
+        typer.Argument(help="Without one, list them all.", autocompletion=_catalogue_names),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List public corpora, vectors and benchmarks, or fetch one."""
+    catalogue = items()
+    if name is None:
+        _list_catalogue(list(map(_catalogue_row, catalogue.values())), as_json)
+        return
+    if name not in catalogue:
+        like = ", ".join(entry for entry in catalogue if name.lower() in entry)
+        hint = f"Did you mean: {like}?" if like else "`wvtui download` lists it."
+        raise WvtuiError(f"The catalogue has no '{name}'. {hint}")
+    item = catalogue[name]
+    if not item.local:
+        fetch(item)
+    notify(f"{name} is in {item.local}. Next: `{_NEXT[item.kind].format(name)}`.")
+    if as_json:
+        print_json(_catalogue_row(item))
+
+
+def _catalogue_row(item: Item) -> Record:
+    local = item.local
+    place = {"downloaded": local is not None, "path": local and str(local)}
+    return asdict(item) | {"url": public_address(item.url)} | place
+
+
+def _list_catalogue(rows: list[Record], as_json: bool) -> None:
+    if as_json:
+        print_json(rows)
+        return
+    columns = [Column("name"), Column("kind"), Column("bytes", spell=size)]
+    print_table([*columns, Column("downloaded", title="here", mark="yes"), Column("about")], rows)
+
+
 def verify(model: ModelName, as_json: AsJson = False) -> None:
     """Check that none of a model's stored numbers has been damaged."""
-    from wvtui.engine.library import listing
-
     found = opened(model)
     with progress_bar() as progress:
         notify(listing.verify(found, progress))
@@ -137,10 +311,11 @@ def clean(
         print_json({"freed": freed, "kept": kept, "dry_run": dry_run, "kinds": kinds})
         return
     if done.kinds:
-        columns = [Column("kind"), Column("freed", size), Column("kept", size)]
-        print_table(columns, map(asdict, done.kinds))
+        columns = [Column("kind"), Column("freed", spell=size), Column("kept", spell=size)]
+        print_table(columns, list(map(asdict, done.kinds)))
     verb = "Would free" if dry_run else "Freed"
-    notify(f"{verb} {size(freed)}." + f" The other {size(kept)} are in use." * bool(kept))
+    rest = f" The other {size(kept)} are in use." if kept else ""
+    notify(f"{verb} {size(freed)}.{rest}")
 
 
 def remove(name: Name, yes: Yes = False, as_json: AsJson = False) -> None:

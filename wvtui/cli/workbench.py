@@ -1,17 +1,20 @@
-"""Commands that open the workbench."""
+"""The commands under Workbench."""
 
 import gc
 import sys
-from functools import partial
+from dataclasses import asdict
 from typing import Annotated, Any
 
 import typer
 
-from wvtui.cli.arguments import ModelName, Name
-from wvtui.cli.following import follow
-from wvtui.cli.printing import notify
+from wvtui.cli.arguments import (
+    AsJson,
+    ModelName,
+)
+from wvtui.cli.output import progress_bar
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.runs.run import find_run
+from wvtui.engine.studies.report import Column
+from wvtui.render.terminal import notify, print_json, print_table
 
 Ascii = Annotated[bool, typer.Option("--ascii", help="Draw without braille and block characters.")]
 
@@ -24,30 +27,35 @@ def open_workbench(
     ascii_only: Ascii = False,
 ) -> None:
     """Open the workbench."""
-    if not _has_terminal():
+    if not has_terminal():
         raise WvtuiError(
             "The workbench needs a terminal; over SSH, use `ssh -t`. "
             "`wvtui --help` lists the commands that work without one."
         )
-    _open(model=model or None, corpus=corpus or (), ascii_only=ascii_only)
+    launch_workbench(model=model or None, corpus=corpus or (), ascii_only=ascii_only)
 
 
-def watch(name: Name, ascii_only: Ascii = False) -> None:
-    """Watch a run in the workbench or, without a terminal, as plain lines."""
-    run = find_run(name)
-    if _has_terminal():
-        _open(watch=name, ascii_only=ascii_only)
-        return
-    status = follow(run, partial(print, flush=True))
-    print(f"{name}  {int(status.progress * 100):3}%  {status.state}")
-    notify(status.error)
+def doctor(as_json: AsJson = False) -> None:
+    """Check torch, the GPU, Triton, numba, Annoy and the terminal, and say how to mend faults."""
+    from wvtui.engine.library.doctor import Verdict, examine
+
+    with progress_bar() as progress:
+        findings = list(examine(progress))
+    rows = list(map(asdict, findings))
+    if as_json:
+        print_json({"checks": rows})
+    else:
+        print_table([Column("check"), Column("verdict"), Column("detail")], rows)
+        notify(*(f"{found.check}: {found.remedy}" for found in findings if found.remedy))
+    if failed := [found.check for found in findings if found.verdict == Verdict.FAILED]:
+        raise WvtuiError(f"These checks failed: {', '.join(failed)}.")
 
 
-def _has_terminal() -> bool:
+def has_terminal() -> bool:
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
 
 
-def _open(*, ascii_only: bool, **asked: Any) -> None:
+def launch_workbench(*, ascii_only: bool, **asked: Any) -> None:
     gc.disable()  # collecting among the imports would take a tenth of the start
     from wvtui.app.workbench import Workbench, launch
 

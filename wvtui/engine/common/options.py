@@ -35,6 +35,8 @@ class Option:
     metavar: str = ""
     spelled: str = ""
     """The flag, where it does not follow from the name."""
+    short: str = ""
+    """A second flag, such as `-y`."""
     is_setting: bool = False
     """A study passes it on to another group, such as the text's. It is None unless it is given."""
     is_word_list: bool = False

@@ -37,6 +37,7 @@ from wvtui.engine.studies.semantic_shift import (
     require_comparable,
     word_path,
 )
+from wvtui.engine.studies.settings_diff import spelled
 from wvtui.engine.studies.study import Opener, Study, Subject, k_option
 from wvtui.engine.vectors.model import Model
 
@@ -75,7 +76,7 @@ class CompareOptions(Options):
     min_count: int | None = option(
         int, None, f"List words that occur so often in both. Default: {USUAL_MIN_COUNT}.", minimum=1
     )
-    among: int | None = option(
+    among: int | None = option(  # type: ignore[assignment]
         int,
         None,
         f"List from so many most frequent words. Default: up to {USUAL_AMONG:,}.",
@@ -88,6 +89,9 @@ class CompareOptions(Options):
             raise UsageError(
                 "--versus names the second word of a pair. Give the first with --word."
             )
+
+
+del CompareOptions.among  # the field's default would hide the class method `Options.among`
 
 
 def open_models(references: Sequence[str], open_model: Opener) -> list[Model]:
@@ -197,7 +201,7 @@ def _model_columns(names: Sequence[str]) -> list[Column]:
 
 
 def _differences(comparison: Comparison, shown: In) -> Table:
-    columns = _model_columns(comparison.names)
+    columns = [replace(column, spell=spelled) for column in _model_columns(comparison.names)]
     rows = [
         {"setting": one.setting}
         | {column.key: value for column, value in zip(columns, one.values, strict=True)}

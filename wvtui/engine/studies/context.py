@@ -37,7 +37,7 @@ class ContextStudyOptions(Options):
     layer: int | None = option(
         int, None, "0 is the input. Default: high in a BERT, low in a GPT.", minimum=0
     )
-    yes: bool = option(bool, False, "Download the model without asking.")
+    yes: bool = option(bool, False, "Download the model without asking.", short="-y")
 
 
 def run(_: None, options: ContextStudyOptions, progress: Progress) -> Report:
@@ -72,7 +72,7 @@ def run(_: None, options: ContextStudyOptions, progress: Progress) -> Report:
 def uses_report(model: str, uses: Uses, *, raw: bool) -> Report:
     cosines, baseline = uses.by_layer[uses.layer], uses.baselines[uses.layer]
     layers, numbers = len(uses.by_layer) - 1, range(1, len(cosines) + 1)
-    rows = []
+    rows: list[Row] = []
     for number, one, row in zip(numbers, uses.occurrences, cosines, strict=True):
         before, word, after = (
             one.sentence[: one.start],

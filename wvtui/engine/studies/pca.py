@@ -194,4 +194,5 @@ STUDY = Study(
     help="Map a word's neighbourhood, or a list of words.",
     options=MapOptions,
     run=run,
+    is_picture=True,
 )

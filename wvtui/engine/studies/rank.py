@@ -12,6 +12,7 @@ from wvtui.engine.evaluation.ranking import Ranking, rank_models
 from wvtui.engine.runs.run import sweep_named
 from wvtui.engine.runs.sweeps import finished_groups, seed_groups
 from wvtui.engine.search.exact import Method
+from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.evaluate import ScoringOptions, load_benchmarks
 from wvtui.engine.studies.report import (
     Column,
@@ -89,7 +90,7 @@ def rankings_report(rankings: Sequence[Ranking]) -> Report:
 
 def _figure(ranking: Ranking) -> Dots:
     name = ranking.benchmark
-    rows = [
+    rows: list[Record] = [
         standing.report() | {"benchmark": name, "seeds": len(standing.models)}
         for standing in ranking.standings
     ]

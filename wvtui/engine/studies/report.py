@@ -4,7 +4,7 @@ Cells hold data: numbers, words, None, or lists of them. Bars, marks and remarks
 """
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from typing import Any
@@ -42,6 +42,8 @@ class Column:
     """What people and pipes see for None, such as `n/a`."""
     floor: float | None = None
     """People see a smaller number as `<0.001`, for example."""
+    spell: Callable[[Any], str] | None = None
+    """For people, what no `format` can do, such as `3.1 GB`."""
 
     @property
     def heading(self) -> str:
@@ -53,6 +55,8 @@ class Column:
             return self.missing
         if isinstance(value, list | tuple):
             return " ".join(map(self.text, value))
+        if self.spell:
+            return self.spell(value)
         if self.mark:
             return self.mark if value else ""
         if self.floor is not None and value < self.floor:

@@ -61,6 +61,8 @@ class Study:
     """Whether its models may be opened with `--limit`, `--vectors` and `--encoding`."""
     is_listed: bool = True
     """Whether the Studies tab lists it. The others have screens of their own."""
+    is_picture: bool = False
+    """Whether people see a map in place of its table. Its command then takes `--draw`."""
 
     def open_subject(self, references: Sequence[str], open_model: Opener) -> Any:
         if self.subject is Subject.MODELS:
@@ -86,7 +88,7 @@ def with_settings(settings: Iterable[Option]) -> Callable[[OptionsType], Options
     """Add another group's settings behind a study's own options."""
 
     def extend(own: OptionsType) -> OptionsType:
-        fields = [(setting.name, Any, _passed_on(setting)) for setting in settings]
+        fields = [(setting.name, Any, _field(as_setting(setting))) for setting in settings]
         extended = dataclasses.make_dataclass(own.__name__, fields, bases=(own,), frozen=True)
         extended.__module__ = own.__module__
         return cast(OptionsType, extended)
@@ -94,11 +96,14 @@ def with_settings(settings: Iterable[Option]) -> Callable[[OptionsType], Options
     return extend
 
 
-def _passed_on(setting: Option) -> Any:
-    help = f"{setting.help} Default: {setting.default}." if setting.default else setting.help
-    declared = vars(setting) | {"default": None, "help": help, "is_setting": True}
-    del declared["name"]
-    return option(**declared)
+def as_setting(option: Option) -> Option:
+    """Without its default, so that a value that was given can be told from one that was not."""
+    help = f"{option.help} Default: {option.default}." if option.default else option.help
+    return dataclasses.replace(option, default=None, help=help, is_setting=True)
+
+
+def _field(setting: Option) -> Any:
+    return option(**{key: value for key, value in vars(setting).items() if key != "name"})
 
 
 def given_settings(options: Options) -> Record:

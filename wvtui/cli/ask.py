@@ -1,0 +1,136 @@
+"""The commands under Ask: `vector`, and where the command line of a study differs."""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+
+from wvtui.cli.arguments import (
+    AsJson,
+    Encoding,
+    Limit,
+    ModelName,
+    Vectors,
+)
+from wvtui.cli.output import Output, progress_bar
+from wvtui.cli.prompts import opened
+from wvtui.cli.study_command import StudyCommand
+from wvtui.engine.common.display import visible
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.search.lookup import find_word
+from wvtui.engine.search.query import Query, analogy_query, parse_query
+from wvtui.engine.storage.records import Record
+from wvtui.engine.studies.nearest import QUERY_HELP, NearestOptions, answer_report, searcher
+from wvtui.engine.studies.report import Column, Report, Table, remarks
+from wvtui.engine.vectors.model import Model
+from wvtui.render.terminal import notify, print_json
+
+_Queries = Annotated[
+    str, typer.Argument(help=f"{QUERY_HELP} `-` reads one a line from standard input.")
+]
+
+
+class Nearest(StudyCommand):
+    def parameters(self) -> list[inspect.Parameter]:
+        found = super().parameters()
+        return [one.replace(annotation=_Queries) if one.name == "query" else one for one in found]
+
+    def answer(
+        self, subject: Model, options: NearestOptions, output: Output, values: Record
+    ) -> None:
+        if options.query == "-":
+            _answer_lines(subject, options, output, values["encoding"])
+            return
+        if output.as_json:
+            _require_query(
+                options.query, partial(parse_query, subject, options.query, raw=options.raw)
+            )
+        super().answer(subject, options, output, values)
+
+
+class Analogy(StudyCommand):
+    def answer(self, subject: Model, options: Any, output: Output, values: Record) -> None:
+        a, b, c = options.a, options.b, options.c
+        if output.as_json:
+            _require_query(
+                f"{b} - {a} + {c}", partial(analogy_query, subject, a, b, c, raw=options.raw)
+            )
+        super().answer(subject, options, output, values)
+
+
+def vector(
+    model: ModelName,
+    word: str,
+    limit: Limit = None,
+    vectors: Vectors = None,
+    encoding: Encoding = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a word's vector as it is stored."""
+    found = opened(model, limit, vectors, encoding)
+    entry = find_word(found, word)
+    notes = list(filter(None, [entry.note, found.caveat]))
+    notify(*notes)
+    # The shortest decimals that read back as the same float32.
+    numbers = list(map(str, entry.vector))
+    if as_json:
+        values = list(map(float, numbers))
+        print_json({"word": entry.word, "vector": values} | remarks(found) | {"notes": notes})
+    else:
+        print("\t".join(numbers))
+
+
+def _require_query(text: str, parse: Callable[[], Query]) -> None:
+    """With --json, a query that cannot be answered gets a document too."""
+    try:
+        parse()
+    except WvtuiError as error:
+        print_json(_error_record(text, error))
+        raise
+
+
+def _error_record(query: str, error: WvtuiError) -> Record:
+    return {"query": query, "error": str(error), "suggestions": getattr(error, "suggestions", [])}
+
+
+def _answer_lines(
+    model: Model, options: NearestOptions, output: Output, encoding: str | None
+) -> None:
+    """One line whatever the outcome, so that the output lines up with a file of queries."""
+    with progress_bar() as progress:
+        search, notices = searcher(model, options, progress)
+    notify(*notices, model.caveat)
+    rows = []
+    for line in _input_lines(encoding):
+        try:
+            query = parse_query(model, line, raw=options.raw)
+            answer = search(query, options.k, keep_inputs=options.keep_inputs)
+        except WvtuiError as error:
+            record, notes = _error_record(line, error), [str(error)]
+        else:
+            record, notes = answer_report(model, answer).to_dict(), query.notes
+        neighbours = record.get("neighbours", [])
+        if output.as_json:
+            print_json(record)
+        else:
+            notify(*notes)
+            print("\t".join(map(visible, [line, *(row["word"] for row in neighbours)])))
+        sys.stdout.flush()  # the asker may be waiting for this answer before it asks again
+        if output.out:
+            rows += [{"query": line} | row for row in neighbours]
+    columns = [Column("query"), Column("word"), Column("similarity", ".4f")]
+    output.save(Report([Table("neighbours", "Neighbours", columns, rows)]))
+
+
+def _input_lines(encoding: str | None) -> Iterator[str]:
+    # Keys need not be valid UTF-8, and a list saved on Windows begins with a byte order mark.
+    with open(
+        sys.stdin.fileno(),
+        encoding=encoding or "utf-8-sig",
+        errors="surrogateescape",
+        closefd=False,
+    ) as lines:
+        yield from (line.removesuffix("\n") for line in lines)

@@ -1,0 +1,48 @@
+"""The one command under Study that is no study, since it makes a model."""
+
+from typing import Annotated, Any
+
+import typer
+
+from wvtui.cli.arguments import (
+    AsJson,
+    Corpus,
+    given,
+    with_options,
+)
+from wvtui.cli.models import print_description
+from wvtui.cli.prompts import confirmed
+from wvtui.engine.common.progress import Progress
+from wvtui.engine.contextual.transformer_options import DistillOptions
+from wvtui.engine.corpus.text_options import TextOptions
+from wvtui.engine.library import transformers
+from wvtui.engine.runs.run import require_free_name
+from wvtui.engine.studies.context import READING_SETTINGS, TRANSFORMER_HELP
+from wvtui.engine.vectors.model import Model
+
+_TOKENISING = [
+    one for one in TextOptions.declared() if one.name in ("tokenizer", "keep_case", "language")
+]
+
+
+@with_options([*DistillOptions.declared(), *_TOKENISING, *READING_SETTINGS])
+def distill(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help=TRANSFORMER_HELP)],
+    corpus: Corpus,
+    name: Annotated[str, typer.Option(help="What to call the new model.")],
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Download the model without asking.")
+    ] = False,
+    as_json: AsJson = False,
+    **values: Any,
+) -> None:
+    """Average a BERT or GPT model's vectors over a corpus, into an ordinary model."""
+    options, text = DistillOptions.among(given(values)), TextOptions.among(given(values))
+    require_free_name(name)
+
+    def attempt(progress: Progress) -> Model:
+        if yes:
+            transformers.fetch_transformer(model, progress)
+        return transformers.distill_model(model, corpus, name, text, options, progress)
+
+    print_description(confirmed(attempt), as_json)

@@ -1,0 +1,96 @@
+"""The command that follows from a study's declaration."""
+
+import inspect
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+
+from wvtui.cli.arguments import (
+    AsJson,
+    Command,
+    Encoding,
+    Limit,
+    ModelName,
+    Out,
+    Part,
+    Vectors,
+    complete_model,
+    keyword,
+    parameter,
+)
+from wvtui.cli.output import Output
+from wvtui.cli.prompts import confirmed, opened
+from wvtui.engine.common.options import Options
+from wvtui.engine.storage.records import Record
+from wvtui.engine.studies import study_named
+from wvtui.engine.studies.report import Report
+from wvtui.engine.studies.study import OWN_PROCESS, Subject
+
+_Draw = Annotated[bool, typer.Option("--draw", help="Draw into a pipe or file too.")]
+_OPENING = {"limit": Limit, "vectors": Vectors, "encoding": Encoding}
+
+
+class StudyCommand:
+    """A subclass adds what only a command line has, such as queries from standard input."""
+
+    def __init__(self, name: str) -> None:
+        self.study = study_named(name)
+
+    def function(self) -> Command:
+        """What typer makes the command from."""
+
+        def command(**values: Any) -> None:
+            self.call(values)
+
+        command.__doc__ = self.study.help
+        command.__signature__ = inspect.Signature(self.parameters())  # type: ignore[attr-defined]
+        return command
+
+    def parameters(self) -> list[inspect.Parameter]:
+        study, required = self.study, inspect.Parameter.empty
+        found = list(map(parameter, study.options.declared()))
+        if study.subject is Subject.MODEL:
+            found.insert(0, keyword("model", ModelName, required))
+        elif study.subject is Subject.MODELS:
+            models = typer.Argument(
+                metavar="MODEL...", help=study.models_help, autocompletion=complete_model
+            )
+            found.insert(0, keyword("models", Annotated[list[str], models], required))
+        if study.is_picture:
+            found.append(keyword("draw", _Draw, False))
+        own = {one.name for one in found}
+        found += [keyword(name, _OPENING[name]) for name in self._opening() if name not in own]
+        return [
+            *found,
+            keyword("as_json", AsJson, False),
+            keyword("out", Out),
+            keyword("part", Part),
+        ]
+
+    def call(self, values: Record) -> None:
+        output = Output(values["as_json"], values.pop("out"), values.pop("part"))
+        output.refuse_overwriting(
+            one
+            for value in values.values()
+            for one in (value if isinstance(value, list) else [value])
+        )
+        options = self.study.options.among(values)
+        confirmed(lambda _: self.study.check(options))
+        references = values.get("models") or [values.get("model", "")]
+        opener = partial(opened, **{name: values[name] for name in self._opening()})
+        self.answer(self.study.open_subject(references, opener), options, output, values)
+
+    def answer(self, subject: Any, options: Any, output: Output, values: Record) -> None:
+        output.give(self.report(subject, options), as_screen=values.get("draw", False))
+
+    def report(self, subject: Any, options: Options) -> Report:
+        before = OWN_PROCESS.set(True)
+        try:
+            return confirmed(lambda progress, *_: self.study.run(subject, options, progress))
+        finally:
+            OWN_PROCESS.reset(before)
+
+    def _opening(self) -> list[str]:
+        has_models = self.study.subject is not Subject.NONE
+        return list(_OPENING) if has_models and self.study.takes_model_options else []

@@ -1,0 +1,420 @@
+"""The commands under Train: they start runs and sweeps, follow them, and hold them up."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+
+from wvtui.cli.arguments import (
+    AsJson,
+    Corpus,
+    Name,
+    Out,
+    Part,
+    given,
+    with_options,
+)
+from wvtui.cli.following import follow, passing_signals
+from wvtui.cli.output import Output, progress_bar
+from wvtui.cli.prompts import confirmed, opened
+from wvtui.cli.workbench import Ascii, has_terminal, launch_workbench
+from wvtui.engine.common.display import amount, duration, size
+from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.evaluation.items import Benchmark
+from wvtui.engine.evaluation.ranking import rank_models
+from wvtui.engine.library.opening import open_model
+from wvtui.engine.runs import control, creating
+from wvtui.engine.runs.control import ask
+from wvtui.engine.runs.heartbeat import describe_card
+from wvtui.engine.runs.host import is_scheduled, logout_warning
+from wvtui.engine.runs.queue import enqueue
+from wvtui.engine.runs.ranks import torchrun_ranks
+from wvtui.engine.runs.run import Request, Run, find_run, members_of, sweep_named
+from wvtui.engine.runs.status import State
+from wvtui.engine.runs.sweeps import ask_all, create_sweep, finished_groups, sweep_report
+from wvtui.engine.storage.records import Record
+from wvtui.engine.studies.curves import curves_report
+from wvtui.engine.studies.evaluate import load_benchmarks
+from wvtui.engine.studies.rank import BENCHMARK_HELP, rankings_report
+from wvtui.engine.studies.report import Column, Report, Table
+from wvtui.engine.training.distributed.rank import torchrun_rank
+from wvtui.engine.training.fine_tuning import settings_after
+from wvtui.engine.training.grid import grid, parse_axes, refuse_unused
+from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings, recipe_of
+from wvtui.render.terminal import notify, print_fields, print_json, print_report
+
+Detach = Annotated[bool, typer.Option("--detach", help="Return at once; the run goes on.")]
+Foreground = Annotated[
+    bool | None,
+    typer.Option(
+        "--foreground/--background",
+        help="Train in this very process. It is the default under SLURM and torchrun.",
+        show_default=False,
+    ),
+]
+Vary = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="SETTING=A,B,C",
+        help="A setting and its values, as in window=5,15,40. Several make a grid.",
+        show_default=False,
+    ),
+]
+Benchmarks = Annotated[
+    list[str] | None, typer.Option("--benchmark", metavar="B", help=BENCHMARK_HELP)
+]
+
+
+@with_options(Settings.declared())
+def train(
+    corpus: Corpus,
+    name: Annotated[str, typer.Option(help="What to call the run and its model.")],
+    like: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Start from that model's settings.")
+    ] = None,
+    from_model: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="MODEL", help="Fine-tune a copy of that model, and add the new words."
+        ),
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="If this command has run before, continue that run.")
+    ] = False,
+    detach: Detach = False,
+    foreground: Foreground = None,
+    as_json: AsJson = False,
+    **values: Any,
+) -> None:
+    """Train a model. Ctrl+C stops at a checkpoint; closing the terminal leaves it running."""
+    here = _trains_here(detach, foreground)
+    if like and from_model:
+        raise UsageError("--from takes that model's settings too, so leave out --like.")
+    earlier = creating.begun_from(name, from_model) if resume and from_model else None
+    base = opened(from_model) if from_model and not earlier else None
+    fingerprint = base.fingerprint if base else None
+    inherited = recipe_of(opened(like)) if like else {}
+    if earlier and earlier.base:
+        inherited, fingerprint = earlier.asked.values(), earlier.base["fingerprint"]
+    settings = (
+        settings_after(base, given(values)) if base else Settings.among(inherited | given(values))
+    )
+    settings.refuse_unused(given(values))
+    with torchrun_ranks():
+        if resume and (run := creating.same_run(name, corpus, settings, fingerprint)):
+            _continue(run, here, detach, {name: values[name] for name in MACHINE_SETTINGS})
+        else:
+            run = creating.create_run(name, corpus, settings, base)
+            _start(run, here, detach)
+        _conclude(run, detach, as_json)
+
+
+def status(name: Name, as_json: AsJson = False, out: Out = None, part: Part = None) -> None:
+    """Show how far a run or a sweep is, and how it is doing. --out saves its curves."""
+    output = Output(as_json, out, part)
+    if runs := sweep_named(name):
+        _print_sweep(name, runs, as_json)
+    else:
+        _print_run(run := find_run(name), as_json)
+    if out:
+        output.save(_sweep_report(name, runs) if runs else _run_report(run))
+
+
+def watch(name: Name, ascii_only: Ascii = False) -> None:
+    """Watch a run in the workbench or, without a terminal, as plain lines."""
+    run = find_run(name)
+    if has_terminal():
+        launch_workbench(watch=name, ascii_only=ascii_only)
+        return
+    status = follow(run, partial(print, flush=True))
+    print(f"{name}  {int(status.progress * 100):3}%  {status.state}")
+    notify(status.error)
+
+
+def pause(name: Name, as_json: AsJson = False) -> None:
+    """Hold a run. It keeps its memory, and `resume` goes on at once."""
+    run = find_run(name)
+    ask(run, Request.PAUSE)
+    while (state := run.status().state).is_alive and state != State.PAUSED:
+        time.sleep(0.1)
+    _print_run(run, as_json)
+
+
+def stop(name: Name, as_json: AsJson = False) -> None:
+    """End a run or a sweep at a checkpoint, from which `resume` continues."""
+    if runs := sweep_named(name):
+        ask_all(runs, Request.STOP)
+        while any(run.status().state.is_alive for run in runs):
+            time.sleep(0.1)
+        _print_sweep(name, runs, as_json)
+        return
+    run = find_run(name)
+    if run.status().state != State.STOPPED:
+        ask(run, Request.STOP)
+    while run.status().state.is_alive:
+        time.sleep(0.1)
+    _print_run(run, as_json)
+
+
+@with_options([option for option in Settings.declared() if option.name in MACHINE_SETTINGS])
+def resume(
+    name: Name,
+    detach: Detach = False,
+    foreground: Foreground = None,
+    as_json: AsJson = False,
+    **values: Any,
+) -> None:
+    """Continue a paused, stopped or interrupted run, or a sweep, and follow it."""
+    if sweep_named(name):
+        _refuse_torchrun()
+        _see_through(name, values, load_benchmarks(()), detach, Output(as_json))
+        return
+    run, here = find_run(name), _trains_here(detach, foreground)
+    with torchrun_ranks():
+        _continue(run, here, detach, values)
+        _conclude(run, detach, as_json)
+
+
+@with_options(Settings.declared())
+def sweep(
+    corpus: Corpus,
+    name: Annotated[str, typer.Option(help="What to call the sweep. Its runs' names begin so.")],
+    vary: Vary = None,
+    repeats: Annotated[
+        int, typer.Option(min=1, metavar="R", help="Train each setting with R seeds.")
+    ] = 1,
+    benchmarks: Benchmarks = None,
+    like: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Start from that model's settings.")
+    ] = None,
+    resume: Annotated[
+        bool,
+        typer.Option("--resume", help="If this command has run before, continue that sweep."),
+    ] = False,
+    detach: Annotated[
+        bool, typer.Option("--detach", help="Return once the runs are queued; they go on.")
+    ] = False,
+    as_json: AsJson = False,
+    out: Out = None,
+    part: Part = None,
+    **values: Any,
+) -> None:
+    """Train a grid of settings, one after another, and rank them. It outlives the terminal."""
+    _refuse_torchrun()
+    output = Output(as_json, out, part)
+    output.refuse_overwriting([*corpus, *(benchmarks or ()), *values.values()])
+    if out and detach:
+        raise UsageError(
+            f"--detach leaves no ranking to save. Run `wvtui rank {name} --out FILE` later."
+        )
+    axes, fixed = parse_axes(vary or ()), given(values)
+    if both := [setting.replace("_", "-") for setting in axes if setting in fixed]:
+        raise UsageError(f"--{both[0]} is both set and varied. Give only one of the two.")
+    points = grid((recipe_of(opened(like)) if like else {}) | fixed, axes, repeats)
+    refuse_unused(points, fixed)
+    loaded = confirmed(lambda _: load_benchmarks(benchmarks or ()))
+    with progress_bar() as progress:
+        create_sweep(name, corpus, points, progress, extend=resume)
+    _see_through(name, {key: values[key] for key in MACHINE_SETTINGS}, loaded, detach, output)
+
+
+def _trains_here(detach: bool, foreground: bool | None) -> bool:
+    if detach and foreground:
+        raise UsageError("--detach and --foreground exclude each other.")
+    if (detach or foreground is False) and torchrun_rank().ranks > 1:
+        raise UsageError("Under torchrun, a run trains in the foreground.")
+    return is_scheduled() and not detach if foreground is None else foreground
+
+
+def _start(run: Run, here: bool, detach: bool) -> None:
+    if here:
+        _execute(run, {})
+    else:
+        control.launch(run)
+        _accompany(run, detach)
+    control.remove_if_refused(run)
+
+
+def _continue(run: Run, here: bool, detach: bool, machine_settings: dict[str, Any]) -> None:
+    state = control.settled_state(run)
+    notify(creating.corpus_notice(run))
+    if here and not state.is_alive and state != State.FINISHED:
+        _execute(run, machine_settings)
+    else:
+        control.resume(run, **machine_settings)
+        _accompany(run, detach)
+
+
+def _accompany(run: Run, detach: bool) -> None:
+    """Follow a run in another process, and pass signals on to it."""
+    notify(logout_warning())
+    if not detach:
+        with passing_signals(partial(control.ask, run)):
+            follow(run)
+
+
+def _execute(run: Run, machine_settings: dict[str, Any]) -> None:
+    from wvtui.engine.runs.runner import execute
+
+    ended = threading.Event()
+
+    def show() -> None:
+        while not run.status().state.is_alive and not ended.wait(0.05):
+            pass
+        with suppress(OSError):  # the terminal may be gone; training goes on
+            follow(run)
+
+    display = threading.Thread(target=show, daemon=True)
+    display.start()
+    execute(run, **machine_settings)
+    ended.set()
+    display.join()
+
+
+def _conclude(run: Run, detach: bool, as_json: bool) -> None:
+    """Only a finished run counts as success, so that a dependent job never gets half a model."""
+    status = run.status()
+    if as_json or detach or status.state == State.FINISHED:
+        _print_run(run, as_json)
+    if status.state == State.FINISHED:
+        notify(f"Next: `wvtui open {run.name}`, or `wvtui nearest {run.name} WORD`.")
+    elif status.state == State.FAILED:
+        raise WvtuiError(f"{run.name} failed. {status.error}")
+    elif detach:
+        notify(f"`wvtui watch {run.name}` follows it.")
+    else:
+        cause = f"{status.error} " if status.error else ""
+        raise WvtuiError(
+            f"{run.name} was {status.state} at {int(status.progress * 100)}%. {cause}"
+            f"`wvtui resume {run.name}` continues it."
+        )
+
+
+def _refuse_torchrun() -> None:
+    if torchrun_rank().ranks > 1:
+        raise UsageError("A sweep starts its own processes. Run it without torchrun.")
+
+
+def _see_through(
+    name: str,
+    machine_settings: dict[str, Any],
+    benchmarks: Sequence[Benchmark],
+    detach: bool,
+    output: Output,
+) -> None:
+    runs = members_of(name)
+    alive = [run for run in runs if run.status().state.is_alive]
+    for run in alive[:1] + alive[-1:]:  # a trainer's, and the queue's
+        control.settled_state(run)
+    enqueue(name, **machine_settings)
+    notify(logout_warning())
+    if detach:
+        _print_sweep(name, runs, output.as_json)
+        notify(f"`wvtui resume {name}` follows the runs, and ranks them at the end.")
+        return
+    with passing_signals(lambda request: ask_all(runs, request)):
+        _follow_sweep(name)
+    _conclude_sweep(name, benchmarks, output)
+
+
+def _follow_sweep(name: str) -> None:
+    while (runs := members_of(name)) and (
+        alive := [run for run in runs if run.status().state.is_alive]
+    ):
+        run = min(alive, key=lambda run: run.status().is_waiting)
+        status = follow(run, title=f"{runs.index(run) + 1}/{len(runs)} {run.name}")
+        if status.state != State.STOPPED:
+            notify(f"{run.name}: {status.state}. {status.error or ''}".strip())
+
+
+def _conclude_sweep(name: str, benchmarks: Sequence[Benchmark], output: Output) -> None:
+    """What has finished is ranked. As with `train`, only the whole counts as success."""
+    runs = members_of(name)
+    if not runs:
+        raise WvtuiError(f"The sweep {name} has been removed.")
+    states = Counter(run.status().state for run in runs)
+    groups = {label: list(map(open_model, names)) for label, names in finished_groups(runs).items()}
+    with progress_bar() as progress:
+        rankings = rank_models(groups, benchmarks, progress=progress) if groups else []
+    report = rankings_report(rankings)
+    report = replace(report, details=sweep_report(name, runs, rankings) | report.details)
+    # Without a ranking there is nothing to save, and the error below says why.
+    (output if groups else Output(output.as_json)).give(report)
+    if states[State.FINISHED] < len(runs):
+        raise WvtuiError(_shortfall(name, runs, states))
+
+
+def _shortfall(name: str, runs: list[Run], states: Counter[State]) -> str:
+    summary = ", ".join(f"{count} {state}" for state, count in states.items())
+    can_go_on = set(states) - {State.FINISHED, State.FAILED}
+    step = f"`wvtui resume {name}` continues." if can_go_on else f"`wvtui status {name}` says why."
+    return f"Of the {len(runs)} runs of {name}: {summary}. {step}"
+
+
+def _print_sweep(name: str, runs: list[Run], as_json: bool) -> None:
+    record = sweep_report(name, runs)
+    if as_json:
+        print_json(record)
+    else:
+        print_report(Report([_runs_table(record)]))
+
+
+def _runs_table(record: Record) -> Table:
+    columns = [Column("name"), Column("state"), Column("progress", ".0%")]
+    if any(row["error"] for row in record["runs"]):
+        columns.append(Column("error"))
+    return Table("runs", "", columns, record["runs"])
+
+
+def _sweep_report(name: str, runs: list[Run]) -> Report:
+    record, curves = sweep_report(name, runs), curves_report(runs)
+    return replace(curves, parts=[_runs_table(record), *curves.parts], details=record)
+
+
+def _run_report(run: Run) -> Report:
+    return replace(curves_report([run]), details=run.report())
+
+
+def _print_run(run: Run, as_json: bool) -> None:
+    if as_json:
+        print_json(run.report())
+        return
+    report, now = run.report(), run.status()
+    chosen = ("algorithm", "dim", "window", "min_count", "negative", "sample", "lr", "epochs")
+    settings = {name: report["settings"].get(name) for name in chosen}
+    fields: dict[str, object] = {
+        "name": run.name,
+        "state": f"{now.state} ({now.phase})" if now.phase else now.state,
+        "progress": f"{int(now.progress * 100)}%",
+        "error": now.error,
+        "settings": ", ".join(f"{k} {v}" for k, v in settings.items() if v is not None),
+        "device": now.device,
+        "time": f"{duration(now.train_seconds)}, after {duration(now.prepare_seconds)} to prepare",
+        "loss": None if now.loss is None else f"{now.loss:.4f}",
+        **{benchmark: f"{score:.3f}" for benchmark, score in now.scores.items()},
+    }
+    if now.state.is_alive:
+        usage = report["usage"]
+        fields |= {
+            "speed": now.words_per_second and f"{amount(now.words_per_second)} words/s",
+            "learning rate": now.lr,
+            "time left": now.seconds_left and duration(now.seconds_left),
+            "process": f"{now.process.pid} on {now.process.host}",
+            "usage": usage and f"{usage['cpu']:.1f} cores, {size(usage['memory'])}",
+        }
+        fields |= _card_fields(usage.get("gpus", []) if usage else [])
+    print_fields(fields)
+
+
+def _card_fields(cards: list[Record]) -> dict[str, object]:
+    is_spread = len({card["host"] for card in cards}) > 1
+    return {
+        f"GPU {card['index']}" + (f" on {card['host']}" if is_spread else ""): describe_card(card)
+        for card in cards
+    }
