@@ -82,7 +82,8 @@ class StudyCommand:
         self.answer(self.study.open_subject(references, opener), options, output, values)
 
     def answer(self, subject: Any, options: Any, output: Output, values: Record) -> None:
-        output.give(self.report(subject, options), as_screen=values.get("draw", False))
+        as_screen = self.study.is_picture and values["draw"]
+        output.give(self.report(subject, options), as_screen=as_screen)
 
     def report(self, subject: Any, options: Options) -> Report:
         before = OWN_PROCESS.set(True)
