@@ -80,6 +80,20 @@ def test_a_long_list_shows_its_ends_and_says_so():
     assert (labels[0], labels[20], labels[-1]) == ("w4999", "(4,960 more)", "w0")
 
 
+def test_two_panels_share_a_scale_that_holds_every_value():
+    leans = table(word=[f"w{number}" for number in range(61)], lean=[0.9, *[0.1] * 60])
+    panels = draw(Dots("axis", leans, "word", "lean", LEAN)).axes
+    assert [len(axes.get_yticks()) for axes in panels] == [31, 30]
+    assert all(axes.get_xlim()[1] > 0.9 for axes in panels)
+
+
+def test_a_very_full_map_labels_the_query_and_the_first_rows(monkeypatch):
+    monkeypatch.setattr("wvtui.render.figures._MOST_LABELS", 6)
+    with pytest.warns(UserWarning, match="997 of 1,000 points have no label.*: word2, word3"):
+        [axes] = draw(word_map(1000, emphasised=[999])).axes
+    assert sorted(texts(axes.texts)) == ["word0", "word1", "word999"]
+
+
 def test_a_map_has_one_unit_and_labels_that_do_not_overlap():
     [axes] = draw(word_map(40, emphasised=[3], arrows=[(0, 1)])).axes
     labels = [text for text in axes.texts if text.get_text()]

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import regex
 
-from wvtui.engine.common.display import amount, visible
+from wvtui.engine.common.display import visible
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.studies.report import Dots, Figure, Lines, Row, Scale, Scatter, Table
 from wvtui.render.fonts import BASE_FONT, choose_fonts, outline_unembeddable
@@ -37,7 +37,7 @@ _ROWS_IN_PANEL = 60
 _MOST_GROUPS = 24
 _MAP_WIDTHS = {_COLUMN: 40, 4.8: 80, _PAGE: math.inf}
 """With the most words for which each is tried."""
-_MOST_LABELS, _DENSE = 500, 300
+_MOST_LABELS = 200
 _LONGEST_LABEL = 40
 
 # Okabe and Ito's palette. Marks and dashes tell the groups apart in grey.
@@ -257,6 +257,7 @@ def _draw_dots(page: Any, dots: Dots, notices: list[str]) -> None:
             for y in range(1, len(shown)):
                 axes.axhline(y - 0.5, color="#BBBBBB", linewidth=0.4)
     for axes in panels:
+        axes.update_datalim(np.vstack([p.dataLim.get_points() for p in panels]), updatey=False)
         _set_scale(axes, "x", dots.scale)
     panel_width = max(_COLUMN, _widest(page, labels) + 2)
     page.set_size_inches(min(panel_width * len(panels), _PAGE), 2 + length * line_height)
@@ -303,15 +304,17 @@ def _draw_points(page: Any, scatter: Scatter, points: Points, width: float) -> A
     rows = scatter.table.rows
     groups = _groups([rows[n] for n in points], scatter.group)
     axes = page.subplots()
-    is_dense = len(points) > _DENSE
+    prominent = set(_prominent(scatter, points))
     for number, group in enumerate(groups):
         members = [n for n in points if _group(rows[n], scatter.group) == group]
-        axes.plot(
-            *np.transpose([points[n] for n in members]),
-            markersize=2 if is_dense else 3.8,
-            rasterized=len(members) > 5000,  # or the file would be megabytes of dots
-            **_look(number),
-        )
+        for is_prominent, size, alpha in (
+            (False, 2.4, 0.25 if scatter.label else 0.5),
+            (True, 3.8, 1),
+        ):
+            if chosen := [points[n] for n in members if (n in prominent) == is_prominent]:
+                is_huge = len(chosen) > 5000  # as vectors, it would be megabytes of dots
+                look = _look(number) | {"markersize": size, "alpha": alpha, "rasterized": is_huge}
+                axes.plot(*np.transpose(chosen), **look)
         for n in sorted(set(scatter.emphasised).intersection(members)):
             ring = {"markersize": 5, "markeredgewidth": 0.9, "markeredgecolor": "black"}
             axes.plot(*points[n], zorder=2.5, **ring, **_look(number))
@@ -319,8 +322,7 @@ def _draw_points(page: Any, scatter: Scatter, points: Points, width: float) -> A
         style = {"arrowstyle": "-|>", "color": "#444444", "linewidth": 0.8, "shrinkB": 3}
         axes.annotate("", end, start, arrowprops=style, zorder=1.5)
     page.set_size_inches(width, width + 2)
-    margin = 0.4 / width if scatter.label else 0.04
-    axes.margins(margin)
+    axes.margins(0.4 / width if scatter.label else 0.04)  # room for the outermost labels
     _set_scale(axes, "x", scatter.x_scale)
     _set_scale(axes, "y", scatter.y_scale)
     _add_legend(page, _named(scatter.table, scatter.group, groups, map(_look, count())))
@@ -328,6 +330,14 @@ def _draw_points(page: Any, scatter: Scatter, points: Points, width: float) -> A
     shape = np.clip(axes.viewLim.height / axes.viewLim.width, 0.7, 1) if is_map else 0.72
     _finish(page, shape * (width - 0.5), scatter.x_scale, scatter.y_scale, is_map=bool(is_map))
     return axes
+
+
+def _prominent(scatter: Scatter, points: Points) -> list[int]:
+    """The rows that are drawn in full and labelled. Among very many, the others are pale."""
+    if len(points) <= _MOST_LABELS:
+        return list(points)
+    first = sorted(points, key=lambda n: n not in scatter.emphasised)
+    return first[: _MOST_LABELS // 2] if scatter.label else []
 
 
 def _arrows(scatter: Scatter, points: Points) -> list[tuple[Point, Point]]:
@@ -338,25 +348,26 @@ def _place_labels(axes: Any, scatter: Scatter, points: Points) -> set[int]:
     """Beside their points, and clear of each other and of arrows. Returns the rows with room."""
     import textalloc
 
-    chosen = sorted(points, key=lambda n: n not in scatter.emphasised)[:_MOST_LABELS]
+    chosen = _prominent(scatter, points)
     places = axes.transData.transform([points[n] for n in chosen])
     point = axes.figure.dpi / 72
-    if len(points) <= _DENSE:
-        # Crowded points have the least choice. On a fuller map, the table's first rows matter more.
-        near = np.linalg.norm(places[:, None] - places, axis=2) < 20 * point
-        crowd = dict(zip(chosen, near.sum(axis=1), strict=True))
-        chosen.sort(key=lambda n: (n not in scatter.emphasised, -crowd[n]))
+    # Crowded points have the least choice, so they choose first.
+    near = np.linalg.norm(places[:, None] - places, axis=2) < 20 * point
+    crowd = dict(zip(chosen, near.sum(axis=1), strict=True))
+    chosen.sort(key=lambda n: (n not in scatter.emphasised, -crowd[n]))
+    xs, ys = np.transpose([points[n] for n in chosen])
     arrows = _arrows(scatter, points)
     unit = point / axes.bbox.width
     inside = axes.bbox.padded(-2 * point).transformed(axes.transData.inverted())
     with redirect_stdout(io.StringIO()):  # it prints if no label fits
         _, _, texts, _ = textalloc.allocate(
             axes,
-            *np.transpose([points[n] for n in chosen]),
+            xs,
+            ys,
             [_label(scatter.table.rows[n].get(scatter.label or "")) for n in chosen],
-            x_scatter=[x for x, _ in points.values()],
-            y_scatter=[y for _, y in points.values()],
-            scatter_sizes=[(1 if len(points) > _DENSE else 2) * point] * len(points),
+            x_scatter=xs,
+            y_scatter=ys,
+            scatter_sizes=[2 * point] * len(chosen),
             x_lines=[[start[0], end[0]] for start, end in arrows] or None,
             y_lines=[[start[1], end[1]] for start, end in arrows] or None,
             textsize=7,
@@ -368,7 +379,7 @@ def _place_labels(axes: Any, scatter: Scatter, points: Points) -> set[int]:
             max_distance=45 * unit,
             linecolor=_GREY,
             linewidth=0.4,
-            nbr_candidates=200 if len(points) > _DENSE else 600,
+            nbr_candidates=600,
             draw_all=False,
             avoid_label_lines_overlap=True,
             va="center",
@@ -414,6 +425,8 @@ def _draw_lines(page: Any, lines: Lines, notices: list[str]) -> None:
         axes.set_xlim(-0.4, len(categories) - 0.6)
     else:
         _set_scale(axes, "x", lines.x_scale)
+        if not lines.x_scale.is_log and all(isinstance(row[lines.x], int) for row in rows):
+            axes.locator_params("x", integer=True)  # years, or layers
     page.set_size_inches(_COLUMN, 5)
     _add_legend(page, _named(lines.table, lines.series, groups, looks))
     _finish(page, 0.58 * _COLUMN, lines.x_scale, lines.y_scale)
@@ -421,13 +434,19 @@ def _draw_lines(page: Any, lines: Lines, notices: list[str]) -> None:
 
 def _set_scale(axes: Any, name: str, scale: Scale) -> None:
     """After the data has been drawn. `name` is `x` or `y`."""
-    axis = getattr(axes, f"{name}axis")
+    from matplotlib.ticker import EngFormatter
+
+    axis, with_prefix = getattr(axes, f"{name}axis"), EngFormatter(sep="")
+
+    def number(value: float, _: object = None) -> str:
+        return with_prefix(value) if abs(value) >= 1000 else f"{value:g}".replace("-", "−")
+
     if scale.is_log:
         axes.set(**{f"{name}scale": "log"})
         # matplotlib's own labels are mathtext.
         low, high = axis.get_view_interval()
-        axis.set_major_formatter(lambda value, _: _number(value))
-        axis.set_minor_formatter(lambda value, _: _number(value) if high < 10 * low else "")
+        axis.set_major_formatter(number)
+        axis.set_minor_formatter(lambda value, _: number(value) if high < 10 * low else "")
         return
     low, high = getattr(axes.dataLim, f"interval{name}")
     axes.locator_params(name, nbins=6 if name == "x" else 7, steps=[1, 2, 5, 10])
@@ -439,11 +458,7 @@ def _set_scale(axes: Any, name: str, scale: Scale) -> None:
         limits = (min(1.05 * low, 0), max(1.05 * high, scale.reach))
         axes.set(**{f"{name}lim": limits})
     if max(abs(low), abs(high)) >= 10_000:
-        axis.set_major_formatter(lambda value, _: _number(value))
-
-
-def _number(value: float) -> str:
-    return amount(value).replace(".0", "") if value >= 1000 else f"{value:g}".replace("-", "−")
+        axis.set_major_formatter(number)
 
 
 def _heading(table: Table, key: str) -> str:
