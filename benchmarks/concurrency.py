@@ -78,8 +78,8 @@ def train(corpus: str, settings: Settings, way: str) -> dict[str, float]:
 def train_here(corpus: str, settings: Settings, *, simulate: bool) -> Model:
     stream = prepare_stream([corpus], settings)
     settings = settings.resolved(stream.tokens)
-    backend = f"{settings.method.module_name}_backend"
-    with patch.object(backends, backend, _simulated if simulate else getattr(backends, backend)):
+    create_backend = _simulated if simulate else backends.create_backend
+    with patch.object(backends, "create_backend", create_backend):
         trainer = settings.method.module.create_trainer(stream, settings, None, lambda *_: None)
     size = max(trainer.steps // _ROUNDS, 1)
     for first in range(0, trainer.steps, size):

@@ -10,8 +10,8 @@ from benchmarks import concurrency_glove, concurrency_subwords
 from benchmarks.concurrency_subwords import SIGNS, compiled
 from wvtui.engine.training.cpu import simd
 from wvtui.engine.training.cpu.block import fetch_row, loss_and_slope
-from wvtui.engine.training.cpu.drawing import below
 from wvtui.engine.training.cpu.simd import BYTES, TILE, add_to, fma, load, splat, store
+from wvtui.engine.training.cpu.subsampling import below
 from wvtui.engine.training.gpu import sizes
 from wvtui.engine.training.gpu.launcher import Launcher
 from wvtui.engine.training.gpu.plain.block import negatives

@@ -9,8 +9,8 @@ import torch
 
 from wvtui.engine.training.cpu import simd
 from wvtui.engine.training.cpu.block import fetch_row, loss_and_slope
-from wvtui.engine.training.cpu.drawing import below
 from wvtui.engine.training.cpu.simd import BYTES, LANES, TILE, add_to, fma, load, splat, store
+from wvtui.engine.training.cpu.subsampling import below
 from wvtui.engine.training.gpu.plain.block import targets
 
 SIGNS = np.array([1] + [-1] * (TILE - 1) + [0] * (LANES - TILE), np.float32)

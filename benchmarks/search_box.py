@@ -72,7 +72,7 @@ def _build(report: Report, model: Model, words: list[str]) -> None:
 
     def cancel(phase: str, done: float | None) -> None:
         nonlocal cancelled
-        if phase == "growing trees" or (phase == "copying vectors" and (done or 0) > 0.1):
+        if phase == "building trees" or (phase == "copying vectors" and (done or 0) > 0.1):
             cancelled = time.perf_counter()
             raise CancelledError
 

@@ -73,7 +73,7 @@ async def test_search_is_exact_while_an_index_builds_and_the_build_can_be_cancel
 
     def endless(model, progress):
         try:
-            wait_until(lambda: progress("growing trees", 0.5))
+            wait_until(lambda: progress("building trees", 0.5))
         finally:
             ended.append(True)
 

@@ -23,7 +23,7 @@ from wvtui.engine.vectors.store import open_store
 HEAVY = (
     *("corpus.stream_writer", "runs.runner", "training.algorithms.softmax_backend"),
     "training.cooccurrence.counting",
-    *(f"training.cpu.{name}" for name in ("backend", "fasttext", "glove", "paths")),
+    *(f"training.cpu.{name}" for name in ("word2vec", "fasttext", "glove", "hierarchical_softmax")),
 )
 TRIES_PER_KILL = 12
 """A kill misses if it comes before the run has a folder, or after the run has finished."""

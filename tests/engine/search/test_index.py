@@ -114,7 +114,7 @@ def test_a_shared_workspace_is_only_read_and_its_index_serves_everyone(workspace
 
 def test_a_cancelled_build_leaves_nothing(workspace):
     def cancel(phase, done):
-        if phase == "growing trees":
+        if phase == "building trees":
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

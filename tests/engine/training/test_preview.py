@@ -64,5 +64,5 @@ def test_nothing_to_show_is_empty_or_explained(stream):
     assert [window.negatives for window in tree.windows] == [[], []]
     with pytest.raises(WvtuiError, match="--min-count"):
         Previewer(stream, Settings(min_count=10**6))
-    with pytest.raises(WvtuiError, match="draws nothing"):
+    with pytest.raises(WvtuiError, match="samples nothing"):
         Previewer(stream, Settings(algorithm="glove"))

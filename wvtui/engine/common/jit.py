@@ -1,4 +1,8 @@
-"""Compiles numba kernels once per user and CPU, and keeps them."""
+"""Compiles numba kernels once per user and CPU, and keeps them.
+
+Only this module uses what numba does not document: `numba.config`, and the options that leave out
+wrappers. pyproject.toml therefore pins the versions that were tested.
+"""
 
 import gc
 import hashlib
@@ -11,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import llvmlite.binding
 import numba
 import platformdirs
 
@@ -44,6 +49,16 @@ def kernel(*arguments: Any) -> Callable[[Function], Function]:
 def array(dtype: str, dimensions: int = 1, *, writable: bool = False) -> Any:
     """The type of a contiguous array argument. Unless writable, it accepts mapped files."""
     return numba.types.Array(getattr(numba, dtype), dimensions, "C", readonly=not writable)
+
+
+def cpu_features() -> str:
+    """The features that numba compiles for, as in `+avx2,-avx512f`."""
+    if numba.config.CPU_FEATURES is not None:  # NUMBA_CPU_FEATURES, or NUMBA_CPU_NAME=generic
+        return str(numba.config.CPU_FEATURES)
+    with suppress(RuntimeError):  # LLVM cannot tell them on every platform
+        if numba.config.ENABLE_AVX:
+            return str(llvmlite.binding.get_host_cpu_features().flatten())
+    return ""
 
 
 def _cache_folder(package: Path) -> Path:

@@ -30,41 +30,6 @@ _PASSAGE_WORDS = 24
 _POOL = 200_000
 _POOL_FOR_EACH_CONTEXT, _LARGEST_POOL = 4, 5_000_000
 
-
-def choose_passages(
-    lines: Iterable[str],
-    rows: Mapping[str, int],
-    tokenize: Tokenizer,
-    options: DistillOptions,
-    progress: Progress,
-) -> tuple[list[Passage], list[list[int]]]:
-    """At most `contexts` passages for each word, and for each passage the rows of its spans.
-
-    They come from all over the corpus: its first pages would give a word only one topic.
-    """
-    size = min(max(_POOL, _POOL_FOR_EACH_CONTEXT * len(rows) * options.contexts), _LARGEST_POOL)
-    pool = sample(_short_passages(lines), size, options.seed)
-    seen: Counter[str] = Counter()
-    passages, passage_rows = [], []
-    for number, text in enumerate(pool):
-        progress("choosing sentences", number / len(pool))
-        if any(word in rows and seen[word] < options.contexts for word in tokenize(text)):
-            found = [(word, span) for word, span in word_spans(text, tokenize) if word in rows]
-            seen.update({word for word, _ in found})
-            passages.append(Passage(text, [span for _, span in found]))
-            passage_rows.append([rows[word] for word, _ in found])
-    return passages, passage_rows
-
-
-def _short_passages(lines: Iterable[str]) -> Iterator[str]:
-    """Sentences, of which a long one comes in equal parts."""
-    for line in filter(None, lines):
-        for sentence in sentences(line):
-            words = sentence.split()
-            length = math.ceil(len(words) / math.ceil(len(words) / _PASSAGE_WORDS))
-            yield from (" ".join(words[at : at + length]) for at in range(0, len(words), length))
-
-
 _COPIES_OF_THE_TABLE = 4
 
 
@@ -123,3 +88,37 @@ def distilling_job(
     with new_snapshot(Path(target)) as snapshot:
         write_vectors(snapshot, [standardised(means, means)], means.shape[1])
         describe(snapshot, WordTable.of([words[row] for row in kept]), counted.counts[kept], about)
+
+
+def choose_passages(
+    lines: Iterable[str],
+    rows: Mapping[str, int],
+    tokenize: Tokenizer,
+    options: DistillOptions,
+    progress: Progress,
+) -> tuple[list[Passage], list[list[int]]]:
+    """At most `contexts` passages for each word, and for each passage the rows of its spans.
+
+    They come from all over the corpus: its first pages would give a word only one topic.
+    """
+    size = min(max(_POOL, _POOL_FOR_EACH_CONTEXT * len(rows) * options.contexts), _LARGEST_POOL)
+    pool = sample(_short_passages(lines), size, options.seed)
+    seen: Counter[str] = Counter()
+    passages, passage_rows = [], []
+    for number, text in enumerate(pool):
+        progress("choosing sentences", number / len(pool))
+        if any(word in rows and seen[word] < options.contexts for word in tokenize(text)):
+            found = [(word, span) for word, span in word_spans(text, tokenize) if word in rows]
+            seen.update({word for word, _ in found})
+            passages.append(Passage(text, [span for _, span in found]))
+            passage_rows.append([rows[word] for word, _ in found])
+    return passages, passage_rows
+
+
+def _short_passages(lines: Iterable[str]) -> Iterator[str]:
+    """Sentences, of which a long one comes in equal parts."""
+    for line in filter(None, lines):
+        for sentence in sentences(line):
+            words = sentence.split()
+            length = math.ceil(len(words) / math.ceil(len(words) / _PASSAGE_WORDS))
+            yield from (" ".join(words[at : at + length]) for at in range(0, len(words), length))

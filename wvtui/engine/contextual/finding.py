@@ -1,4 +1,4 @@
-"""From what the user calls a transformer to its folder, without a word to the network."""
+"""From what the user calls a transformer to its folder, without using the network."""
 
 import json
 import os

@@ -76,7 +76,7 @@ def typed_passages(word: str, texts: Sequence[str]) -> list[Passage]:
     passages = marked(word, [tidy(text) for text in texts])
     for passage in passages:
         if not passage.spans:
-            beginning = passage.text[:60] + "…" * (len(passage.text) > 60)
+            beginning = f"{passage.text[:60]}…" if len(passage.text) > 60 else passage.text
             raise WvtuiError(f"'{word}' is not in '{beginning}'. It must stand as a whole word.")
     if sum(len(passage.spans) for passage in passages) > MAX_OCCURRENCES:
         raise WvtuiError(f"'{word}' occurs over {MAX_OCCURRENCES} times. Give fewer sentences.")
@@ -105,7 +105,8 @@ def drawn_sentences(
                     yield sentence[start:end]
 
     if not (drawn := sample(candidates(), options.draw, options.seed)):
-        raise WvtuiError(f"'{word}' does not occur in {paths[0].name}{' etc' * (len(paths) > 1)}.")
+        others = " or the files after it" if len(paths) > 1 else ""
+        raise WvtuiError(f"'{word}' does not occur in {paths[0].name}{others}.")
     return drawn
 
 

@@ -23,6 +23,8 @@ _BATCH_PIECES = 1024
 _LONGEST_INPUT = 512
 _PASSAGES_AT_ONCE = 1024
 
+_SEALED = {"local_files_only": True, "trust_remote_code": False}
+
 
 @dataclass(frozen=True)
 class Encoded:
@@ -50,8 +52,8 @@ class Encoder:
         self.name, self.layers = name, int(config.num_hidden_layers)
         if deepest is not None:  # one more, since a GPT normalises what its last layer gives
             config.num_hidden_layers = min(deepest + 1, self.layers)
-        self.tokenizer = load_tokenizer(folder, name)
-        self._network, self._device = load_network(folder, name, config).to(device), device
+        self.tokenizer = _load_tokenizer(folder, name)
+        self._network, self._device = _load_network(folder, name, config).to(device), device
         if len(self.tokenizer) > self._network.get_input_embeddings().num_embeddings:
             raise WvtuiError(f"The tokeniser of {name} has more pieces than its weights have.")
         self._before, self._after = self._frame()
@@ -95,7 +97,7 @@ class Encoder:
         return before or [next(start for start in starts if start is not None)], after
 
     def _ignores_what_follows(self) -> bool:
-        """Tried out, since configurations do not say so in any one way."""
+        """Whether the model is causal. It is tested, since configurations have no common field."""
         last = len(self.tokenizer) - 1
         # One at a time: on some CPUs, rounding depends on a row's place in the batch.
         inputs = ([*self._before, last // 2, end] for end in (last, last // 3))
@@ -117,7 +119,7 @@ class Encoder:
                 windows.setdefault(left, {})[span] = (first - left, last - left)
         for left, spans in windows.items():
             window = ids[left : left + room]
-            lead = self._before + window * twice
+            lead = self._before + window if twice else self._before
             places = {n: slice(len(lead) + a, len(lead) + b) for n, (a, b) in spans.items()}
             yield _Input(number, lead + window + self._after, places, len(ids) > room)
 
@@ -148,9 +150,6 @@ def _batches(inputs: list[_Input]) -> Iterator[list[_Input]]:
         start = end
 
 
-_SEALED = {"local_files_only": True, "trust_remote_code": False}
-
-
 def read_config(folder: Path, name: str) -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -167,7 +166,7 @@ def read_config(folder: Path, name: str) -> Any:
     return config
 
 
-def load_tokenizer(folder: Path, name: str) -> Any:
+def _load_tokenizer(folder: Path, name: str) -> Any:
     with _reading(name):
         # A `[SEP]` in the user's text is text.
         tokenizer = transformers.AutoTokenizer.from_pretrained(
@@ -181,7 +180,7 @@ def load_tokenizer(folder: Path, name: str) -> Any:
     return tokenizer
 
 
-def load_network(folder: Path, name: str, config: Any) -> Any:
+def _load_network(folder: Path, name: str, config: Any) -> Any:
     with _reading(name):
         network, report = transformers.AutoModel.from_pretrained(
             folder,

@@ -51,12 +51,12 @@ class DistillOptions(Options):
 
 
 def context_layer(layers: int, is_causal: bool) -> int:
-    """Where senses part well. A GPT's upper layers tell of the next word more than of this one."""
+    """A layer that separates senses well. A GPT's upper layers mostly encode the next word."""
     return max(round(layers / 3 if is_causal else layers * 5 / 6), 1)
 
 
 def distilling_layer(layers: int) -> int:
-    """Where the means agree best with people's similarity ratings."""
+    """The layer whose mean vectors agree best with human similarity ratings."""
     return max(round(layers / 3), 1)
 
 

@@ -60,7 +60,7 @@ class Documents:
 
     @property
     def have_own_ids(self) -> bool:
-        """Else they are the lines of one text, and a line's number is its id."""
+        """False if the documents are the lines of one text, whose numbers are their ids."""
         return (self._folder / IDS).exists()
 
     def ids(self) -> list[str]:

@@ -25,65 +25,16 @@ from wvtui.engine.corpus.tokenizer import GIVEN, chunk_tokenizer, tokenizer
 MOST_POOL_BYTES = 1 << 27
 """In text without blanks, every line is a new chunk. Past this size, the table starts again."""
 
+_BLOCKS_AHEAD = 3
+_FOREIGN_CHUNKS = 20_000
 
-class Numbered(NamedTuple):
+
+class _Numbered(NamedTuple):
     numbers: np.ndarray
     new: list[str]
     """The chunks that had not occurred before."""
     first_new: int
     """The number of the first of those."""
-
-
-class ChunkTable:
-    """The arrays behind `number_chunks`, grown before each block so that it cannot run out."""
-
-    def __init__(self) -> None:
-        self._slots = np.zeros((0, 2), np.uint64)
-        self._pool = np.zeros(0, np.uint8)
-        self._starts = np.zeros(1, np.int64)
-        self._known = 0
-
-    def number(self, text: bytes) -> Numbered:
-        if self._starts[self._known] > MOST_POOL_BYTES:
-            self._slots[:], self._known = 0, 0
-        first_new = self._known
-        used, most = self._starts[self._known], self._known + len(text) // 2 + 1
-        self._pool = at_least(self._pool, used + len(text) + 1)
-        self._starts = at_least(self._starts, most + 1)
-        if len(self._slots) < 2 * most:
-            # Reading the pool again fills the larger table, and gives every chunk its old number.
-            self._slots, self._known = np.zeros((2 << most.bit_length(), 2), np.uint64), 0
-            self._scan(self._pool[:used].tobytes())
-        found = self._scan(text)
-        new = self._pool[used : self._starts[self._known]].tobytes().decode()
-        return Numbered(found, new.split(" ")[:-1], first_new)
-
-    def _scan(self, text: bytes) -> np.ndarray:
-        padded = np.frombuffer(text + b" " * PADDING, np.uint8)
-        blanks, found = np.empty(len(padded), np.uint32), np.empty(len(padded), np.int32)
-        length, self._known = number_chunks(
-            padded[: len(text) + 1],
-            np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,)),
-            blanks,
-            self._slots,
-            self._pool,
-            self._starts,
-            self._known,
-            found,
-        )
-        return found[:length]
-
-
-def at_least(values: np.ndarray, length: int) -> np.ndarray:
-    if len(values) >= length:
-        return values
-    larger = np.zeros(2 * length, values.dtype)
-    larger[: len(values)] = values
-    return larger
-
-
-_BLOCKS_AHEAD = 3
-_FOREIGN_CHUNKS = 20_000
 
 
 class Encoded(NamedTuple):
@@ -105,7 +56,7 @@ class Encoder:
         self._allowed = options.max_tokens or sys.maxsize
         self._counts = np.zeros(1, np.int64)
         self._tokenize, self._tokenize_marked = tokenizer(options), chunk_tokenizer(options)
-        self._chunks = ChunkTable()
+        self._chunks = _ChunkTable()
         self._forget_chunks()
         self._newlines = self._unit_length = 0
 
@@ -114,7 +65,7 @@ class Encoder:
         return self._counts[: len(self.words)]
 
     def encode(self, blocks: Iterable[Block]) -> Iterator[Encoded]:
-        """As far as --max-tokens allows."""
+        """Each block's ids, until --max-tokens is reached."""
         for block, numbered in self._numbered(blocks):
             if not numbered.first_new:
                 self._forget_chunks()
@@ -128,9 +79,9 @@ class Encoder:
             yield Encoded(block.up_to_line(len(breaks)), ids, breaks)
             return
 
-    def _numbered(self, blocks: Iterable[Block]) -> Iterator[tuple[Block, Numbered]]:
+    def _numbered(self, blocks: Iterable[Block]) -> Iterator[tuple[Block, _Numbered]]:
         """A second thread numbers chunks, while this one reads on and tokenises."""
-        ahead: deque[tuple[Block, Future[Numbered]]] = deque()
+        ahead: deque[tuple[Block, Future[_Numbered]]] = deque()
         with ThreadPoolExecutor(1) as thread:
             for block in blocks:
                 ahead.append((block, thread.submit(self._chunks.number, block.text)))
@@ -176,4 +127,52 @@ class Encoder:
         self._tokens.frombytes(tokens[:-1].tobytes())
         if len(self.words) > MAX_WORDS:
             raise WvtuiError(f"The corpus has over {MAX_WORDS:,} distinct words. Use --max-tokens.")
-        self._counts = at_least(self._counts, len(self.words))
+        self._counts = _at_least(self._counts, len(self.words))
+
+
+class _ChunkTable:
+    """The arrays behind `number_chunks`, grown before each block so that it cannot run out."""
+
+    def __init__(self) -> None:
+        self._slots = np.zeros((0, 2), np.uint64)
+        self._pool = np.zeros(0, np.uint8)
+        self._starts = np.zeros(1, np.int64)
+        self._known = 0
+
+    def number(self, text: bytes) -> _Numbered:
+        if self._starts[self._known] > MOST_POOL_BYTES:
+            self._slots[:], self._known = 0, 0
+        first_new = self._known
+        used, most = self._starts[self._known], self._known + len(text) // 2 + 1
+        self._pool = _at_least(self._pool, used + len(text) + 1)
+        self._starts = _at_least(self._starts, most + 1)
+        if len(self._slots) < 2 * most:
+            # Reading the pool again fills the larger table, and gives every chunk its old number.
+            self._slots, self._known = np.zeros((2 << most.bit_length(), 2), np.uint64), 0
+            self._scan(self._pool[:used].tobytes())
+        found = self._scan(text)
+        new = self._pool[used : self._starts[self._known]].tobytes().decode()
+        return _Numbered(found, new.split(" ")[:-1], first_new)
+
+    def _scan(self, text: bytes) -> np.ndarray:
+        padded = np.frombuffer(text + b" " * PADDING, np.uint8)
+        blanks, found = np.empty(len(padded), np.uint32), np.empty(len(padded), np.int32)
+        length, self._known = number_chunks(
+            padded[: len(text) + 1],
+            np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,)),
+            blanks,
+            self._slots,
+            self._pool,
+            self._starts,
+            self._known,
+            found,
+        )
+        return found[:length]
+
+
+def _at_least(values: np.ndarray, length: int) -> np.ndarray:
+    if len(values) >= length:
+        return values
+    larger = np.zeros(2 * length, values.dtype)
+    larger[: len(values)] = values
+    return larger

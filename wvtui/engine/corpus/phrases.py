@@ -20,11 +20,19 @@ from wvtui.engine.storage.vocabulary import WordTable
 PASSES = 2
 """Each pass joins pairs of tokens, so the second finds phrases of up to four words."""
 
-LISTING = "phrases"
+_LISTING = "phrases"
 """The folder of the phrases that ended up as tokens. Some pairs always lose to a neighbour."""
 
-NO_PHRASE = np.float32(0)
+_NO_PHRASE = np.float32(0)
 """The score of two neighbours that are no phrase."""
+
+BLOCK = 1 << 17
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+FEWEST_OCCURRENCES = 10
+_COMMON_SHARE, COMMON_COUNT = 0.002, 200
+"""Words above both, about fifty in a language, mostly serve its grammar."""
 
 
 @dataclass(frozen=True)
@@ -57,9 +65,9 @@ class PhraseTable:
 
     def join(self, tokens: list[str]) -> list[str]:
         rows = [self.phrases.row(f"{left} {right}") for left, right in pairwise(tokens)]
-        scores = [NO_PHRASE if row is None else self.scores[row] for row in rows]
+        scores = [_NO_PHRASE if row is None else self.scores[row] for row in rows]
         joined = list(tokens)
-        for place in reversed(places_to_join(np.array([*scores, NO_PHRASE])).tolist()):
+        for place in reversed(_places_to_join(np.array([*scores, _NO_PHRASE])).tolist()):
             joined[place : place + 2] = ["_".join(tokens[place : place + 2])]
         return joined
 
@@ -71,13 +79,13 @@ class GivenPhrases:
     tables: list[PhraseTable]
 
 
-def places_to_join(scores: np.ndarray) -> np.ndarray:
+def _places_to_join(scores: np.ndarray) -> np.ndarray:
     """Where phrases begin, given each pair's score. The last pair is only there to compare with.
 
     From left to right, a pair is joined unless the next scores higher or its first token is taken:
     `former soviet union` gives `former soviet_union`.
     """
-    places = np.flatnonzero((scores[:-1] > NO_PHRASE) & (scores[:-1] >= scores[1:]))
+    places = np.flatnonzero((scores[:-1] > _NO_PHRASE) & (scores[:-1] >= scores[1:]))
     run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, places, 0))
     return np.asarray(places[(places - run_starts) % 2 == 0])
 
@@ -100,16 +108,11 @@ def learned_phrases(stream: Stream, prefix: str = "", most: int = 50) -> list[Ph
     """The most frequent phrases that begin with `prefix`, typed with spaces or underscores."""
     if not phrase_count(stream):
         return []
-    table = PhraseTable.open(stream.folder / LISTING)
+    table = PhraseTable.open(stream.folder / _LISTING)
     rows = table.phrases.rows_starting(prefix.lstrip().replace(" ", "_"), most)
     return [
         Phrase(table.phrases[row], int(table.counts[row]), float(table.scores[row])) for row in rows
     ]
-
-
-BLOCK = 1 << 17
-
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Joiner:
@@ -137,9 +140,9 @@ class Joiner:
             window = np.array(ids[start : start + length + 2])
             keys = pair_keys(window[:-1], window[1:])
             found, rows = self._find(keys)
-            scores = np.full(length + 1, NO_PHRASE)
+            scores = np.full(length + 1, _NO_PHRASE)
             scores[found] = self._scores[rows]
-            places = places_to_join(scores)
+            places = _places_to_join(scores)
             window[places] = self._joined[rows[np.searchsorted(found, places)]]
             length += length - 1 in places[-1:]  # the last phrase may reach into the next block
             yield np.delete(window[:length], places + 1)
@@ -154,11 +157,6 @@ class Joiner:
 
     def _slots(self, keys: np.ndarray) -> np.ndarray:
         return np.asarray((keys * _MIXER >> np.uint64(64 - self._bits)).view(np.int64))
-
-
-FEWEST_OCCURRENCES = 10
-COMMON_SHARE, COMMON_COUNT = 0.002, 200
-"""Words above both, about fifty in a language, mostly serve its grammar."""
 
 
 def write_phrased_stream(
@@ -205,7 +203,7 @@ def write_phrased_stream(
         WordTable.of(used),
         np.array([phrase_counts[phrase] for phrase in used], np.int64),
         np.array([scores[phrase] for phrase in used], np.float32),
-    ).save(folder / LISTING)
+    ).save(folder / _LISTING)
     copy_documents(plain, folder)
     learnt = {"phrases": True, "phrase_threshold": options.phrase_threshold}
     about = {
@@ -236,7 +234,7 @@ def _choose(
 ) -> PhraseTable:
     """Normalised PMI (Bouma 2009) is  ln(p(ab) / p(a) p(b)) / −ln p(ab)."""
     tokens, chosen = counts.sum(), []
-    common = max(COMMON_SHARE * tokens, COMMON_COUNT)
+    common = max(_COMMON_SHARE * tokens, COMMON_COUNT)
     for keys, together in candidates:
         enough = together >= FEWEST_OCCURRENCES
         left, right = external_sort.first_of(keys[enough]), external_sort.second_of(keys[enough])

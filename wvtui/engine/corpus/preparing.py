@@ -70,6 +70,20 @@ def prepare_stream(
         return step.stream()
 
 
+def open_corpus(
+    corpus: Sequence[str | Path], options: TextOptions, progress: Progress = silent
+) -> Stream:
+    """`prepare_stream` in a child process, for a caller that must not import numba."""
+
+    folder = run_job(
+        f"{__name__}:prepare_job",
+        progress,
+        corpus=list(map(str, locate(corpus))),
+        options=options.values(),
+    )
+    return open_stream(Path(folder))
+
+
 def prepare_job(corpus: list[str], options: dict[str, object], progress: Progress) -> str:
     """`prepare_stream` for a child process. Returns the stream's folder."""
     return str(prepare_stream(corpus, TextOptions.among(options), progress).folder)
@@ -108,23 +122,9 @@ def _surroundings(files: Sequence[CorpusFile], options: TextOptions) -> object:
 
 
 def _require_unchanged(files: Sequence[CorpusFile], states: Sequence[object]) -> None:
-    """Else the cache would hold one text under the name of another."""
+    """Refuse a file that changed while it was read: the cache would hold it under a wrong key."""
     for file, state in zip(files, states, strict=True):
         if file.is_file and file_state(file.path) != state:
             raise WvtuiError(
                 f"{file.path} changed while it was read. Try again once it is complete."
             )
-
-
-def open_corpus(
-    corpus: Sequence[str | Path], options: TextOptions, progress: Progress = silent
-) -> Stream:
-    """`prepare_stream` in a child process, for a caller that must not import numba."""
-
-    folder = run_job(
-        f"{__name__}:prepare_job",
-        progress,
-        corpus=list(map(str, locate(corpus))),
-        options=options.values(),
-    )
-    return open_stream(Path(folder))

@@ -1,4 +1,4 @@
-"""A corpus's files as one row of documents."""
+"""A corpus's files as one sequence of documents."""
 
 import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
@@ -25,27 +25,6 @@ _WIDTHS = range(40, 161)
 _SENTENCE_END = re.compile(r"[.!?।۔]\W*$")
 _INNER_SENTENCE_END = re.compile(r"\w[.!?।۔]\W* \w")
 
-
-def is_hard_wrapped(text: str) -> bool:
-    """Whether lines end where the next word would not fit, and sentences end elsewhere."""
-    lines = [line.rstrip() for line in text[-_SAMPLE_CHARACTERS:].split("\n")]
-    pairs = [(line, following) for line, following in pairwise(lines) if line and following]
-    if len(pairs) < _FEWEST_LINES:
-        return False
-    width = sorted(map(len, lines))[len(lines) * 19 // 20]
-    if width not in _WIDTHS:
-        return False
-    # Text that was wrapped by hand is ragged, so nearly full counts as full.
-    broken_off = sum(
-        len(line) + len(following.split()[0]) >= 0.85 * width
-        and not _SENTENCE_END.search(line[-8:])
-        for line, following in pairs
-    )
-    # Tokenised sentences of one length end in no full stop either, but hold none.
-    inner_ends = sum(bool(_INNER_SENTENCE_END.search(line[:width])) for line, _ in pairs)
-    return broken_off > len(pairs) / 2 and inner_ends > len(pairs) / 10
-
-
 _SMALL_BYTES, _BATCH_BYTES, _BATCH_FILES = 1 << 16, 1 << 18, 1000
 _ASIDE = re.compile(r"(readme|licen[cs]e|citation)(\.(md|txt|rst|cff))?$", re.IGNORECASE)
 _PACKED = (*compression.MARKS, *ZIP_MARKS)
@@ -57,7 +36,7 @@ class _Entry(NamedTuple):
     source: Source
     name: str
     is_required: bool
-    """What comes with a folder or an archive may be no text. What was named has to be."""
+    """A file that the user named must be readable. One in a folder or an archive is skipped."""
     start: float
     share: float
     """Where it lies in the corpus, for the progress."""
@@ -92,6 +71,26 @@ def read_documents(
         finally:
             documents.close()
     log.remarks += metadata.notices() if metadata else []
+
+
+def _is_hard_wrapped(text: str) -> bool:
+    """Whether lines end where the next word would not fit, and sentences end elsewhere."""
+    lines = [line.rstrip() for line in text[-_SAMPLE_CHARACTERS:].split("\n")]
+    pairs = [(line, following) for line, following in pairwise(lines) if line and following]
+    if len(pairs) < _FEWEST_LINES:
+        return False
+    width = sorted(map(len, lines))[len(lines) * 19 // 20]
+    if width not in _WIDTHS:
+        return False
+    # Text that was wrapped by hand is ragged, so nearly full counts as full.
+    broken_off = sum(
+        len(line) + len(following.split()[0]) >= 0.85 * width
+        and not _SENTENCE_END.search(line[-8:])
+        for line, following in pairs
+    )
+    # Tokenised sentences of one length end in no full stop either, but hold none.
+    inner_ends = sum(bool(_INNER_SENTENCE_END.search(line[:width])) for line, _ in pairs)
+    return broken_off > len(pairs) / 2 and inner_ends > len(pairs) / 10
 
 
 def _entries(files: Sequence[CorpusFile], options: TextOptions, log: ReadingLog) -> list[_Entry]:
@@ -199,7 +198,7 @@ class _Reader:
     def _of_text(self, text: Text) -> Iterator[Document]:
         name = readers.reader_for(text, self._options, is_alone=self._is_alone)
         if name == "text" and self._log.checks_wrapping:
-            self._log.wrapped.append(is_hard_wrapped(text.beginning))
+            self._log.wrapped.append(_is_hard_wrapped(text.beginning))
         try:
             yield from readers.READERS[name].read(text, self._options, self._log)
         finally:

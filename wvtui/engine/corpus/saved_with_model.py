@@ -29,7 +29,7 @@ _LOST = (
 
 
 def keep_with_model(stream: Stream, model_folder: Path, *, with_ids: bool) -> None:
-    """Once is enough, since all snapshots of a run have the same corpus."""
+    """Save the phrases and document ids, once: all snapshots of a run have the same corpus."""
     target = model_folder / FOLDER
     if target.exists() or not (with_ids or stream.options.phrases):
         return
@@ -62,7 +62,7 @@ def model_phrases(about: About, snapshot: Path | None) -> list[PhraseTable]:
 
 
 def lost_phrases(about: About, snapshot: Path) -> str | None:
-    """What to say of a model of format 1 that has been parted from its cache."""
+    """A warning for a model of format 1 whose phrases were in a cache that is not here."""
     is_kept = not model_options(about).phrases or (snapshot.parents[1] / FOLDER).exists()
     return None if is_kept or _stream(about, snapshot) else _LOST
 
@@ -92,7 +92,7 @@ def _is_format_1(about: About) -> bool:
 
 
 def _stream(about: About, snapshot: Path | None) -> Stream | None:
-    """Also in the workspace that a model lies in, where it was named by its path."""
+    """The model's stream. For a model opened by its path, its own workspace is searched too."""
     key = about.corpus.stream
     if stream := model_stream(about):
         return stream

@@ -27,6 +27,8 @@ BREAK = 2**32 - 1
 
 CACHE = "corpora"
 
+_BLOCK = 1 << 18
+
 
 @dataclass(frozen=True, eq=False)
 class Stream:
@@ -136,7 +138,7 @@ def cached_stream(key: str, write: Callable[[Path], None]) -> Stream:
 
 
 def checked_stream(folder: Path) -> Stream:
-    """For whoever is about to go through all of it."""
+    """Open a stream and check all its checksums, for a caller that will read all of it."""
     check_folder(folder)
     return open_stream(folder)
 
@@ -145,9 +147,6 @@ def open_stream(folder: Path) -> Stream:
     about = read_record(folder / "stream.json")
     ids, counts = map_array(folder / "ids.npy"), map_array(folder / "counts.npy")
     return Stream(ids, WordTable.open(folder), counts, about, folder)
-
-
-_BLOCK = 1 << 18
 
 
 def finish_stream(

@@ -13,7 +13,6 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.limits import MAX_TOKEN_CHARACTERS
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus import documents, languages
-from wvtui.engine.corpus import documents as stored
 from wvtui.engine.corpus.blocks import Block, blocks_of
 from wvtui.engine.corpus.documents import Field, column_bytes, field_file, read_column
 from wvtui.engine.corpus.encoder import Encoder
@@ -32,93 +31,8 @@ MAX_FIELDS = 200
 MAX_VALUE_CHARACTERS = 1000
 """A column with longer values is another text, and no field."""
 
-
-class DocumentWriter:
-    def __init__(self, stream_folder: Path, files: ExitStack) -> None:
-        self._folder, self._files = stream_folder / stored.FOLDER, files
-        self._folder.mkdir()
-        self._ids = self._writer(self._folder / stored.IDS, np.uint8)
-        self._line_numbers = self._writer(self._folder / stored.LINE_NUMBERS, np.int64)
-        self._line_documents = self._writer(self._folder / stored.LINE_DOCUMENTS, np.int64)
-        self._fields: dict[str, ArrayWriter] = {}
-        self._too_long: set[str] = set()
-        self._has_too_many = self._begins_with_row = False
-        self._documents = self._numbered = 0
-
-    def add(self, block: Block, breaks: np.ndarray) -> None:
-        """`breaks` tells for each newline of the block whether a unit ended there."""
-        ends = np.flatnonzero(breaks)
-        # Lines are numbered as in the file, empty ones too. Paragraphs are just counted.
-        numbers = np.arange(len(ends)) if block.by_paragraph else ends
-        self._line_numbers.append(self._numbered + numbers + 1)
-        self._numbered += len(ends if block.by_paragraph else breaks)
-        begun = np.searchsorted(block.starts, ends, side="right") if block.starts else 0 * ends
-        self._line_documents.append(self._documents + begun - 1)
-        if block.documents:
-            self._begins_with_row |= bool(block.documents[0].row)
-            self._ids.append(column_bytes([document.id for document in block.documents]))
-            self._add_fields(block.documents)
-            self._documents += len(block.documents)
-
-    def finish(self, *, keep_whole: bool) -> tuple[Record, list[str]]:
-        """Once the files are closed: the stream's record of its documents, and notices.
-
-        Unless it is to be kept whole, a corpus of one text has its lines for documents.
-        """
-        if self._documents == 1 and not (keep_whole or self._begins_with_row):
-            (self._folder / stored.IDS).unlink()
-            (self._folder / stored.LINE_DOCUMENTS).unlink()
-            return {"documents": self._numbered, "fields": []}, []
-        fields: list[Record] = []
-        for number, name in enumerate(self._fields):
-            path = field_file(self._folder, number)
-            if name in self._too_long:
-                path.unlink()
-            else:
-                fields.append(asdict(Field(name, len(set(read_column(path)) - {""}))))
-                path.rename(field_file(self._folder, len(fields) - 1))
-        return {"documents": self._documents, "fields": fields}, self._notices()
-
-    def _add_fields(self, documents: list[Document]) -> None:
-        for name in dict.fromkeys(chain.from_iterable(d.fields for d in documents)):
-            if name not in self._fields and len(self._fields) < MAX_FIELDS:
-                path = field_file(self._folder, len(self._fields))
-                self._fields[name] = self._writer(path, np.uint8)
-                self._fields[name].append(np.zeros(self._documents, np.uint8))
-            self._has_too_many |= name not in self._fields
-        for name, writer in self._fields.items():
-            values = [document.fields.get(name, "") for document in documents]
-            if max(map(len, values)) > MAX_VALUE_CHARACTERS:
-                self._too_long.add(name)
-            if name not in self._too_long:
-                writer.append(column_bytes(values))
-
-    def _notices(self) -> list[str]:
-        notices, ids = [], read_column(self._folder / stored.IDS)
-        if repeated := len(ids) - len(set(ids)):
-            notices.append(f"{repeated:,} document(s) have the same id as an earlier one.")
-        if self._too_long:
-            notices.append(
-                f"Not kept as fields, since they have values of over {MAX_VALUE_CHARACTERS:,} "
-                f"characters: {', '.join(sorted(self._too_long))}."
-            )
-        if self._has_too_many:
-            notices.append(f"Only the first {MAX_FIELDS} columns were kept as fields.")
-        return notices
-
-    def _writer(self, path: Path, dtype: type) -> ArrayWriter:
-        return self._files.enter_context(ArrayWriter(path, dtype))
-
-
 _REFUSED_UNSPACED_SHARE = 0.3
 _MISREAD_OF_FOREIGN, _MISREAD_OF_ALL = 0.5, 0.002
-
-
-class _LanguageFound(Exception):
-    """The tokens so far have shown a language that has rules of its own."""
-
-    def __init__(self, language: str) -> None:
-        self.language = language
 
 
 def write_stream(
@@ -149,7 +63,7 @@ def _write(
     encoder, log, is_given = Encoder(options), ReadingLog(options), False
     with ExitStack() as stack:
         ids = stack.enter_context(ArrayWriter(folder / "ids.npy", np.uint32))
-        writer = DocumentWriter(folder, stack)
+        writer = _DocumentWriter(folder, stack)
         read = stack.enter_context(closing(read_documents(files, options, log, progress)))
         for block, block_ids, breaks in encoder.encode(blocks_of(read, options.unit)):
             is_given = is_given or GIVEN.encode() in block.text
@@ -173,7 +87,8 @@ def _write(
         raise _LanguageFound("tr")
     notices += _check_lengths(too_long, int(counts.sum()))
     if not counts.any():
-        where = f"{files[0].label or files[0].path}{' or the files after it' * (len(files) > 1)}"
+        others = " or the files after it" if len(files) > 1 else ""
+        where = f"{files[0].label or files[0].path}{others}"
         raise WvtuiError(" ".join([f"There are no words in {where}.", *notices]))
     record, more = writer.finish(keep_whole=options.unit == "file" or bool(options.metadata))
     about = record | {
@@ -185,6 +100,90 @@ def _write(
         "notices": notices + more,
     }
     finish_stream(folder, words, counts, about, progress)
+
+
+class _DocumentWriter:
+    def __init__(self, stream_folder: Path, files: ExitStack) -> None:
+        self._folder, self._files = stream_folder / documents.FOLDER, files
+        self._folder.mkdir()
+        self._ids = self._writer(self._folder / documents.IDS, np.uint8)
+        self._line_numbers = self._writer(self._folder / documents.LINE_NUMBERS, np.int64)
+        self._line_documents = self._writer(self._folder / documents.LINE_DOCUMENTS, np.int64)
+        self._fields: dict[str, ArrayWriter] = {}
+        self._too_long: set[str] = set()
+        self._has_too_many = self._begins_with_row = False
+        self._documents = self._numbered = 0
+
+    def add(self, block: Block, breaks: np.ndarray) -> None:
+        """`breaks` tells for each newline of the block whether a unit ended there."""
+        ends = np.flatnonzero(breaks)
+        # Lines are numbered as in the file, empty ones too. Paragraphs are just counted.
+        numbers = np.arange(len(ends)) if block.by_paragraph else ends
+        self._line_numbers.append(self._numbered + numbers + 1)
+        self._numbered += len(ends if block.by_paragraph else breaks)
+        begun = np.searchsorted(block.starts, ends, side="right") if block.starts else 0 * ends
+        self._line_documents.append(self._documents + begun - 1)
+        if block.documents:
+            self._begins_with_row |= bool(block.documents[0].row)
+            self._ids.append(column_bytes([document.id for document in block.documents]))
+            self._add_fields(block.documents)
+            self._documents += len(block.documents)
+
+    def finish(self, *, keep_whole: bool) -> tuple[Record, list[str]]:
+        """Once the files are closed: the stream's record of its documents, and notices.
+
+        Unless it is to be kept whole, a corpus of one text has its lines for documents.
+        """
+        if self._documents == 1 and not (keep_whole or self._begins_with_row):
+            (self._folder / documents.IDS).unlink()
+            (self._folder / documents.LINE_DOCUMENTS).unlink()
+            return {"documents": self._numbered, "fields": []}, []
+        fields: list[Record] = []
+        for number, name in enumerate(self._fields):
+            path = field_file(self._folder, number)
+            if name in self._too_long:
+                path.unlink()
+            else:
+                fields.append(asdict(Field(name, len(set(read_column(path)) - {""}))))
+                path.rename(field_file(self._folder, len(fields) - 1))
+        return {"documents": self._documents, "fields": fields}, self._notices()
+
+    def _add_fields(self, added: list[Document]) -> None:
+        for name in dict.fromkeys(chain.from_iterable(document.fields for document in added)):
+            if name not in self._fields and len(self._fields) < MAX_FIELDS:
+                path = field_file(self._folder, len(self._fields))
+                self._fields[name] = self._writer(path, np.uint8)
+                self._fields[name].append(np.zeros(self._documents, np.uint8))
+            self._has_too_many |= name not in self._fields
+        for name, writer in self._fields.items():
+            values = [document.fields.get(name, "") for document in added]
+            if max(map(len, values)) > MAX_VALUE_CHARACTERS:
+                self._too_long.add(name)
+            if name not in self._too_long:
+                writer.append(column_bytes(values))
+
+    def _notices(self) -> list[str]:
+        notices, ids = [], read_column(self._folder / documents.IDS)
+        if repeated := len(ids) - len(set(ids)):
+            notices.append(f"{repeated:,} document(s) have the same id as an earlier one.")
+        if self._too_long:
+            notices.append(
+                f"Not kept as fields, since they have values of over {MAX_VALUE_CHARACTERS:,} "
+                f"characters: {', '.join(sorted(self._too_long))}."
+            )
+        if self._has_too_many:
+            notices.append(f"Only the first {MAX_FIELDS} columns were kept as fields.")
+        return notices
+
+    def _writer(self, path: Path, dtype: type) -> ArrayWriter:
+        return self._files.enter_context(ArrayWriter(path, dtype))
+
+
+class _LanguageFound(Exception):
+    """The tokens so far have shown a language that has rules of its own."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
 
 
 def _detects(options: TextOptions) -> bool:

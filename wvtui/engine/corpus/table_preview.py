@@ -27,7 +27,7 @@ class TablePreview:
     rows: list[list[str]]
     text_field: str
     id_field: str | None
-    """Both are the likeliest."""
+    """The columns that most likely hold the text and the id."""
 
 
 def preview_table(corpus: Sequence[str | Path], options: TextOptions) -> TablePreview | None:

@@ -73,6 +73,21 @@ def chunk_tokenizer(options: TextOptions) -> Tokenizer:
     return tokenize_chunk
 
 
+def stream_tokenizer(stream: Stream) -> Tokenizer:
+    """Gives a text the tokens that it would have had as one line of this corpus."""
+    return _tokenizer(stream.options, phrase_tables(stream))
+
+
+def model_tokenizer(about: About, snapshot: Path | None) -> Tokenizer:
+    """The same, from a model's description. An imported model has the default tokeniser."""
+    return _tokenizer(model_options(about), model_phrases(about, snapshot))
+
+
+def refuse_long(text: str) -> None:
+    if len(text) > MAX_QUERY_CHARACTERS:
+        raise WvtuiError(f"The text has over {MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
+
+
 def given_text(tokens: list[str], mark: str = GIVEN) -> str:
     """Tokens as one text. A blank inside one becomes `_`, as in phrases."""
     return " ".join([mark + "_".join(parts) for parts in map(str.split, tokens) if parts])
@@ -154,21 +169,6 @@ def _refiner(options: TextOptions) -> Callable[[list[str]], list[str]] | None:
         return [word for word in lemma if word not in stopped]
 
     return lambda tokens: [word for token in tokens for word in refined(token)]
-
-
-def stream_tokenizer(stream: Stream) -> Tokenizer:
-    """Gives a text the tokens that it would have had as one line of this corpus."""
-    return _tokenizer(stream.options, phrase_tables(stream))
-
-
-def model_tokenizer(about: About, snapshot: Path | None) -> Tokenizer:
-    """The same, from a model's description. An imported model has the default tokeniser."""
-    return _tokenizer(model_options(about), model_phrases(about, snapshot))
-
-
-def refuse_long(text: str) -> None:
-    if len(text) > MAX_QUERY_CHARACTERS:
-        raise WvtuiError(f"The text has over {MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
 
 
 def _tokenizer(options: TextOptions, tables: Sequence[PhraseTable]) -> Tokenizer:

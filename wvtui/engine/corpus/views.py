@@ -42,6 +42,37 @@ def write_frequent(folder: Path, whole: Stream, words: int, progress: Progress) 
     _write_view(folder, whole, chosen, words, {"max_words": words}, progress)
 
 
+def renumbered(text: Stream, vocabulary: WordTable, progress: Progress = silent) -> Stream:
+    """All words of the vocabulary are kept, even with a count of 0, and no others."""
+
+    def write(folder: Path) -> None:
+        rows = rows_in(vocabulary, text.words)
+        counts = np.bincount(rows, text.counts, len(vocabulary) + 1)[:-1].astype(np.int64)
+        if not counts.any():
+            raise WvtuiError(
+                "The model knows no word of the new text, and none reaches --min-count. "
+                "Lower it, or use more text."
+            )
+        rows = np.append(rows, np.uint32(BREAK))  # clipping sends BREAK there
+        with ArrayWriter(folder / "ids.npy", np.uint32) as ids:
+            for start in range(0, len(text.ids), _BLOCK):
+                progress("joining the vocabularies", start / len(text.ids))
+                ids.append(rows.take(text.ids[start : start + _BLOCK], mode="clip"))
+        vocabulary.save(folder)
+        copy_documents(text, folder)
+        save_array(folder / "counts.npy", counts)
+        write_record(folder / "stream.json", text.about | {"stream": text.key})
+
+    return cached_stream(digest(text.key, vocabulary.digest()), write)
+
+
+def rows_in(vocabulary: WordTable, words: WordTable) -> np.ndarray:
+    """The row of each of the words, or the vocabulary's length for one that it lacks."""
+    known = {word: row for row, word in enumerate(vocabulary.between(0, len(vocabulary)))}
+    rows = (known.get(word, len(known)) for word in words.between(0, len(words)))
+    return np.fromiter(rows, np.uint32, len(words))
+
+
 def _holding(condition: Condition, values: list[str]) -> np.ndarray:
     counts = Counter(values)
     # A mistyped value would silently leave a group out.
@@ -98,34 +129,3 @@ def _write_documents(
         for number, field in enumerate(documents.fields)
     ]
     return {"documents": int(chosen.sum()), "fields": list(map(asdict, fields))}
-
-
-def rows_in(vocabulary: WordTable, words: WordTable) -> np.ndarray:
-    """The row of each of the words, or the vocabulary's length for one that it lacks."""
-    known = {word: row for row, word in enumerate(vocabulary.between(0, len(vocabulary)))}
-    rows = (known.get(word, len(known)) for word in words.between(0, len(words)))
-    return np.fromiter(rows, np.uint32, len(words))
-
-
-def renumbered(text: Stream, vocabulary: WordTable, progress: Progress = silent) -> Stream:
-    """All words of the vocabulary are kept, even with a count of 0, and no others."""
-
-    def write(folder: Path) -> None:
-        rows = rows_in(vocabulary, text.words)
-        counts = np.bincount(rows, text.counts, len(vocabulary) + 1)[:-1].astype(np.int64)
-        if not counts.any():
-            raise WvtuiError(
-                "The model knows no word of the new text, and none reaches --min-count. "
-                "Lower it, or use more text."
-            )
-        rows = np.append(rows, np.uint32(BREAK))  # clipping sends BREAK there
-        with ArrayWriter(folder / "ids.npy", np.uint32) as ids:
-            for start in range(0, len(text.ids), _BLOCK):
-                progress("joining the vocabularies", start / len(text.ids))
-                ids.append(rows.take(text.ids[start : start + _BLOCK], mode="clip"))
-        vocabulary.save(folder)
-        copy_documents(text, folder)
-        save_array(folder / "counts.npy", counts)
-        write_record(folder / "stream.json", text.about | {"stream": text.key})
-
-    return cached_stream(digest(text.key, vocabulary.digest()), write)

@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Bytes to text: detecting the encoding, and noticing UTF-8 that was misread."""
 
 import codecs
 import io
@@ -16,6 +16,27 @@ from wvtui.engine.io.sources import Opened, Source, naming_damage, open_source
 
 # These characters come about by chance: in Windows-1252, `ß“` spells a letter of N'Ko.
 _BY_CHANCE = re.compile("[\u0180-\u0217\u021c-\u02ff\u0700-\u08ff]")
+
+ENCODINGS = (
+    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("iso8859-2", "koi8-r", "mac-roman", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("cp850", "cp852", "cp866", "iso8859-5", "iso8859-7", "koi8-u", "iso2022_jp_2"),
+)
+"""Those that are recognised. Given all that it knows, chardet misreads more short texts."""
+
+MAX_LINE_CHARACTERS = 200_000_000
+"""For the formats that are read by the line. Plain text is not."""
+
+_WESTERN_PRIOR = 0.05
+"""A bonus for Windows-1252, since a few words are weak evidence. With it, no list was misread."""
+
+_UNREADABLE = "\udfff"
+"""Stands for each byte that does not fit the encoding. Unlike U+FFFD, no real text holds it."""
+
+_PIECE = 1 << 18
+_MISREAD_SHARE = 0.1
+_CONTROL = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
 
 
 @dataclass(frozen=True)
@@ -39,28 +60,6 @@ def _is_misread(word: str, encoding: str) -> bool:
     except UnicodeError:
         return False
     return not meant.isascii() and not _BY_CHANCE.search(meant)  # ISO 2022 is all ASCII
-
-
-ENCODINGS = (
-    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
-    *("iso8859-2", "koi8-r", "mac-roman", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
-    *("cp850", "cp852", "cp866", "iso8859-5", "iso8859-7", "koi8-u", "iso2022_jp_2"),
-)
-"""Those that are recognised. Given all that it knows, chardet misreads more short texts."""
-
-MAX_LINE_CHARACTERS = 200_000_000
-"""For the formats that are read by the line. Plain text is not."""
-
-_WESTERN_PRIOR = 0.05
-"""A few words are weak evidence. From this lead on, no Windows-1252 list was misread in trials."""
-
-_UNREADABLE = "\udfff"
-"""Stands for each byte that does not fit the encoding. Unlike U+FFFD, no real text holds it."""
-
-_PIECE = 1 << 18
-_MISREAD_SHARE = 0.1
-_CONTROL = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
 
 
 def _mark(error: UnicodeError) -> tuple[str, int]:
@@ -90,7 +89,8 @@ def detect_encoding(sample: bytes) -> str:
         include_encodings=("ascii", "utf-8-sig", *ENCODINGS),
     )
     best = max(
-        guesses, key=lambda g: g["confidence"] + _WESTERN_PRIOR * (g["encoding"] == "cp1252")
+        guesses,
+        key=lambda g: g["confidence"] + (_WESTERN_PRIOR if g["encoding"] == "cp1252" else 0),
     )
     return "utf-8" if best["encoding"] in (None, "ascii", "utf-8-sig") else str(best["encoding"])
 

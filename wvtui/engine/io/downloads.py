@@ -19,7 +19,7 @@ from wvtui.engine.common import display
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.io.catalogue import public_address
-from wvtui.engine.storage.atomic import flush_to_disk, replacing
+from wvtui.engine.storage.atomic import flush_to_disk, replacing, require_disk_space
 from wvtui.engine.storage.home import make_folder
 from wvtui.engine.storage.records import Damaged, read_record, write_record
 
@@ -193,11 +193,7 @@ class _Transfer:
                 f"{self._size:,}, so it was not downloaded."
             )
         total = part.total or self._size or 0
-        if total - start > (free := shutil.disk_usage(part.path).free):
-            raise WvtuiError(
-                f"{self._shown} needs {display.size(total - start)}, and the workspace has only "
-                f"{display.size(free)} free. Set WVTUI_HOME to a folder on a larger disk."
-            )
+        require_disk_space(part.path, total - start, self._shown)
         with part.path.open("r+b") as file:
             file.seek(start)
             for chunk in response.iter_content(_CHUNK_BYTES):
@@ -218,7 +214,7 @@ class _Transfer:
     def _is_transient(self, error: Exception) -> bool:
         if isinstance(error, requests.HTTPError) and error.response is not None:
             return _RETRY.is_retry("GET", error.response.status_code)
-        # No connection or no word at the first contact means no network, which pauses do not mend.
+        # If the first request gets no answer, there is no network, and retrying would not help.
         is_unreachable = any(isinstance(why, MaxRetryError) for why in error.args)
         if not self._was_answered and (is_unreachable or isinstance(error, requests.Timeout)):
             return False

@@ -20,12 +20,12 @@ from wvtui.engine.search import index
 from wvtui.engine.storage.atomic import is_abandoned, remove_folder
 from wvtui.engine.storage.home import find_folder, home, named_folders
 from wvtui.engine.storage.records import read_record
-from wvtui.engine.training.cooccurrence import cache as pairs
+from wvtui.engine.training.cooccurrence import cache as cooccurrence
 from wvtui.engine.vectors.store import current_snapshot, open_store
 
 _KINDS = {
     stream.CACHE: "corpora",
-    pairs.CACHE: "word pairs",
+    cooccurrence.CACHE: "word pairs",
     counts.CACHE: "n-grams",
     converting.CACHE: "converted files",
     index.CACHE: "indexes",
@@ -143,7 +143,7 @@ def _is_needed(path: Path, needs: _Needs) -> bool:
             return is_named or bool(needs.doubts)
         if kind == downloads.CACHE:
             return downloads.is_in_use(path)
-        if kind == pairs.CACHE:
+        if kind == cooccurrence.CACHE:
             return _serves_training(read_record(path / "pairs.json")["stream"], needs)
         if kind == index.CACHE:  # a converted file's index goes with the conversion
             snapshot = indexed_snapshot(path)

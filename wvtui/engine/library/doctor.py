@@ -1,4 +1,4 @@
-"""Checks all that wvtui stands on, and says how to mend what fails."""
+"""Checks the libraries, the GPU and the terminal, and says how to fix what fails."""
 
 import locale
 import os
@@ -26,6 +26,72 @@ from wvtui.engine.training.gpu.device_spec import DeviceSpec
 from wvtui.engine.training.gpu.discovery import build_advice
 from wvtui.engine.training.gpu.nvml import read_capabilities, read_cards, read_driver
 from wvtui.engine.training.settings import Settings
+
+_JOBS = __name__
+_REMEDIES = {
+    "numba": "Run `pip install --force-reinstall numba llvmlite`. If the CPU is misjudged, "
+    "set NUMBA_CPU_NAME=generic.",
+    "Annoy": "Build it on this machine: `pip install --force-reinstall --no-cache-dir annoy`, "
+    "which needs a C++ compiler. Exact search serves meanwhile.",
+    "torch": "Install it anew; https://pytorch.org/get-started gives the command.",
+    "GPU": "See that `nvidia-smi` works, and that it shows a CUDA version no older than torch's. "
+    "The CPU trains meanwhile.",
+    "Triton": "It comes with torch's CUDA build, and needs a C compiler, Python's headers and a "
+    "card from Volta (V100) on. The CPU trains meanwhile.",
+}
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    ABSENT = "absent"
+    """Not there, and not needed."""
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    verdict: Verdict
+    detail: str
+    remedy: str | None = None
+
+
+def examine(progress: Progress = silent) -> Iterator[Finding]:
+    answers = {}
+
+    def checked(check: str, job: str, read: Callable[..., str] = str) -> Finding:
+        try:
+            answers[check] = run_job(job, lambda *_: progress(f"checking {check}", None))
+            return Finding(check, Verdict.OK, read(answers[check]))
+        except WvtuiError as error:
+            cause = str(error).partition(" `wvtui doctor`")[0]  # a run's pointer to this command
+            return Finding(check, Verdict.FAILED, cause, _REMEDIES[check])
+
+    yield _workspace()
+    yield checked("numba", f"{_JOBS}:numba_job")
+    yield checked("Annoy", "wvtui.engine.search.index_build:check_job", _annoy)
+    yield checked("torch", f"{_JOBS}:torch_job", _torch)
+    no_cuda = discovery.why_no_cuda()
+    if no_cuda and not discovery.is_apple_silicon():
+        gpu = Finding("GPU", Verdict.ABSENT, f"{no_cuda} The CPU trains.")
+    else:
+        gpu = checked("GPU", f"{_JOBS}:gpu_job")
+    if gpu.verdict == Verdict.FAILED and "torch" in answers:
+        gpu = replace(gpu, remedy=_other_build(answers["torch"]["cuda"]) or gpu.remedy)
+    yield gpu
+    if no_cuda:
+        yield Finding("Triton", Verdict.ABSENT, "It is only needed with an NVIDIA GPU.")
+    elif gpu.verdict == Verdict.FAILED:
+        yield Finding("Triton", Verdict.WARNING, "It can be checked once the GPU works.")
+    else:
+        yield checked("Triton", f"{_JOBS}:triton_job")
+    if not no_cuda:
+        yield _readings()
+    yield _terminal()
+    if warning := logout_warning():
+        cause, _, remedy = warning.partition(". ")
+        yield Finding("logout", Verdict.WARNING, f"{cause}.", remedy)
 
 
 def torch_job(progress: Progress) -> Record:
@@ -61,8 +127,8 @@ def triton_job(progress: Progress) -> str:
 def numba_job(progress: Progress) -> str:
     import numba
 
-    from wvtui.engine.training.cpu.backend import CpuBackend
     from wvtui.engine.training.cpu.simd import LANES
+    from wvtui.engine.training.cpu.word2vec import CpuBackend
     from wvtui.engine.training.gpu.self_test import disagreement
     from wvtui.engine.training.gpu.word2vec import trial
 
@@ -78,73 +144,6 @@ def _try(kind: str, *, fused: bool) -> None:
     gpu = working_gpu(DeviceSpec(kind), ALONE, products=not fused)
     if fault := fault_of(gpu.device, Settings(), fused=fused):
         raise WvtuiError(f"{gpu.device} ({gpu.name}) failed its check: {fault}.")
-
-
-_TRIALS = "wvtui.engine.library.doctor"
-_REMEDIES = {
-    "numba": "Run `pip install --force-reinstall numba llvmlite`. If the CPU is misjudged, "
-    "set NUMBA_CPU_NAME=generic.",
-    "Annoy": "Build it on this machine: `pip install --force-reinstall --no-cache-dir annoy`, "
-    "which needs a C++ compiler. Exact search serves meanwhile.",
-    "torch": "Install it anew; https://pytorch.org/get-started gives the command.",
-    "GPU": "See that `nvidia-smi` works, and that it shows a CUDA version no older than torch's. "
-    "The CPU trains meanwhile.",
-    "Triton": "It comes with torch's CUDA build, and needs a C compiler, Python's headers and a "
-    "card from Volta (V100) on. The CPU trains meanwhile.",
-}
-
-
-class Verdict(StrEnum):
-    OK = "ok"
-    ABSENT = "absent"
-    """Not there, and not needed."""
-    WARNING = "warning"
-    FAILED = "failed"
-
-
-@dataclass(frozen=True)
-class Finding:
-    check: str
-    verdict: Verdict
-    detail: str
-    remedy: str | None = None
-
-
-def examine(progress: Progress = silent) -> Iterator[Finding]:
-    answers = {}
-
-    def trial(check: str, job: str, read: Callable[..., str] = str) -> Finding:
-        try:
-            answers[check] = run_job(job, lambda *_: progress(f"checking {check}", None))
-            return Finding(check, Verdict.OK, read(answers[check]))
-        except WvtuiError as error:
-            cause = str(error).partition(" `wvtui doctor`")[0]  # a run's pointer to this command
-            return Finding(check, Verdict.FAILED, cause, _REMEDIES[check])
-
-    yield _workspace()
-    yield trial("numba", f"{_TRIALS}:numba_job")
-    yield trial("Annoy", "wvtui.engine.search.index_build:check_job", _annoy)
-    yield trial("torch", f"{_TRIALS}:torch_job", _torch)
-    no_cuda = discovery.why_no_cuda()
-    if no_cuda and not discovery.is_apple_silicon():
-        gpu = Finding("GPU", Verdict.ABSENT, f"{no_cuda} The CPU trains.")
-    else:
-        gpu = trial("GPU", f"{_TRIALS}:gpu_job")
-    if gpu.verdict == Verdict.FAILED and "torch" in answers:
-        gpu = replace(gpu, remedy=_other_build(answers["torch"]["cuda"]) or gpu.remedy)
-    yield gpu
-    if no_cuda:
-        yield Finding("Triton", Verdict.ABSENT, "It is only needed with an NVIDIA GPU.")
-    elif gpu.verdict == Verdict.FAILED:
-        yield Finding("Triton", Verdict.WARNING, "It can be checked once the GPU works.")
-    else:
-        yield trial("Triton", f"{_TRIALS}:triton_job")
-    if not no_cuda:
-        yield _readings()
-    yield _terminal()
-    if warning := logout_warning():
-        cause, _, remedy = warning.partition(". ")
-        yield Finding("logout", Verdict.WARNING, f"{cause}.", remedy)
 
 
 def _torch(build: Record) -> str:

@@ -12,7 +12,7 @@ from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.jobs.child import JobCrashed, run_job
 from wvtui.engine.library.sharing import share_like
 from wvtui.engine.search.index import CACHE, RECORD, Index, find_index
-from wvtui.engine.storage.atomic import remove_folder
+from wvtui.engine.storage.atomic import holding, remove_folder
 from wvtui.engine.storage.checksums import is_intact
 from wvtui.engine.storage.digests import digest, file_stamp
 from wvtui.engine.storage.home import home, make_folder, own_cache
@@ -129,8 +129,6 @@ def _built(
 def _building_alone(folder: Path, progress: Progress) -> Iterator[None]:
     """One builder at a time, who can therefore clear away the gigabytes that a killed one left."""
     from filelock import FileLock  # it imports asyncio, which lookups do without
-
-    from wvtui.engine.storage.atomic import holding
 
     def clear() -> None:
         for scratch in folder.parent.glob(f".{folder.name}.*.partial"):

@@ -35,7 +35,7 @@ class Entry:
 
 
 def entries(*, sizes: bool = False) -> list[Entry]:
-    """Sizes take a look at every file, which a screen that polls should not do."""
+    """Every model and run. `sizes` looks at every file, so a screen that polls leaves it off."""
     return [
         replace(_entry(folder), bytes=disk_bytes(folder) if sizes else None)
         for folder in named_folders().values()
@@ -58,6 +58,23 @@ def description(model: Model) -> Record:
         "folder": str(model.folder.parents[1]),
         "fingerprint": model.fingerprint,
     }
+
+
+def verify(model: Model, progress: Progress = silent) -> str:
+    """Raises an error that names a damaged file. Returns a sentence on how sure the result is."""
+    assert model.folder
+    with explained():
+        model.check.everything(progress)
+        saved_with_model.require_present(model.about, model.folder)
+        saved_with_model.checked_folder(model.folder)
+    if model.folder.is_relative_to(home() / "cache") and model.about.source:
+        return f"The converted copy of {model.name} is intact. The file itself has no checksums."
+    if model.check.method == "checksums":
+        return f"{model.name} is intact: all its arrays match their checksums."
+    return (
+        f"No damage was found in {model.name}. It has storage format 1, without checksums, so its "
+        "vectors were compared with their norms, which a changed sign or last digit escapes."
+    )
 
 
 def disk_bytes(folder: Path) -> int:
@@ -86,21 +103,4 @@ def _entry(folder: Path) -> Entry:
         return Entry(run.name, State.FAILED, 0.0, shared=not run.is_own, error=str(error))
     return Entry(
         run.name, status.state, status.progress, words, dim, algorithm, not run.is_own, status.error
-    )
-
-
-def verify(model: Model, progress: Progress = silent) -> str:
-    """Raises an error that names a damaged file. Returns a sentence on how sure the result is."""
-    assert model.folder
-    with explained():
-        model.check.everything(progress)
-        saved_with_model.require_present(model.about, model.folder)
-        saved_with_model.checked_folder(model.folder)
-    if model.folder.is_relative_to(home() / "cache") and model.about.source:
-        return f"The converted copy of {model.name} is intact. The file itself has no checksums."
-    if model.check.method == "checksums":
-        return f"{model.name} is intact: all its arrays match their checksums."
-    return (
-        f"No damage was found in {model.name}. It has storage format 1, without checksums, so its "
-        "vectors were compared with their norms, which a changed sign or last digit escapes."
     )

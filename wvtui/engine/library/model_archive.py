@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import tarfile
 import time
 import zlib
@@ -14,7 +13,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
-from wvtui.engine.common.display import size
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus import saved_with_model
@@ -25,6 +23,7 @@ from wvtui.engine.library.listing import verify
 from wvtui.engine.runs.events import Log, rewind_logs
 from wvtui.engine.runs.run import Run, is_run
 from wvtui.engine.runs.status import State, write_status
+from wvtui.engine.storage.atomic import require_disk_space
 from wvtui.engine.storage.checksums import checksum_files, has_checksums
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import open_store
@@ -77,7 +76,7 @@ def _piped_note(model: Model) -> str | None:
 def copy_model(model: Model, draft: Path, progress: Progress) -> None:
     """Fill a new folder with a model, from wherever it lies."""
     with _contents(model, progress) as contents:
-        _require_room(model.name, sum(length for _, length in contents.values()), draft)
+        require_disk_space(draft, sum(length for _, length in contents.values()), model.name)
         for name, content in contents.items():
             _save(draft / name, content, progress)
     _settle(draft, model.name, progress)
@@ -99,7 +98,7 @@ def restore(source: Source, members: Mapping[str, str], draft: Path, progress: P
     with naming_damage(source):
         for place, name in members.items():
             with open_member(source.path, name) as content:
-                _require_room(source, content[1], draft)
+                require_disk_space(draft, content[1], str(source))
                 _save(draft / place, content, progress)
     _settle(draft, source, progress)
 
@@ -141,7 +140,7 @@ def _run_files(folder: Path) -> dict[str, bytes]:
 
 
 def _sums_of(run_files: Mapping[str, bytes]) -> bytes:
-    """For the way only: in a workspace, these files keep changing."""
+    """Checksums for the archive only, since in a workspace these files keep changing."""
     return json.dumps({name: zlib.crc32(data) for name, data in run_files.items()}).encode()
 
 
@@ -171,14 +170,6 @@ def _save(path: Path, content: Content, progress: Progress) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         file.writelines(_blocks(content, "copying", progress))
-
-
-def _require_room(what: object, needed: int, draft: Path) -> None:
-    if needed > (free := shutil.disk_usage(draft).free):
-        raise WvtuiError(
-            f"{what} needs {size(needed)}, and the workspace has {size(free)} free. "
-            "Set WVTUI_HOME to a folder on a larger disk."
-        )
 
 
 def _settle(draft: Path, origin: object, progress: Progress) -> None:

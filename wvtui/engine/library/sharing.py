@@ -79,7 +79,7 @@ def unshare(name: str) -> Access:
 
 
 def settle_text(text: Path) -> list[Path]:
-    """Open a stream just as far as the models are that were shared with it. Returns those."""
+    """Give a stream the readers of the models that it was shared with. Returns those models."""
     marks = ((f, f / _TEXT_MARK) for f in named_folders().values() if Run(f).is_own)
     folders = [f for f, mark in marks if mark.exists() and mark.read_text() == text.name]
     if groups := [_group_of(folder) for folder in folders if permissions.is_open(folder)]:
@@ -132,7 +132,7 @@ def _places(name: str) -> list[Path]:
 
 
 def _complete(folder: Path) -> None:
-    """Others cannot reach the cache, or files that a private umask would make later."""
+    """Add what others could not read later: phrases in the cache, and logs not yet created."""
     if is_run(folder):
         create_logs(folder)
         for name in ("log.txt", "lock"):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.jobs.processes import Process, spawn
@@ -18,7 +18,7 @@ from wvtui.engine.runs.run import (
     is_run,
 )
 from wvtui.engine.runs.status import State, write_status
-from wvtui.engine.storage.atomic import remove_folder
+from wvtui.engine.storage.atomic import holding, remove_folder
 from wvtui.engine.storage.home import find_folder
 from wvtui.engine.training.distributed.rank import current_rank
 from wvtui.engine.training.gpu.device_spec import spec_of
@@ -46,7 +46,7 @@ def launch(run: Run, **machine_settings: object) -> None:
 
 
 def resume(run: Run, **machine_settings: object) -> None:
-    """Get the run going, whatever held it up."""
+    """Continue a run that is paused, stopped, interrupted or failed."""
     state = run.status().state
     if state.is_alive:
         require_own(run)
@@ -56,7 +56,7 @@ def resume(run: Run, **machine_settings: object) -> None:
 
 
 def settled_state(run: Run) -> State:
-    """The state, after waiting to see whether a trainer out of sight still has a heartbeat.
+    """The state, after waiting to see whether a trainer on another host still has a heartbeat.
 
     A requeued job may start on a new host seconds after it was killed on the old one.
     """
@@ -122,22 +122,18 @@ def claimed(run: Run, **machine_settings: object) -> Iterator[None]:
 
 @contextmanager
 def locked(run: Run) -> Iterator[None]:
-    """The heartbeat backs the lock up, since some cluster file systems lock per host only."""
+    """Lock the run. Its heartbeat is checked too, since some file systems lock per host only."""
     _refuse_if_busy(run)
-    lock, deadline = FileLock(run.folder / "lock"), time.monotonic() + _LOCK_SECONDS
-    while not lock.is_locked:
-        try:
-            lock.acquire(timeout=0.2)
-        except Timeout as error:
-            _refuse_if_busy(run)
-            if time.monotonic() > deadline:
-                message = f"Another process is working on {run.name}. Try again later."
-                raise WvtuiError(message) from error
-    try:
+    deadline = time.monotonic() + _LOCK_SECONDS
+
+    def keep_waiting(phase: str, done: float | None) -> None:
+        _refuse_if_busy(run)
+        if time.monotonic() > deadline:
+            raise WvtuiError(f"Another process is working on {run.name}. Try again later.")
+
+    with holding(FileLock(run.folder / "lock"), keep_waiting, "waiting for the run's lock"):
         _refuse_if_busy(run)
         yield
-    finally:
-        lock.release()
 
 
 def _refuse_if_busy(run: Run) -> None:

@@ -43,9 +43,9 @@ def create_run(
         files = files_in(paths)
         piped = content_digest(files) if draft.inputs.exists() else None
         final = [run.inputs / p.name if p.parent == draft.inputs else p for p in paths]
-        carried = base_record(base) if base else None
+        fine_tuned = base_record(base) if base else None
         named = list(map(str, final))
-        draft.write_recipe(Recipe(named, settings, time.time(), base=carried, piped=piped))
+        draft.write_recipe(Recipe(named, settings, time.time(), base=fine_tuned, piped=piped))
     return run
 
 

@@ -1,4 +1,4 @@
-"""The life of a rank other than 0. It writes no file, and ends when the leader does."""
+"""The process of a rank other than 0. It writes no file, and ends when the leader does."""
 
 import os
 import sys
@@ -13,8 +13,7 @@ from wvtui.engine.corpus.stream import find_stream
 from wvtui.engine.runs.heartbeat import Meter
 from wvtui.engine.runs.requests import handling_signals
 from wvtui.engine.runs.run import Request
-from wvtui.engine.training.algorithms import word2vec
-from wvtui.engine.training.backends import word2vec_replica
+from wvtui.engine.training.backends import create_replica
 from wvtui.engine.training.distributed.group import Group
 from wvtui.engine.training.distributed.rank import RankInfo
 from wvtui.engine.training.planning import placed, plan
@@ -38,7 +37,7 @@ def serve(rank_info: RankInfo, rendezvous: str) -> NoReturn:
         # Beside the leader, a failure would have torchrun end it before it has said why.
         speaks_for_leader = heartbeat.is_unfinished and rank_info.rank >= rank_info.local_ranks
         # The worker may be deep in a collective, so there is no orderly exit.
-        os._exit(1 if heartbeat.trouble or speaks_for_leader else 0)
+        os._exit(1 if heartbeat.failure or speaks_for_leader else 0)
 
 
 def _work(group: Group) -> None:
@@ -55,15 +54,15 @@ def _work(group: Group) -> None:
 
 def _train(group: Group) -> None:
     meter = Meter()
-    group.heartbeat.tell = meter.read
-    key, settings = group.order()
+    group.heartbeat.read_usage = meter.read
+    key, settings = group.broadcast_command()
     if not (stream := find_stream(key)):
         raise WvtuiError("The corpus is not in its workspace. All ranks must share WVTUI_HOME.")
     settings = replace(settings, threads=min(settings.threads, permitted_cpus()))
     chosen, placement = placed(plan(stream, settings), group.rank_info)
     meter.uuids = placement.uuids
-    problem = word2vec.build_problem(stream, chosen.settings)
-    word2vec_replica(group, problem, chosen.settings).serve()
+    problem = chosen.settings.method.module.build_problem(stream, chosen.settings)
+    create_replica(group, problem, chosen.settings).serve()
 
 
 def _end_with_leader() -> None:

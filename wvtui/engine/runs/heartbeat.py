@@ -17,52 +17,6 @@ from wvtui.engine.storage.records import Record
 from wvtui.engine.training.distributed import rank
 from wvtui.engine.training.gpu.nvml import read_cards
 
-
-class Meter:
-    """Reads this process, and the cards that it has been told of."""
-
-    def __init__(self) -> None:
-        self.uuids: list[str] = []
-        self._process = psutil.Process()
-        self._process.cpu_percent()
-
-    def read(self) -> Record:
-        return {
-            "cpu": self._process.cpu_percent() / 100,
-            "memory": self._process.memory_info().rss,
-            "gpus": read_cards(self.uuids) if self.uuids else [],
-        }
-
-
-def usage_event(readings: Iterable[Record]) -> Record:
-    """The readings of a run's processes, as one event."""
-    readings = list(filter(None, readings))
-    event: Record = {
-        "time": round(time.time(), 1),
-        "cpu": round(sum(reading["cpu"] for reading in readings), 2),
-        "memory": sum(reading["memory"] for reading in readings),
-    }
-    cards = [card for reading in readings for card in reading["gpus"]]
-    return event | {"gpus": cards} if cards else event
-
-
-def describe_card(card: Record) -> str:
-    """A card's reading on one line, without what the card does not offer."""
-    parts = [card["name"]]
-    if "load" in card:
-        parts.append(f"load {card['load']:.0%}")
-    if "memory_total" in card:
-        parts.append(f"{size(card['memory_used'])} of {size(card['memory_total'])}")
-    if "memory_own" in card:
-        parts[-1] += f" (this run {size(card['memory_own'])}, others {size(card['memory_others'])})"
-    if "temperature" in card:
-        parts.append(f"{card['temperature']} °C")
-    if "power" in card:
-        limit = f" of {card['power_limit']:.0f}" if "power_limit" in card else ""
-        parts.append(f"{card['power']:.0f}{limit} W")
-    return ", ".join(parts)
-
-
 _BEAT_SECONDS = 1.0
 _NEWS_SECONDS = 0.2
 _SLOWEST_USAGE_SECONDS = 5.0
@@ -94,7 +48,7 @@ class Heartbeat:
             self._write()
 
     def require_ownership(self) -> None:
-        """Costs nothing while the beat is regular, since every beat looks."""
+        """Raise if the run was taken over. Each heartbeat checks, so this seldom reads a file."""
         if time.monotonic() - self._written >= 2 * _BEAT_SECONDS:
             self._write()
         if self._is_superseded:
@@ -128,5 +82,50 @@ class Heartbeat:
                     self._log_usage()
 
     def _log_usage(self) -> None:
-        other_ranks = group.heartbeat.heard if (group := rank.joined) else []
-        append_event(self._folder, Log.USAGE, usage_event([self.meter.read(), *other_ranks]))
+        other_ranks = group.heartbeat.others_usage if (group := rank.joined) else []
+        append_event(self._folder, Log.USAGE, _usage_event([self.meter.read(), *other_ranks]))
+
+
+class Meter:
+    """Reads this process, and the cards that it has been told of."""
+
+    def __init__(self) -> None:
+        self.uuids: list[str] = []
+        self._process = psutil.Process()
+        self._process.cpu_percent()
+
+    def read(self) -> Record:
+        return {
+            "cpu": self._process.cpu_percent() / 100,
+            "memory": self._process.memory_info().rss,
+            "gpus": read_cards(self.uuids) if self.uuids else [],
+        }
+
+
+def _usage_event(readings: Iterable[Record]) -> Record:
+    """The readings of a run's processes, as one event."""
+    readings = list(filter(None, readings))
+    event: Record = {
+        "time": round(time.time(), 1),
+        "cpu": round(sum(reading["cpu"] for reading in readings), 2),
+        "memory": sum(reading["memory"] for reading in readings),
+    }
+    cards = [card for reading in readings for card in reading["gpus"]]
+    return event | {"gpus": cards} if cards else event
+
+
+def describe_card(card: Record) -> str:
+    """A card's reading on one line, without what the card does not offer."""
+    parts = [card["name"]]
+    if "load" in card:
+        parts.append(f"load {card['load']:.0%}")
+    if "memory_total" in card:
+        parts.append(f"{size(card['memory_used'])} of {size(card['memory_total'])}")
+    if "memory_own" in card:
+        parts[-1] += f" (this run {size(card['memory_own'])}, others {size(card['memory_others'])})"
+    if "temperature" in card:
+        parts.append(f"{card['temperature']} °C")
+    if "power" in card:
+        limit = f" of {card['power_limit']:.0f}" if "power_limit" in card else ""
+        parts.append(f"{card['power']:.0f}{limit} W")
+    return ", ".join(parts)

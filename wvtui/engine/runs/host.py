@@ -7,17 +7,16 @@ from pathlib import Path
 
 from wvtui.engine.training.distributed.torchrun import is_under_torchrun
 
-
-def is_scheduled() -> bool:
-    """Under SLURM or torchrun, a process that outlived its command would be killed."""
-    return "SLURM_JOB_ID" in os.environ or is_under_torchrun()
-
-
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _ASK_LOGIND = (
     *("busctl", "get-property", "org.freedesktop.login1", "/org/freedesktop/login1"),
     *("org.freedesktop.login1.Manager", "KillUserProcesses", "KillOnlyUsers", "KillExcludeUsers"),
 )
+
+
+def is_scheduled() -> bool:
+    """Under SLURM or torchrun, a process that outlived its command would be killed."""
+    return "SLURM_JOB_ID" in os.environ or is_under_torchrun()
 
 
 def logout_warning() -> str | None:

@@ -1,4 +1,4 @@
-"""What a run trains on: its text and, where it carries another model on, that model."""
+"""What a run trains on: its text and, for fine-tuning, the base model."""
 
 from contextlib import suppress
 
@@ -25,7 +25,7 @@ from wvtui.engine.vectors.store import open_address
 
 
 def base_record(base: Model) -> Record:
-    """How a recipe names the model that it carries on, and the stream that its phrases are from."""
+    """How a recipe names the model that it fine-tunes, and the stream that its phrases are from."""
     phrases = base.about.corpus.stream if model_phrases(base.about, base.folder) else None
     return base.address | {"fingerprint": base.fingerprint, "phrases": phrases}
 
@@ -33,7 +33,7 @@ def base_record(base: Model) -> Record:
 def load_inputs(
     recipe: Recipe, checkpoint: Model | None, progress: Progress
 ) -> tuple[Stream, WarmStart | None]:
-    """From its first checkpoint on, a run has no more need of the model that it began with."""
+    """The run's stream, and a warm start if it fine-tunes a model and has no checkpoint yet."""
     start = checkpoint or (_base_model(recipe.base) if recipe.base else None)
     if start:
         start.check.everything(progress)

@@ -9,17 +9,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.jobs.processes import spawn
 from wvtui.engine.runs.requests import signals_held
-from wvtui.engine.training.distributed import rank as seats
-from wvtui.engine.training.distributed.rank import RankInfo
+from wvtui.engine.training.distributed import rank
+from wvtui.engine.training.distributed.rank import JoinedGroup, RankInfo
 from wvtui.engine.training.distributed.torchrun import ending_with_agent
-
-if TYPE_CHECKING:
-    from wvtui.engine.training.distributed.group import Group
 
 _FOLLOWER = "wvtui.engine.runs.follower"
 _GRACE_SECONDS = 5.0
@@ -31,7 +27,7 @@ def torchrun_ranks() -> Iterator[None]:
 
     If the block raises, torchrun fails on every machine.
     """
-    rank_info = seats.torchrun_rank()
+    rank_info = rank.torchrun_rank()
     with ending_with_agent():
         if rank_info.rank:
             from wvtui.engine.runs.follower import serve
@@ -52,8 +48,8 @@ def local_ranks(count: int, log: Path) -> Iterator[None]:
         with signals_held():  # a scheduler's SIGTERM must not kill a rank that the leader awaits
             followers = [
                 # Leaving the block closes a follower's input, which ends it, and waits for it.
-                stack.enter_context(spawn(_FOLLOWER, str(rank), str(count), rendezvous, **pipes))
-                for rank in range(1, count)
+                stack.enter_context(spawn(_FOLLOWER, str(number), str(count), rendezvous, **pipes))
+                for number in range(1, count)
             ]
         if not all(follower.stdout and follower.stdout.readline() for follower in followers):
             raise WvtuiError(f"A rank ended before it could join. The details are in {log}.")
@@ -89,16 +85,16 @@ def _set_environment(values: dict[str, str | None]) -> None:
             os.environ[name] = value
 
 
-def when_stuck(group: "Group", give_up: Callable[[WvtuiError], None]) -> None:
+def when_stuck(group: JoinedGroup, give_up: Callable[[WvtuiError], None]) -> None:
     """If a rank is lost, and the main thread does not notice, say so and end the process."""
 
     def watch() -> None:
         group.heartbeat.ended.wait()
-        if trouble := group.heartbeat.trouble:
+        if failure := group.heartbeat.failure:
             time.sleep(_GRACE_SECONDS)
-            if seats.joined is group:
+            if rank.joined is group:
                 try:
-                    give_up(trouble)
+                    give_up(failure)
                 finally:
                     os._exit(1)
 

@@ -21,7 +21,7 @@ _POINT_PROGRESS = 0.015
 
 
 class Pace:
-    """Spaces a chore out: often at first, rarely in a long run, and within a share of the time."""
+    """Schedules a task: often at first, rarely in a long run, and within a share of the time."""
 
     def __init__(self, *, shortest: float, longest: float, per_doubling: int, share: float) -> None:
         self._shortest, self._longest = shortest, longest
@@ -40,7 +40,7 @@ class Pace:
 
     @contextmanager
     def doing(self, spent: float = 0.0) -> Iterator[None]:
-        """`spent` is what the chore has cost before the block."""
+        """`spent` is what the task has cost before the block."""
         start = time.monotonic() - spent
         yield
         now = time.monotonic()
@@ -50,7 +50,7 @@ class Pace:
 
 
 @dataclass(frozen=True)
-class _Done:
+class _TaskResult:
     progress: float
     scores: dict[str, float]
     saving_seconds: float | None
@@ -67,12 +67,12 @@ class Recorder:
         self._seconds, self._clock = heartbeat.status.train_seconds, time.monotonic()
         self._start = self._last_point = (fitting.progress, self._seconds)
         self._thread = ThreadPoolExecutor(1, "recorder")
-        self._pending: Future[_Done] | None = None
+        self._pending: Future[_TaskResult] | None = None
         self._copying = 0.0
-        """The seconds that the device waited for the pending chores' copy."""
+        """The seconds that the device waited for the pending tasks' copy."""
 
     def record(self, loss_sum: LossSum) -> None:
-        """Take note of a round, and do the chores that are due."""
+        """Take note of a round, and do the tasks that are due."""
         self._heartbeat.require_ownership()
         self._loss_sum += loss_sum
         progress, since = self._fitting.progress, self._last_point[0]
@@ -83,20 +83,20 @@ class Recorder:
         self._recorded = progress
         if self._pending and not self._pending.done() and not is_last:
             return  # the thread still reads the one copy of the tables
-        self._await_chores()
+        self._await_tasks()
         scores = self._scores.is_due or is_last
         saves = self._snapshots.is_due or is_last or (ends_epoch and self._snapshots.is_affordable)
         if scores or saves:
-            self._begin_chores(scores=scores, saves=saves)
+            self._begin_tasks(scores=scores, saves=saves)
         if is_last:
-            self._await_chores()
+            self._await_tasks()
 
     def checkpoint(self) -> None:
         """When this returns, a resume would come to this very point."""
-        self._await_chores()
+        self._await_tasks()
         if not self._fitting.is_saved:
-            self._begin_chores(scores=False, saves=True)
-            self._await_chores()
+            self._begin_tasks(scores=False, saves=True)
+            self._await_tasks()
 
     def close(self) -> None:
         """However the run ends, nothing may be written once its folder is given up."""
@@ -131,7 +131,7 @@ class Recorder:
         self._heartbeat.update(**point, train_seconds=seconds, seconds_left=left)
         self._loss_sum, self._last_point = LossSum(), (progress, seconds)
 
-    def _begin_chores(self, *, scores: bool, saves: bool) -> None:
+    def _begin_tasks(self, *, scores: bool, saves: bool) -> None:
         """On the CPU they are done here and now. A device only waits for a copy of its tables."""
         fitting, began = self._fitting, time.monotonic()
         if saves:
@@ -139,20 +139,20 @@ class Recorder:
         # The curve grows on meanwhile, and a resume must cut it back to this point.
         reached = RunInfo(self._tick(), log_sizes(self._run.folder)) if saves else None
         if not fitting.can_freeze:
-            self._take_note(self._do_chores(fitting, scores, reached, 0.0), waited=None)
+            self._record_result(self._do_tasks(fitting, scores, reached, 0.0), waited=None)
             return
-        moment = fitting.frozen()
+        state = fitting.frozen()
         self._copying = time.monotonic() - began
-        self._pending = self._thread.submit(self._do_chores, moment, scores, reached, self._copying)
+        self._pending = self._thread.submit(self._do_tasks, state, scores, reached, self._copying)
 
-    def _await_chores(self) -> None:
+    def _await_tasks(self) -> None:
         """What the thread has raised, such as a full disk, is raised here."""
         pending, self._pending, began = self._pending, None, time.monotonic()
         if pending:
             done = pending.result()
-            self._take_note(done, waited=self._copying + time.monotonic() - began)
+            self._record_result(done, waited=self._copying + time.monotonic() - began)
 
-    def _take_note(self, done: _Done, waited: float | None) -> None:
+    def _record_result(self, done: _TaskResult, waited: float | None) -> None:
         if done.scores:
             self._heartbeat.update(scores=done.scores)
         if done.saving_seconds is None:
@@ -165,13 +165,13 @@ class Recorder:
             checkpoint_seconds=self._heartbeat.status.checkpoint_seconds + lost,
         )
 
-    def _do_chores(
-        self, moment: Fitting, scores: bool, reached: RunInfo | None, copying: float
-    ) -> _Done:
+    def _do_tasks(
+        self, state: Fitting, scores: bool, reached: RunInfo | None, copying: float
+    ) -> _TaskResult:
         """It may run in the thread, so it leaves the status and the curve alone."""
-        found = self._add_scores(moment, copying) if scores else {}
+        found = self._add_scores(state, copying) if scores else {}
         if reached is None:
-            return _Done(moment.progress, found, None)
+            return _TaskResult(state.progress, found, None)
         self._heartbeat.require_ownership()
         began = time.monotonic()
         with self._snapshots.doing(copying):
@@ -180,17 +180,17 @@ class Recorder:
             base = (
                 BaseInfo(recipe.base["name"], recipe.base["fingerprint"]) if recipe.base else None
             )
-            moment.save(
+            state.save(
                 self._run.folder, paths=recipe.corpus, run=replace(reached, logs=logs), base=base
             )
-        return _Done(moment.progress, found, time.monotonic() - began)
+        return _TaskResult(state.progress, found, time.monotonic() - began)
 
-    def _add_scores(self, moment: Fitting, copying: float) -> dict[str, float]:
-        scorers_for(moment.words)  # slow only the first time, which must not set the pace
+    def _add_scores(self, state: Fitting, copying: float) -> dict[str, float]:
+        scorers_for(state.words)  # slow only the first time, which must not set the pace
         with self._scores.doing(copying):
-            scores = quick_scores(moment.model(self._run.name))
+            scores = quick_scores(state.model(self._run.name))
         if scores:
             self._heartbeat.require_ownership()
-            event = {"progress": moment.progress, "scores": scores}
+            event = {"progress": state.progress, "scores": scores}
             append_event(self._run.folder, Log.SCORES, event)
         return scores

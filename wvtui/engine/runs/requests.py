@@ -33,7 +33,7 @@ class PendingRequests:
         return request in self.signalled or self._run.request_file(request).exists()
 
     def take(self, request: Request) -> bool:
-        """Whether the request was_pending. It no longer does, unless it is another rank's stop."""
+        """Whether the request was pending. This clears it, unless it is another rank's stop."""
         if was_pending := self.is_pending(request):
             self.signalled.discard(request)
             self._run.request_file(request).unlink(missing_ok=True)

@@ -24,7 +24,7 @@ class Request(StrEnum):
 @dataclass(frozen=True)
 class Membership:
     name: str
-    """The sweep's."""
+    """The sweep's name."""
     label: str
     """The run's values of the varied settings, the same for all its seeds."""
     place: int
@@ -34,14 +34,14 @@ class Membership:
 class Recipe:
     corpus: list[str]
     asked: Settings
-    """As the user gave them, with the open choices still open."""
+    """As the user gave them, with None for each value that is chosen automatically."""
     created: float
     resolved: Settings | None = None
     stream: str | None = None
     """The stream's key. Like `resolved`, it is known once the corpus has been read."""
     sweep: Membership | None = None
     base: Record | None = None
-    """For a run that carries another model on: that model's address and fingerprint."""
+    """For a fine-tuning run, the base model's address and fingerprint."""
     piped: str | None = None
     """If any of the text came through a pipe, the digest of all of it."""
 
@@ -149,7 +149,8 @@ def members_of(sweep: str) -> list[Run]:
 
 class NameInUse(WvtuiError):
     def __init__(self, name: str) -> None:
-        resuming = f"continue that run with `wvtui resume {name}`, " * is_run(own_folder(name))
+        can_resume = is_run(own_folder(name))
+        resuming = f"continue that run with `wvtui resume {name}`, " if can_resume else ""
         super().__init__(
             f"The name '{name}' is in use. Choose another, {resuming}"
             f"or free the name with `wvtui remove {name}`."

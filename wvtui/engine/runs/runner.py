@@ -1,4 +1,4 @@
-"""The life of a run, inside the process that trains it."""
+"""The trainer's process: it prepares a run, trains it, and obeys requests."""
 
 import os
 import shutil
@@ -85,7 +85,7 @@ class _Runner:
             prepare_seconds=self._heartbeat.status.prepare_seconds + time.monotonic() - began,
         )
         with closing(Recorder(self._run, fitting, self._heartbeat)) as recorder:
-            recorder.checkpoint()  # if it carries a model on, which it then needs no longer
+            recorder.checkpoint()  # after a warm start, so that the base model is no longer needed
             while fitting.progress < 1:
                 self._obey(recorder)
                 recorder.record(fitting.advance())
@@ -130,7 +130,7 @@ class _Runner:
             self._ranks.enter_context(local_ranks(rank_info.ranks, self._run.folder / "log.txt"))
         if group := rank.joined:
             when_stuck(group, partial(_give_up, self._heartbeat))
-            group.order(stream.key, chosen.settings)
+            group.broadcast_command(stream.key, chosen.settings)
         return chosen, [*stream.notices, *placement.notices]
 
     def _report(self, phase: str, done: float | None) -> None:
@@ -171,8 +171,8 @@ def _rank_info(settings: Settings) -> rank.RankInfo:
 
 
 def _require_all_ranks() -> None:
-    if rank.joined and rank.joined.heartbeat.trouble:
-        raise rank.joined.heartbeat.trouble
+    if rank.joined and rank.joined.heartbeat.failure:
+        raise rank.joined.heartbeat.failure
 
 
 if __name__ == "__main__":

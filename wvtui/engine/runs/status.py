@@ -17,7 +17,7 @@ from wvtui.engine.storage.records import (
 )
 
 SILENCE_SECONDS = 60
-"""A trainer out of sight that is silent for this long counts as dead. NFS caches delay news."""
+"""A trainer on another host counts as dead after this long. NFS caches delay its heartbeat."""
 WAITING = "waiting for its turn"
 """The phase of a run in a sweep's queue."""
 

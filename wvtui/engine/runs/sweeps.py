@@ -1,4 +1,7 @@
-"""A sweep is the runs that name it in their recipes. It has no folder of its own."""
+"""Sets of runs: creating a sweep, reporting on it, and grouping models by their seeds.
+
+A sweep is the runs that name it in their recipes. It has no folder of its own.
+"""
 
 import os
 import time
@@ -28,6 +31,12 @@ if TYPE_CHECKING:
     from wvtui.engine.evaluation.ranking import Ranking
 
 
+_STATE_PRIORITY = (
+    *(State.TRAINING, State.PREPARING, State.PAUSED, State.QUEUED),
+    *(State.INTERRUPTED, State.STOPPED, State.FAILED, State.FINISHED),
+)
+
+
 def create_sweep(
     name: str,
     corpus: Sequence[str | Path],
@@ -45,9 +54,8 @@ def create_sweep(
             "A sweep needs at least two runs. Add --vary window=5,15,40, or --repeats 3."
         )
     wanted = dict(zip(_run_names(name, points), points, strict=True))
-    if extend and any(
-        map(is_pipe, corpus)
-    ):  # each earlier run is checked against it, and it reads only once
+    # Each earlier run is checked against the corpus, and a pipe can be read only once.
+    if extend and any(map(is_pipe, corpus)):
         with as_files(corpus) as saved:
             return create_sweep(name, saved, points, progress, extend=True)
     earlier = _earlier_runs(name, corpus, wanted, extend)
@@ -82,12 +90,59 @@ def ask_all(runs: Sequence[Run], request: Request) -> None:
             control.ask(run, request)
 
 
+def finished_groups(runs: Sequence[Run]) -> dict[str, list[str]]:
+    """The names of each setting's seeds, by the setting's label."""
+    groups: dict[str, list[str]] = {}
+    for run in runs:
+        if run.status().state == State.FINISHED and (member := run.recipe().sweep):
+            groups.setdefault(member.label, []).append(run.name)
+    return groups
+
+
+def sweep_report(name: str, runs: Sequence[Run], rankings: Sequence["Ranking"] = ()) -> Record:
+    """The runs come in the order of the first ranking that has scores, or else of the queue."""
+    results: dict[str, list[Record]] = {run.name: [] for run in runs}
+    for ranking in rankings:
+        items = {"benchmark": ranking.benchmark, "used": ranking.used, "total": ranking.total}
+        for standing in ranking.standings:
+            for model, score in zip(standing.models, standing.scores, strict=True):
+                results[model].append(items | {ranking.measure: score})
+    scored = (r.standings for r in rankings if r.standings[0].score is not None)
+    best_first = [model for standing in next(scored, []) for model in standing.models]
+    by_name = {run.name: run for run in runs}
+    rows: list[Record] = [
+        _row(by_name[n]) | {"results": results[n]} for n in dict.fromkeys([*best_first, *by_name])
+    ]
+    return {
+        "name": name,
+        "state": min((row["state"] for row in rows), key=_STATE_PRIORITY.index),
+        "progress": sum(row["progress"] for row in rows) / len(rows),
+        "runs": rows,
+    }
+
+
+def seed_groups(models: Iterable[Model]) -> dict[str, list[Model]]:
+    """Models whose settings and corpus are equal but for the seed, under a name for each group."""
+    distinct = list({(model.folder, model.fingerprint): model for model in models}.values())
+    groups: list[list[Model]] = []
+    for model in distinct:
+        home = next((g for g in groups if all(_is_repeat(model, other) for other in g)), None)
+        if home is None:
+            groups.append(home := [])
+        home.append(model)
+    named: dict[str, list[Model]] = {}
+    for group in groups:
+        label = _label(group, distinct)
+        named[f"{label} ({len(named) + 1})" if label in named else label] = group
+    return named
+
+
 def _run_names(name: str, points: Sequence[Point]) -> list[str]:
     """Such as `N-window=5-glove`, or numbers where that is no name."""
     own_folder(name)
-    telling = ["-".join([name, *map(spelled, p.varied, p.varied.values())]) for p in points]
-    if all(map(is_name, telling)) and len(set(telling)) == len(points):
-        return telling
+    descriptive = ["-".join([name, *map(spelled, p.varied, p.varied.values())]) for p in points]
+    if all(map(is_name, descriptive)) and len(set(descriptive)) == len(points):
+        return descriptive
     return [f"{name}-{number}" for number in range(1, len(points) + 1)]
 
 
@@ -153,43 +208,6 @@ def _all_or_none() -> Iterator[list[Run]]:
         raise
 
 
-_MOST_TELLING_FIRST = (
-    *(State.TRAINING, State.PREPARING, State.PAUSED, State.QUEUED),
-    *(State.INTERRUPTED, State.STOPPED, State.FAILED, State.FINISHED),
-)
-
-
-def finished_groups(runs: Sequence[Run]) -> dict[str, list[str]]:
-    """The names of each setting's seeds, by the setting's label."""
-    groups: dict[str, list[str]] = {}
-    for run in runs:
-        if run.status().state == State.FINISHED and (member := run.recipe().sweep):
-            groups.setdefault(member.label, []).append(run.name)
-    return groups
-
-
-def sweep_report(name: str, runs: Sequence[Run], rankings: Sequence["Ranking"] = ()) -> Record:
-    """The runs come in the order of the first ranking that has scores, or else of the queue."""
-    results: dict[str, list[Record]] = {run.name: [] for run in runs}
-    for ranking in rankings:
-        items = {"benchmark": ranking.benchmark, "used": ranking.used, "total": ranking.total}
-        for standing in ranking.standings:
-            for model, score in zip(standing.models, standing.scores, strict=True):
-                results[model].append(items | {ranking.measure: score})
-    scored = (r.standings for r in rankings if r.standings[0].score is not None)
-    best_first = [model for standing in next(scored, []) for model in standing.models]
-    by_name = {run.name: run for run in runs}
-    rows: list[Record] = [
-        _row(by_name[n]) | {"results": results[n]} for n in dict.fromkeys([*best_first, *by_name])
-    ]
-    return {
-        "name": name,
-        "state": min((row["state"] for row in rows), key=_MOST_TELLING_FIRST.index),
-        "progress": sum(row["progress"] for row in rows) / len(rows),
-        "runs": rows,
-    }
-
-
 def _row(run: Run) -> Record:
     status, recipe = run.status(), run.recipe()
     return {
@@ -200,22 +218,6 @@ def _row(run: Run) -> Record:
         "error": status.error,
         "settings": recipe.settings.used_values(),
     }
-
-
-def seed_groups(models: Iterable[Model]) -> dict[str, list[Model]]:
-    """Models whose settings and corpus are equal but for the seed, under a name for each group."""
-    distinct = list({(model.folder, model.fingerprint): model for model in models}.values())
-    groups: list[list[Model]] = []
-    for model in distinct:
-        home = next((g for g in groups if all(_is_repeat(model, other) for other in g)), None)
-        if home is None:
-            groups.append(home := [])
-        home.append(model)
-    named: dict[str, list[Model]] = {}
-    for group in groups:
-        label = _label(group, distinct)
-        named[f"{label} ({len(named) + 1})" if label in named else label] = group
-    return named
 
 
 def _is_repeat(model: Model, other: Model) -> bool:

@@ -17,9 +17,50 @@ from wvtui.engine.vectors.model import Model, row_blocks, row_norms
 from wvtui.engine.vectors.store import as_trained, table
 
 _EXAMPLES = 4000
-"""The text is read this many words long, in steps so small that chance evens out."""
+"""Inference repeats the text for about this many examples, so that the sampling noise evens out."""
 
 _LARGEST_STEP = 0.1
+
+_SHOWN_TOKENS = 300
+
+
+@dataclass(frozen=True)
+class Document:
+    id: str
+    number: int
+    """Its row or line in the user's file, from 1."""
+    similarity: float
+    text: str
+    """Its first tokens."""
+
+
+@dataclass(frozen=True)
+class DocumentAnswer:
+    query: str
+    documents: list[Document]
+    notes: list[str]
+
+
+def has_documents(model: Model) -> bool:
+    return model.about.has_table("documents")
+
+
+def nearest_documents(model: Model, text: str, k: int = 10) -> DocumentAnswer:
+    refuse_long(text)
+    model = _with_documents(model)
+    vector, notes = text_vector(model, text)
+    return _answer(model, text, vector, k, None, notes)
+
+
+def documents_like(model: Model, number: int, k: int = 10) -> DocumentAnswer:
+    model = _with_documents(model)
+    vectors, numbers = table(model, "documents"), _numbers(model)
+    if not 1 <= number <= numbers[-1]:
+        raise WvtuiError(f"{model.name} has the documents 1 to {numbers[-1]:,}, not {number}.")
+    row = int(np.searchsorted(numbers, number))
+    if numbers[row] != number or not vectors[row].any():
+        raise WvtuiError(f"Document {number} has no vector: training has used none of its words.")
+    return _answer(model, _text(model, model_stream(model.about), row), vectors[row], k, row, [])
 
 
 def infer_vector(model: Model, rows: list[int]) -> np.ndarray:
@@ -64,37 +105,6 @@ def _window_sums(
     return running[ends] - running[firsts] - vectors, ends - firsts
 
 
-_SHOWN_TOKENS = 300
-
-
-@dataclass(frozen=True)
-class Document:
-    id: str
-    number: int
-    """Its row or line in the user's file, from 1."""
-    similarity: float
-    text: str
-    """Its first tokens."""
-
-
-@dataclass(frozen=True)
-class DocumentAnswer:
-    query: str
-    documents: list[Document]
-    notes: list[str]
-
-
-def has_documents(model: Model) -> bool:
-    return model.about.has_table("documents")
-
-
-def nearest_documents(model: Model, text: str, k: int = 10) -> DocumentAnswer:
-    refuse_long(text)
-    model = _with_documents(model)
-    vector, notes = text_vector(model, text)
-    return _answer(model, text, vector, k, None, notes)
-
-
 def text_vector(model: Model, text: str) -> tuple[np.ndarray, list[str]]:
     """The vector that the text would have had as a document, and notes."""
     model = _with_documents(model)
@@ -117,17 +127,6 @@ def document_ids(model: Model) -> list[str]:
     model = _with_documents(model)
     saved_with_model.require_present(model.about, model.folder)
     return saved_with_model.document_ids(model.folder) or list(map(str, _numbers(model).tolist()))
-
-
-def documents_like(model: Model, number: int, k: int = 10) -> DocumentAnswer:
-    model = _with_documents(model)
-    vectors, numbers = table(model, "documents"), _numbers(model)
-    if not 1 <= number <= numbers[-1]:
-        raise WvtuiError(f"{model.name} has the documents 1 to {numbers[-1]:,}, not {number}.")
-    row = int(np.searchsorted(numbers, number))
-    if numbers[row] != number or not vectors[row].any():
-        raise WvtuiError(f"Document {number} has no vector: training has used none of its words.")
-    return _answer(model, _text(model, model_stream(model.about), row), vectors[row], k, row, [])
 
 
 def _numbers(model: Model) -> np.ndarray:
@@ -187,4 +186,4 @@ def _text(model: Model, stream: Stream | None, row: int) -> str:
     ends = table(model, "document-ends")
     start, end = int(ends[row - 1]) + 1 if row else 0, int(ends[row])
     text = " ".join(stream.tokens_between(start, min(end, start + _SHOWN_TOKENS)))
-    return text + " …" * (end - start > _SHOWN_TOKENS)
+    return f"{text} …" if end - start > _SHOWN_TOKENS else text

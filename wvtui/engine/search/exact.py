@@ -8,6 +8,16 @@ import numpy as np
 from wvtui.engine.search.query import Query
 from wvtui.engine.vectors.model import Model, row_blocks
 
+MUL_EPSILON = 1e-6
+"""Keeps 3CosMul from dividing by zero; gensim's value."""
+
+
+class Method(StrEnum):
+    ADD = "add"
+    """3CosAdd: the cosine with the sum."""
+    MUL = "mul"
+    """3CosMul (Levy and Goldberg 2014): no single large similarity can dominate."""
+
 
 @dataclass(frozen=True)
 class Neighbour:
@@ -29,6 +39,35 @@ class Answer:
     """The sum's own words that would have beaten every neighbour. Displays show them dimmed."""
     notes: list[str]
     """What the reader must know: another key was used, or the run is unfinished."""
+
+
+@dataclass(frozen=True)
+class Similarity:
+    similarity: float
+    distance: float
+    dot: float
+    """Of two words, the product of their stored vectors; of a sum, that of the sum."""
+
+
+def nearest(
+    model: Model,
+    query: Query,
+    k: int = 10,
+    *,
+    method: Method = Method.ADD,
+    keep_inputs: bool = False,
+) -> Answer:
+    multiplied = _multiplied(model, query) if method == Method.MUL else None
+    scores = cosines(model, query.direction) if multiplied is None else multiplied
+    ranked = best_rows(scores, k + len(query.rows))
+    return compose_answer(
+        model, query, ranked, k, exact=True, keep_inputs=keep_inputs, scores=multiplied
+    )
+
+
+def similarity(first: Query, second: Query) -> Similarity:
+    cosine = float(np.clip(first.direction @ second.direction, -1, 1))
+    return Similarity(cosine, 1 - cosine, float(_unscaled(first) @ _unscaled(second)))
 
 
 def compose_answer(
@@ -62,46 +101,6 @@ def compose_answer(
 
     notes = query.notes + ([model.caveat] if model.caveat else [])
     return Answer(query, described(rows), exact, described(winners), notes)
-
-
-class Method(StrEnum):
-    ADD = "add"
-    """3CosAdd: the cosine with the sum."""
-    MUL = "mul"
-    """3CosMul (Levy and Goldberg 2014): no single large similarity can dominate."""
-
-
-MUL_EPSILON = 1e-6
-"""Keeps 3CosMul from dividing by zero; gensim's value."""
-
-
-@dataclass(frozen=True)
-class Similarity:
-    similarity: float
-    distance: float
-    dot: float
-    """Of two words, the product of their stored vectors; of a sum, that of the sum."""
-
-
-def nearest(
-    model: Model,
-    query: Query,
-    k: int = 10,
-    *,
-    method: Method = Method.ADD,
-    keep_inputs: bool = False,
-) -> Answer:
-    multiplied = _multiplied(model, query) if method == Method.MUL else None
-    scores = cosines(model, query.direction) if multiplied is None else multiplied
-    ranked = best_rows(scores, k + len(query.rows))
-    return compose_answer(
-        model, query, ranked, k, exact=True, keep_inputs=keep_inputs, scores=multiplied
-    )
-
-
-def similarity(first: Query, second: Query) -> Similarity:
-    cosine = float(np.clip(first.direction @ second.direction, -1, 1))
-    return Similarity(cosine, 1 - cosine, float(_unscaled(first) @ _unscaled(second)))
 
 
 def cosines(model: Model, directions: np.ndarray) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Approximate search in a model's Annoy index, which is a cache entry named by its fingerprint.
 
-Annoy searches on one core. Split so, two cores find as many true neighbours from as many
-candidates; split into odd and even rows, they would need a quarter more.
+Annoy searches on one core, so the frequent third of the words and the rest each get a forest. Two
+cores then find as many true neighbours from as many candidates as one would. Split into odd and
+even rows, they would need a quarter more.
 
 An Annoy file records neither its dimension nor its metric, and loads happily when cut off. So a
 record beside the files says what they were built from, and how long they are.
@@ -26,41 +27,6 @@ from wvtui.engine.storage.records import Record, read_record
 from wvtui.engine.vectors.model import Model
 
 FILES = ("frequent.ann", "rare.ann")
-
-
-@dataclass(frozen=True)
-class Forest:
-    file: str
-    rows: range
-    annoy: Any
-
-    def nearest(self, unit: list[float], count: int, search_k: int) -> list[tuple[float, int]]:
-        items, distances = self.annoy.get_nns_by_vector(unit, count, search_k, True)
-        return [(far, self.rows[item]) for far, item in zip(distances, items, strict=True)]
-
-
-class Forests:
-    def __init__(self, words: int, dim: int) -> None:
-        # Compiled for one CPU, so `runs.indexing` tries it in a child first.
-        from annoy import AnnoyIndex
-
-        cut = max(1, words // 3)
-        # Unit vectors are in the same order by either metric, and this one is quicker than angular.
-        self.parts = [
-            Forest(file, rows, AnnoyIndex(dim, "euclidean"))
-            for file, rows in zip(FILES, (range(cut), range(cut, words)), strict=True)
-            if rows
-        ]
-        self._thread = ThreadPoolExecutor(1, "index")
-
-    def nearest(self, unit: np.ndarray, count: int, search_k: int) -> list[int]:
-        """The nearest rows among `search_k` candidates. There may be fewer than `count`."""
-        first, *others = self.parts
-        asked = (unit.tolist(), count, max(1, search_k // len(self.parts)))
-        pending = [self._thread.submit(forest.nearest, *asked) for forest in others]
-        found = first.nearest(*asked) + [pair for rest in pending for pair in rest.result()]
-        return [row for _, row in sorted(found)[:count]]
-
 
 CACHE = "indexes"
 RECORD = "index.json"
@@ -91,6 +57,40 @@ class IndexReport:
         return self.is_accurate and self.speedup >= _LEAST_SPEEDUP
 
 
+@dataclass(frozen=True)
+class Forest:
+    file: str
+    rows: range
+    annoy: Any
+
+    def nearest(self, unit: list[float], count: int, search_k: int) -> list[tuple[float, int]]:
+        items, distances = self.annoy.get_nns_by_vector(unit, count, search_k, True)
+        return [(far, self.rows[item]) for far, item in zip(distances, items, strict=True)]
+
+
+class Forests:
+    def __init__(self, words: int, dim: int) -> None:
+        # Compiled for one CPU, so `library.indexing` tries it in a child first.
+        from annoy import AnnoyIndex
+
+        cut = max(1, words // 3)
+        # Unit vectors are in the same order by either metric, and this one is quicker than angular.
+        self.parts = [
+            Forest(file, rows, AnnoyIndex(dim, "euclidean"))
+            for file, rows in zip(FILES, (range(cut), range(cut, words)), strict=True)
+            if rows
+        ]
+        self._thread = ThreadPoolExecutor(1, "index")
+
+    def nearest(self, unit: np.ndarray, count: int, search_k: int) -> list[int]:
+        """The nearest rows among `search_k` candidates. There may be fewer than `count`."""
+        first, *others = self.parts
+        asked = (unit.tolist(), count, max(1, search_k // len(self.parts)))
+        pending = [self._thread.submit(forest.nearest, *asked) for forest in others]
+        found = first.nearest(*asked) + [pair for rest in pending for pair in rest.result()]
+        return [row for _, row in sorted(found)[:count]]
+
+
 @dataclass(frozen=True, eq=False)
 class Index:
     model: Model
@@ -112,7 +112,7 @@ class Index:
         return exact.nearest(self.model, query, k, keep_inputs=keep_inputs)
 
     def _is_in_order(self, rows: list[int], query: Query) -> bool:
-        """A damaged file gives rows for nearer than their checked vectors are."""
+        """Whether the checked vectors confirm Annoy's order, as they do not for a damaged file."""
         return bool((np.diff(self.model.unit_vectors(rows) @ query.direction) < 1e-4).all())
 
     def load(self) -> None:
@@ -125,14 +125,6 @@ class Index:
         for forest in forests.parts:
             forest.annoy.load(str(self.folder / forest.file))
         return forests
-
-
-def forest_bytes(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.iterdir() if path.name in FILES)
-
-
-def identity(model: Model) -> Record:
-    return {"fingerprint": model.fingerprint, "words": len(model), "dim": model.dim}
 
 
 def find_index(model: Model) -> Index | None:
@@ -148,3 +140,11 @@ def find_index(model: Model) -> Index | None:
             if whole and identity(model).items() <= record.items():
                 return Index(model, folder, report)
     return None
+
+
+def forest_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.iterdir() if path.name in FILES)
+
+
+def identity(model: Model) -> Record:
+    return {"fingerprint": model.fingerprint, "words": len(model), "dim": model.dim}

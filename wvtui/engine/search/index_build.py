@@ -1,7 +1,6 @@
 """Builds an Annoy index on disk and measures its recall. These are jobs, for a child process."""
 
 import math
-import shutil
 import statistics
 import threading
 import time
@@ -11,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from wvtui.engine.common.display import size
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.common.resources import permitted_cpus
@@ -27,7 +25,7 @@ from wvtui.engine.search.index import (
     forest_bytes,
     identity,
 )
-from wvtui.engine.storage.atomic import building
+from wvtui.engine.storage.atomic import building, require_disk_space
 from wvtui.engine.storage.checksums import write_checksums
 from wvtui.engine.storage.home import own_cache
 from wvtui.engine.storage.records import Record, write_record
@@ -39,8 +37,58 @@ _NARROWEST = 500
 _BLOCK_ROWS = 4096
 _FIRST_LOOK = 40
 
+_ASKED_AMONG = 100_000
+"""Recall is tuned for the words that people search for, which are the frequent ones."""
+_MOST_THREADS = 8
+_OUT_OF_REACH = 4
+"""Where zero rows go. At the origin they would be as near as a word with the cosine 0.5."""
+_NODES_PER_FULL_LEAF = 3
+"""Leaves end up about two thirds full, and each comes with one split."""
 
-class RecallTest:
+
+def build_job(address: Record, trees: int | None, progress: Progress) -> None:
+    model, began = open_address(address), time.monotonic()
+    model.check.everything(progress)
+    trees = trees or int(np.clip(3e10 / (len(model) * (model.dim + 100)), 16, 64))
+    with building(own_cache(CACHE, model.fingerprint), any_copy_serves=True) as folder:
+        forests = _build_forests(model, trees, folder, progress)
+        rows = _sample(model)
+        test, split = _RecallTest(model, rows, progress), max(1, 2 * len(rows) // 3)
+        search_k = test.narrowest_search(forests, max(len(model) // 4, 100_000), slice(split))
+        unseen = slice(min(split, len(rows) - 1), None)
+        units = model.unit_vectors(rows[-15:])
+        scan = _typical_seconds(
+            lambda unit: exact.best_rows(exact.cosines(model, unit), TUNED_K), units
+        )
+        search = _typical_seconds(lambda unit: forests.nearest(unit, TUNED_K, search_k), units)
+        report = IndexReport(
+            trees,
+            search_k,
+            recall=round(float(test.recalls(forests, search_k, unseen).mean()), 4),
+            speedup=round(scan / search, 1),
+            bytes=forest_bytes(folder),
+            seconds=round(time.monotonic() - began, 1),
+        )
+        write_checksums(folder)
+        source = {"snapshot": address["snapshot"]}
+        write_record(folder / RECORD, identity(model) | source | asdict(report), durable=False)
+        progress("saving the index", None)
+
+
+def check_job(progress: Progress) -> float:
+    """Annoy's recall in a search so wide that a sound build of it misses nothing."""
+    vectors = np.random.default_rng(0).standard_normal((1000, 40), np.float32)
+    model = Model("check", WordTable.of(list(map(str, range(1000)))), vectors, row_norms(vectors))
+    forests = Forests(len(model), model.dim)
+    for forest in forests.parts:
+        _fill(forest, model, silent)
+        forest.annoy.build(4, 1)
+    return float(
+        _RecallTest(model, np.arange(20), silent).recalls(forests, 8000, slice(None)).mean()
+    )
+
+
+class _RecallTest:
     """Words to search for, each with the cosine that its true neighbours reach."""
 
     def __init__(self, model: Model, rows: np.ndarray, progress: Progress) -> None:
@@ -91,67 +139,12 @@ class RecallTest:
         return bool(shares.mean() - 3 * shares.std() / math.sqrt(len(shares)) >= WANTED_RECALL)
 
 
-_ASKED_AMONG = 100_000
-"""Recall is tuned for the words that people search for, which are the frequent ones."""
-_MOST_THREADS = 8
-_OUT_OF_REACH = 4
-"""Where zero rows go. At the origin they would be as near as a word with the cosine 0.5."""
-_NODES_PER_FULL_LEAF = 3
-"""Leaves end up about two thirds full, and each comes with one split."""
-
-
-def build_job(address: Record, trees: int | None, progress: Progress) -> None:
-    model, began = open_address(address), time.monotonic()
-    model.check.everything(progress)
-    trees = trees or int(np.clip(3e10 / (len(model) * (model.dim + 100)), 16, 64))
-    with building(own_cache(CACHE, model.fingerprint), any_copy_serves=True) as folder:
-        forests = _build_forests(model, trees, folder, progress)
-        rows = _sample(model)
-        test, split = RecallTest(model, rows, progress), max(1, 2 * len(rows) // 3)
-        search_k = test.narrowest_search(forests, max(len(model) // 4, 100_000), slice(split))
-        unseen = slice(min(split, len(rows) - 1), None)
-        units = model.unit_vectors(rows[-15:])
-        scan = _typical_seconds(
-            lambda unit: exact.best_rows(exact.cosines(model, unit), TUNED_K), units
-        )
-        search = _typical_seconds(lambda unit: forests.nearest(unit, TUNED_K, search_k), units)
-        report = IndexReport(
-            trees,
-            search_k,
-            recall=round(float(test.recalls(forests, search_k, unseen).mean()), 4),
-            speedup=round(scan / search, 1),
-            bytes=forest_bytes(folder),
-            seconds=round(time.monotonic() - began, 1),
-        )
-        write_checksums(folder)
-        source = {"snapshot": address["snapshot"]}
-        write_record(folder / RECORD, identity(model) | source | asdict(report), durable=False)
-        progress("saving the index", None)
-
-
-def check_job(progress: Progress) -> float:
-    """Annoy's recall in a search so wide that a sound build of it misses nothing."""
-    vectors = np.random.default_rng(0).standard_normal((1000, 40), np.float32)
-    model = Model("check", WordTable.of(list(map(str, range(1000)))), vectors, row_norms(vectors))
-    forests = Forests(len(model), model.dim)
-    for forest in forests.parts:
-        _fill(forest, model, silent)
-        forest.annoy.build(4, 1)
-    return float(
-        RecallTest(model, np.arange(20), silent).recalls(forests, 8000, slice(None)).mean()
-    )
-
-
 def _build_forests(model: Model, trees: int, folder: Path, progress: Progress) -> Forests:
     node = 16 + 4 * model.dim
     items = node * len(model)
     branches = node * trees * (4 + _NODES_PER_FULL_LEAF * len(model) // (model.dim + 2))
     # Annoy writes through a mapping, so a full disk would be a crash and not an error.
-    if (free := shutil.disk_usage(folder).free) < (needed := 1.1 * (items + branches)):
-        raise WvtuiError(
-            f"An index of {model.name} needs about {size(needed)}, and the disk has {size(free)} "
-            "free. Free some space, or set WVTUI_HOME to a folder on another disk."
-        )
+    require_disk_space(folder, 1.1 * (items + branches), f"An index of {model.name}")
     forests, threads = Forests(len(model), model.dim), min(permitted_cpus(), _MOST_THREADS, trees)
     paths = [folder / forest.file for forest in forests.parts]
     for forest, path in zip(forests.parts, paths, strict=True):
@@ -164,7 +157,7 @@ def _build_forests(model: Model, trees: int, folder: Path, progress: Progress) -
         builder.start()
         while builder.is_alive():
             grown = (512 * sum(path.stat().st_blocks for path in paths) - items) / branches
-            progress("growing trees", min(max(grown, 0), 0.99))
+            progress("building trees", min(max(grown, 0), 0.99))
             builder.join(0.1)
         if forest.annoy.get_n_trees() != trees:
             raise WvtuiError(f"Annoy could not finish the index of {model.name}. Is the disk full?")

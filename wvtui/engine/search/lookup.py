@@ -19,6 +19,94 @@ _TAG = re.compile(r"(.+)([_|])[A-Z][A-Z_$]{0,11}")
 _PREFIX = re.compile(r"/c/[a-z-]{2,12}/|/?[a-z]{2}/|[▁Ġ]")
 _SAMPLED, _MOST_TAGGED = 200, 100_000
 
+_SUGGESTED_AMONG = 200_000
+
+MAX_LIST_WORDS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    typed: str
+    word: str
+    """The model's key, which may differ from what was typed in letter case, or by a tag."""
+    row: int | None
+    """None for a word that is not in the vocabulary, and has a vector all the same."""
+    vector: np.ndarray
+
+    @property
+    def note(self) -> str | None:
+        if self.row is None:
+            return f"'{self.word}' is not in the vocabulary: its vector comes from subwords."
+        if self.word in (self.typed, self.typed.strip()):
+            return None
+        return f"Used '{self.word}' for '{self.typed}'."
+
+
+@dataclass(frozen=True, eq=False)
+class KnownWords:
+    words: list[str]
+    """The model's keys, each once."""
+    units: np.ndarray
+    missing: list[str]
+    notes: list[str]
+
+
+class UnknownWord(WvtuiError):
+    def __init__(self, model: Model, word: str) -> None:
+        self.word = word
+        self.suggestions = near_spellings(model, word)
+        among = f"the first {model.limit:,} words of " if model.limit else ""
+        hint = f"Did you mean: {', '.join(self.suggestions)}?" if self.suggestions else None
+        parts = (f"'{word}' is not in {among}{model.name}.", hint, model.subword_hint, model.caveat)
+        super().__init__(" ".join(filter(None, parts)))
+
+
+def find_word(model: Model, typed: str) -> Found:
+    row = find_row(model, typed)
+    if row is not None:
+        return Found(typed, model.words[row], row, model.vector(row))
+    model.check.vocabulary()  # damage there would hide the word
+    # The n-grams of a model that was trained in lower case know no capitals.
+    settings = model.about.settings
+    lowered = settings.get("tokenizer") in ("words", "simple") and not settings.get("keep_case")
+    word = fold(spellings_of(typed, is_turkic(model))[0]) if lowered else typed.strip()
+    vector = model.subword_vector(word) if len(word.split()) == 1 else None
+    if vector is None:
+        raise UnknownWord(model, typed)
+    return Found(typed, word, None, vector)
+
+
+def find_row(model: Model, typed: str) -> int | None:
+    """An exact key always wins. Only on a miss do letter case, `new_york` and tags come in."""
+    exact = model.words.row(typed)
+    if exact is not None:
+        return exact
+    for spelling in spellings_of(typed, is_turkic(model)):
+        if rows := model.words.rows_like(spelling):
+            return next((row for row in rows if model.words[row] == spelling), rows[0])
+    return next(iter(tagged_rows(model.words, typed)), None)
+
+
+def known_words(model: Model, words: Iterable[str]) -> KnownWords:
+    distinct = list(dict.fromkeys(words))
+    if len(distinct) > MAX_LIST_WORDS:
+        raise WvtuiError(f"A list takes up to {MAX_LIST_WORDS:,} words, not {len(distinct):,}.")
+    entries = {word: with_direction(model, word) for word in distinct}
+    found = {entry.word: entry for entry in entries.values() if entry}
+    vectors = np.array([entry.vector for entry in found.values()], np.float64)
+    vectors = vectors.reshape(len(found), model.dim)
+    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    missing = [word for word, entry in entries.items() if not entry]
+    return KnownWords(list(found), units, missing, _notes(list(found.values())))
+
+
+def with_direction(model: Model, word: str) -> Found | None:
+    """Like `find_word`, without its search for near spellings, and not for a vector of zeros."""
+    if model.subwords or find_row(model, word) is not None:
+        with suppress(UnknownWord):
+            return found if np.linalg.norm((found := find_word(model, word)).vector) else None
+    return None
+
 
 @dataclass(frozen=True)
 class KeyStyle:
@@ -66,48 +154,6 @@ def _is_tagged(key: str, length: int) -> bool:
     return bool(re.fullmatch(r"[A-Z$]+|WORK_OF_ART", key[length + 1 :]))
 
 
-_SUGGESTED_AMONG = 200_000
-
-
-@dataclass(frozen=True, eq=False)
-class Found:
-    typed: str
-    word: str
-    """The model's key, which may differ from what was typed in letter case, or by a tag."""
-    row: int | None
-    """None for a word that is not in the vocabulary, and has a vector all the same."""
-    vector: np.ndarray
-
-    @property
-    def note(self) -> str | None:
-        if self.row is None:
-            return f"'{self.word}' is not in the vocabulary: its vector comes from subwords."
-        if self.word in (self.typed, self.typed.strip()):
-            return None
-        return f"Used '{self.word}' for '{self.typed}'."
-
-
-class UnknownWord(WvtuiError):
-    def __init__(self, model: Model, word: str) -> None:
-        self.word = word
-        self.suggestions = near_spellings(model, word)
-        among = f"the first {model.limit:,} words of " if model.limit else ""
-        hint = f"Did you mean: {', '.join(self.suggestions)}?" if self.suggestions else None
-        parts = (f"'{word}' is not in {among}{model.name}.", hint, model.subword_hint, model.caveat)
-        super().__init__(" ".join(filter(None, parts)))
-
-
-def find_row(model: Model, typed: str) -> int | None:
-    """An exact key always wins. Only on a miss do letter case, `new_york` and tags come in."""
-    exact = model.words.row(typed)
-    if exact is not None:
-        return exact
-    for spelling in spellings_of(typed, is_turkic(model)):
-        if rows := model.words.rows_like(spelling):
-            return next((row for row in rows if model.words[row] == spelling), rows[0])
-    return next(iter(tagged_rows(model.words, typed)), None)
-
-
 def spellings_of(typed: str, is_turkic: bool) -> list[str]:
     """What to look for, in any letter case. `Irak` is `ırak` first only in a Turkish model."""
     plain = [typed.strip(), "_".join(typed.split())]
@@ -119,21 +165,6 @@ def spellings_of(typed: str, is_turkic: bool) -> list[str]:
 
 def is_turkic(model: Model) -> bool:
     return (model.about.corpus.options or {}).get("language") in TURKIC
-
-
-def find_word(model: Model, typed: str) -> Found:
-    row = find_row(model, typed)
-    if row is not None:
-        return Found(typed, model.words[row], row, model.vector(row))
-    model.check.vocabulary()  # damage there would hide the word
-    # The n-grams of a model that was trained in lower case know no capitals.
-    settings = model.about.settings
-    lowered = settings.get("tokenizer") in ("words", "simple") and not settings.get("keep_case")
-    word = fold(spellings_of(typed, is_turkic(model))[0]) if lowered else typed.strip()
-    vector = model.subword_vector(word) if len(word.split()) == 1 else None
-    if vector is None:
-        raise UnknownWord(model, typed)
-    return Found(typed, word, None, vector)
 
 
 def near_spellings(model: Model, word: str, most: int = 5) -> list[str]:
@@ -156,39 +187,6 @@ def near_spellings(model: Model, word: str, most: int = 5) -> list[str]:
 def _frequent_words(table: WordTable) -> list[str]:
     """Kept, since in the search box every half-typed word is a miss."""
     return list(map(fold, table.between(0, _SUGGESTED_AMONG)))
-
-
-MAX_LIST_WORDS = 2000
-
-
-@dataclass(frozen=True, eq=False)
-class KnownWords:
-    words: list[str]
-    """The model's keys, each once."""
-    units: np.ndarray
-    missing: list[str]
-    notes: list[str]
-
-
-def known_words(model: Model, words: Iterable[str]) -> KnownWords:
-    distinct = list(dict.fromkeys(words))
-    if len(distinct) > MAX_LIST_WORDS:
-        raise WvtuiError(f"A list takes up to {MAX_LIST_WORDS:,} words, not {len(distinct):,}.")
-    entries = {word: with_direction(model, word) for word in distinct}
-    found = {entry.word: entry for entry in entries.values() if entry}
-    vectors = np.array([entry.vector for entry in found.values()], np.float64)
-    vectors = vectors.reshape(len(found), model.dim)
-    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    missing = [word for word, entry in entries.items() if not entry]
-    return KnownWords(list(found), units, missing, _notes(list(found.values())))
-
-
-def with_direction(model: Model, word: str) -> Found | None:
-    """Like `find_word`, without its search for near spellings, and not for a vector of zeros."""
-    if model.subwords or find_row(model, word) is not None:
-        with suppress(UnknownWord):
-            return found if np.linalg.norm((found := find_word(model, word)).vector) else None
-    return None
 
 
 def _notes(found: list[Found]) -> list[str]:

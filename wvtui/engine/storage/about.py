@@ -9,6 +9,8 @@ from typing import Any, Self, get_args, get_origin
 
 from wvtui.engine.storage.records import Record
 
+_STORED_NAMES = {"base": "from"}
+
 
 @dataclass(frozen=True)
 class CorpusInfo:
@@ -120,9 +122,6 @@ class About:
     def has_table(self, name: str) -> bool:
         """Whether training saved an array of this name, such as `context` or `documents`."""
         return self.checkpoint is not None and name in self.checkpoint.tables
-
-
-_STORED_NAMES = {"base": "from"}
 
 
 def _parsed(kind: Any, value: Any) -> Any:

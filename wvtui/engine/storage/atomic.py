@@ -11,15 +11,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
-from filelock import BaseFileLock, Timeout
-
+from wvtui.engine.common.display import size
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.storage.home import make_folder
 from wvtui.engine.storage.permissions import GROUP_BITS, is_open, make_readable
 
+if TYPE_CHECKING:  # filelock imports asyncio, which lookups do without
+    from filelock import BaseFileLock
+
 _PATIENCE_SECONDS = 7 * 24 * 3600
+
+_POLL_SECONDS = 0.1
 
 
 def scratch_beside(path: Path) -> Path:
@@ -29,7 +34,7 @@ def scratch_beside(path: Path) -> Path:
 
 
 def is_abandoned(scratch: Path) -> bool:
-    """Whether the process that was writing there has died. One out of sight gets a week."""
+    """Whether its writer has died. On another host, that is assumed after a week of no change."""
     maker = re.search(r"\.(\w+)-(\d+)-\w+\.partial$", scratch.name)
     if not maker or maker[1] != _process_scope():
         changed = max(path.lstat().st_mtime for path in (scratch, *scratch.rglob("*")))
@@ -45,9 +50,18 @@ def is_abandoned(scratch: Path) -> bool:
 
 @cache
 def _process_scope() -> str:
-    """Stands for the host and the namespace in which a process id has its meaning."""
+    """Identifies the host and the pid namespace, within which a process id is unique."""
     namespace = os.path.realpath("/proc/self/ns/pid").rpartition("/")[2]
     return f"{zlib.crc32(f'{os.uname().nodename} {namespace}'.encode()):08x}"
+
+
+def require_disk_space(path: Path, needed: float, what: str, alternative: str = "") -> None:
+    """Refuse a write that would not fit on the disk of `path`. `what` begins the message."""
+    if needed > (free := shutil.disk_usage(path).free):
+        raise WvtuiError(
+            f"{what} needs about {size(needed)}, and the workspace has {size(free)} free. "
+            f"{alternative or 'Free some space'}, or set WVTUI_HOME to a folder on a larger disk."
+        )
 
 
 def flush_to_disk(path: Path) -> None:
@@ -122,7 +136,7 @@ def building(
 
 
 def remove_folder(folder: Path) -> None:
-    """Take a folder away at once, then delete it. Of a link, only the link goes."""
+    """Hide a folder by an atomic rename, then delete it. A link's target is left alone."""
     if folder.is_symlink():
         folder.unlink()
         return
@@ -132,17 +146,14 @@ def remove_folder(folder: Path) -> None:
     shutil.rmtree(doomed, ignore_errors=True)
 
 
-_POLL_SECONDS = 0.1
-
-
 @contextmanager
-def holding(lock: BaseFileLock, progress: Progress, waiting: str) -> Iterator[None]:
-    """`waiting` is the phase that is reported until the lock is free."""
+def holding(lock: "BaseFileLock", progress: Progress, waiting: str) -> Iterator[None]:
+    """Hold a lock. Until it is free, `progress` gets the phase `waiting`, and may raise."""
     while True:
         try:
             lock.acquire(timeout=_POLL_SECONDS)
             break
-        except Timeout:
+        except TimeoutError:
             progress(waiting, None)
     try:
         yield

@@ -15,6 +15,8 @@ PACKAGE_DATA = Path(__file__).parents[2] / "data"
 
 _NAME = re.compile(r"\w[\w.+=,-]*")
 
+BUNDLED_MODEL = "wiki-mini"
+
 
 def home() -> Path:
     """The workspace that this user writes to."""
@@ -107,9 +109,6 @@ def find_cache(kind: str, key: str) -> Path | None:
     """The cache entry in the first workspace that has it."""
     candidates = (workspace / "cache" / kind / key for workspace in workspaces())
     return next(filter(is_readable, candidates), None)
-
-
-BUNDLED_MODEL = "wiki-mini"
 
 
 def stored_folder(reference: str) -> Path | None:

@@ -1,4 +1,4 @@
-"""Carrying a model on with new text: its settings, its words among the new ones, and its rows."""
+"""Fine-tuning a model on new text: the settings that it keeps, and a warm start from its rows."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -17,7 +17,7 @@ from wvtui.engine.vectors.store import table
 
 _TOKENISING = ("tokenizer", "keep_case", "language", "lemmas")
 BINDING = ("dim", *_TOKENISING, "phrases", "min_n", "max_n", "buckets")
-"""Under other values, the model's rows would stand for something else."""
+"""Fine-tuning cannot change these, since the model's rows would then mean something else."""
 
 _BY_CORPUS = ("epochs", "sample", "lr")
 _RATE_SHARE = 0.2
@@ -46,23 +46,23 @@ def settings_after(base: Model, given: Mapping[str, Any]) -> Settings:
         # The same name may stand for another tokeniser: format 1's `words` is `simple`.
         given = {name: value for name, value in given.items() if name != "tokenizer"}
     for option in Settings.declared():
-        held, asked = own.get(option.name), given.get(option.name)
-        if option.name in BINDING and None not in (held, asked) and held != asked:
+        held, wanted = own.get(option.name), given.get(option.name)
+        if option.name in BINDING and None not in (held, wanted) and held != wanted:
             raise UsageError(
                 f"{base.name} was made with {option.flag} {held}, which --from cannot change."
             )
     values = {"keep_case": keeps_capitals(base)} | own | dict(given)
-    method = Settings.among(values).method
-    if not method.has_loss:
+    asked = Settings.among(values)
+    if not (method := asked.method).can_fine_tune:
         raise UsageError(
-            "SVD factorises all counts at once, so it cannot copy_rows a model on. "
+            f"--algorithm {asked.algorithm} cannot fine-tune a model. "
             "Name both corpora in a new run, or add --algorithm skipgram."
         )
-    gentle = {
+    defaults = {
         "lr": round(method.defaults["lr"] * _RATE_SHARE, 6),
         "epochs": method.defaults.get("epochs", 5),
     }
-    return Settings.among(gentle | values)
+    return Settings.among(defaults | values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,10 +92,11 @@ class WarmStart:
         return cls(base, ordered, counts[order], np.argsort(order)[: len(base)])
 
     def base_table(self, name: str, settings: Settings) -> np.ndarray | None:
-        """One of the model's further tables, if it has it, and by the same method."""
-        own = self.base.about.settings
-        methods = (Settings.among(own), settings)
-        is_alike = len({(one.algorithm, one.method.module_name) for one in methods}) == 1
+        """One of the base's other tables, if the same algorithm and code have trained it."""
+        own = Settings.among(self.base.about.settings)
+        is_alike = (
+            own.algorithm == settings.algorithm and own.method.module is settings.method.module
+        )
         return table(self.base, name) if is_alike and self.base.about.has_table(name) else None
 
     def copy_rows(self, source: np.ndarray | None, target: np.ndarray) -> None:
@@ -106,4 +107,4 @@ class WarmStart:
 
 
 Start = Tables | WarmStart | None
-"""Where training begins: at a checkpoint's tables, at another model's, or at chance."""
+"""Where training begins: at a checkpoint's tables, at another model's, or at random."""

@@ -28,7 +28,7 @@ _EXPLODED_LOSS = 1e6
 
 
 class Fitting:
-    """Every snapshot that it saves is both a model to search and a checkpoint to go on from."""
+    """Every snapshot that it saves is both a model to search and a checkpoint to resume from."""
 
     def __init__(
         self,
@@ -93,14 +93,14 @@ class Fitting:
         return isinstance(self._trainer, SpanTrainer) and copies_tables(self._trainer.backend)
 
     def frozen(self) -> Self:
-        """This moment, for another thread to look at and save while training goes on.
+        """The current state, for another thread to look at and save while training goes on.
 
         It shares the host's copy of the tables, so it is valid until they are next asked for here.
         """
         assert self.can_freeze and isinstance(self._trainer, SpanTrainer)
-        moment = copy.copy(self)
-        moment._trainer = self._trainer.frozen()
-        return moment
+        state = copy.copy(self)
+        state._trainer = self._trainer.frozen()
+        return state
 
     def model(self, name: str) -> Model:
         """The vectors as they are now. Valid until the next `advance`."""
@@ -117,7 +117,7 @@ class Fitting:
     ) -> None:
         """Write a snapshot. If a weight is not finite, the last good one stays current."""
         tables = self._trainer.tables()
-        keep_with_model(self._stream, folder, with_ids="documents" in tables)
+        keep_with_model(self._stream, folder, with_ids=self._settings.method.has_documents)
         with new_snapshot(folder) as snapshot:
             for name, table in tables.items():
                 blocks = map(self._finite, (table[rows] for rows in row_blocks(table)))

@@ -18,12 +18,14 @@ Axes = dict[str, list[Any]]
 
 _TRUTHS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
+_NEEDS = {"phrase_threshold": "--phrases", "keep_case": "--tokenizer words"}
+
 
 @dataclass(frozen=True)
 class Point:
     settings: Settings
     varied: dict[str, Any]
-    """What sets it apart: the varied settings that it has a use for."""
+    """The varied settings that apply to this run."""
 
     @property
     def label(self) -> str:
@@ -37,8 +39,9 @@ def spelled(name: str, value: Any) -> str:
     """`min-count=5`, and just `glove`, where the value speaks for itself."""
     if name in ("algorithm", "objective"):
         return str(value)
-    text = ("no", "yes")[value] if isinstance(value, bool) else str(value)
-    return f"{name.replace('_', '-')}={text.removesuffix('.0' * isinstance(value, float))}"
+    text = ("yes" if value else "no") if isinstance(value, bool) else str(value)
+    text = text.removesuffix(".0") if isinstance(value, float) else text
+    return f"{name.replace('_', '-')}={text}"
 
 
 def parse_axes(texts: Iterable[str]) -> Axes:
@@ -58,7 +61,7 @@ def parse_axes(texts: Iterable[str]) -> Axes:
 
 
 def grid(fixed: Mapping[str, Any], axes: Axes, repeats: int = 1) -> list[Point]:
-    """Every combination once. All come before any is repeated, so half a sweep already ranks."""
+    """Every combination, each once before any repeat, so that half a sweep can be ranked."""
     if repeats > 1 and "seed" in axes:
         raise UsageError("--repeats and --vary seed do the same. Give only one of the two.")
     if (size := repeats * math.prod(map(len, axes.values()))) > MAX_RUNS:
@@ -87,9 +90,6 @@ def refuse_unused(points: Sequence[Point], given: Iterable[str]) -> None:
             need = _NEEDS.get(name) or "another --algorithm or --objective"
             flag = name.replace("_", "-")
             raise UsageError(f"No run of this sweep has a use for --{flag}, which needs {need}.")
-
-
-_NEEDS = {"phrase_threshold": "--phrases", "keep_case": "--tokenizer words"}
 
 
 def _matters(settings: Settings, name: str) -> bool:

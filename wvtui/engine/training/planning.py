@@ -53,7 +53,7 @@ def placed(
     plan: Plan, rank_info: RankInfo, cpu_seconds: float | None = None
 ) -> tuple[Plan, Placement]:
     """The plan with `auto` decided, and its device, checked. On a GPU, this imports torch."""
-    copies = 1 if rank_info.ranks == 1 else 2  # a replica also keeps what all last agreed on
+    copies = 1 if rank_info.ranks == 1 else 2  # a replica also keeps the last merged tables
     placement = place(
         plan.settings, copies * (plan.memory - _PROCESS_BYTES), rank_info, cpu_seconds
     )

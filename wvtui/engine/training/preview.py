@@ -1,4 +1,4 @@
-"""What word2vec would make of a typed sentence, drawn by the very rules that training follows."""
+"""What word2vec would make of a typed sentence, sampled by the same rules as in training."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -54,13 +54,13 @@ class Preview:
 
 
 class Previewer:
-    """Takes time in proportion to the vocabulary to make, and next to none to ask."""
+    """Building one takes time in proportion to the vocabulary. Each preview is then quick."""
 
     def __init__(self, stream: Stream, settings: Settings) -> None:
         self.settings = settings = settings.resolved(stream.tokens)
         if not settings.applies("sample"):
             raise WvtuiError(
-                f"{settings.algorithm} counts all pairs at once and draws nothing. "
+                f"{settings.algorithm} counts all pairs at once and samples nothing. "
                 "Choose skipgram to see a sentence's pairs."
             )
         self._stream, self._tokenize = stream, stream_tokenizer(stream)

@@ -1,4 +1,4 @@
-"""What word2vec leaves to chance: the tokens kept, each window's reach, and the negatives.
+"""word2vec's random choices: subsampling, each window's reach, and negative sampling.
 
 Every draw is a hash of (key, position), so all back ends see the same examples, however they
 split the work, and a resume needs no generator state. With draw = mix(key + position · STRIDE):
@@ -34,9 +34,9 @@ class Sampling:
     window: int
     negative: int
     keep: np.ndarray
-    """Each word's chance to stay, out of ALWAYS. One more entry, 0, serves all rarer words."""
+    """Each word's keep probability, out of ALWAYS. A last entry, 0, serves all rarer words."""
     alias: np.ndarray
-    """A row per slot: the chance of its own word, out of 2³², and the word to take otherwise."""
+    """A row per slot: the probability of its own word, out of 2³², and the alias for the rest."""
 
     @classmethod
     def of(cls, counts: np.ndarray, *, window: int, negative: int, sample: float) -> Self:
@@ -62,10 +62,10 @@ def alias_table(probabilities: np.ndarray) -> np.ndarray:
     small, large = np.flatnonzero(scaled < 1).tolist(), np.flatnonzero(scaled >= 1).tolist()
     shares, aliases = scaled.tolist(), list(range(len(probabilities)))
     while small and large:
-        needy, donor = small.pop(), large[-1]
-        aliases[needy] = donor
-        shares[donor] -= 1 - shares[needy]
-        if shares[donor] < 1:
+        small_slot, large_slot = small.pop(), large[-1]
+        aliases[small_slot] = large_slot
+        shares[large_slot] -= 1 - shares[small_slot]
+        if shares[large_slot] < 1:
             small.append(large.pop())
     thresholds = np.clip(np.array(shares) * 2**32, 0, 2**32 - 1)
     return np.column_stack((thresholds, aliases)).astype(np.uint32)

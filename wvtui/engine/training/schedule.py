@@ -38,7 +38,7 @@ class Spans:
 class Schedule:
     """Every epoch visits each span once, in an order of its own.
 
-    Shuffling keeps the end of a sorted corpus (by author, by year) from having the last word.
+    Shuffling keeps the end of a sorted corpus (by author, by year) from dominating the vectors.
     """
 
     length: int

@@ -16,7 +16,7 @@ from wvtui.engine.training.algorithms import ALGORITHMS, PARTICULAR_SETTINGS, Al
 from wvtui.engine.vectors.model import Model
 
 MACHINE_SETTINGS = ("threads", "device", "memory")
-"""These say where a run trains, not what. They may change on a resume, and are no recipe."""
+"""These say where a run trains, not what it learns, so they may change on a resume."""
 
 _AMPLE_TOKENS, _MOST_REPEATS = 6_000_000, 10
 """A smaller corpus gets more epochs in proportion, up to a point."""
@@ -69,7 +69,7 @@ class Settings(TextOptions):
     sample: float | None = option(
         float,
         None,
-        "Thin out words above this share of the text; 0 keeps all. "
+        "Subsample words above this share of the text; 0 keeps all. "
         "Default: 0.0001, and more for a tiny corpus.",
         minimum=0,
         maximum=1,
@@ -143,7 +143,7 @@ class Settings(TextOptions):
         """A setting that was asked for, and would be ignored, is a mistake."""
         unused = [o.flag for o in self.declared() if o.name in given and not self.applies(o.name)]
         if unused:
-            variant = f" --objective {self.objective}" * self.applies("objective")
+            variant = f" --objective {self.objective}" if self.applies("objective") else ""
             raise UsageError(
                 f"--algorithm {self.algorithm}{variant} has no use for {', '.join(unused)}."
             )

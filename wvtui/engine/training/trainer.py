@@ -25,7 +25,7 @@ class LossSum:
 
 
 class Trainer(Protocol):
-    """A run is a fixed row of steps, so its tables and a step's number are a whole checkpoint."""
+    """A run is a fixed sequence of steps, so its tables and a step number are a checkpoint."""
 
     @property
     def steps(self) -> int: ...
@@ -39,7 +39,7 @@ class Trainer(Protocol):
         """The part of the model's description that explains its tables: side and subwords."""
 
     def advance(self, first: int, last: int) -> LossSum:
-        """Take the steps from `first` up to, and without, `last`."""
+        """Take the steps in `range(first, last)`."""
 
     def learning_rate(self, step: int) -> float: ...
 
@@ -56,8 +56,12 @@ class Backend(Protocol):
     def tables(self) -> Tables: ...
 
 
+def cpu_label(threads: int) -> str:
+    return "cpu, 1 thread" if threads == 1 else f"cpu, {threads} threads"
+
+
 def copies_tables(backend: Backend) -> bool:
-    """A device's back end says so: its `tables` lie on the host, and training leaves them alone."""
+    """Whether `tables` gives a copy on the host, which further training does not change."""
     return getattr(backend, "copies_tables", False)
 
 

@@ -1,4 +1,4 @@
-"""How often training writes each row. Whatever takes many steps at once must spare the hottest."""
+"""How often training updates each row. Parallel back ends damp or copy the most frequent ones."""
 
 import numpy as np
 

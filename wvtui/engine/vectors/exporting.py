@@ -50,4 +50,4 @@ def _remarks(alignment: Alignment) -> list[str]:
         f"whose median cosine distance is {median:.3f}."
     )
     loss = f"{source.dim} dimensions were projected onto {target.dim}, which changes similarities."
-    return list(filter(None, [fit, loss * (target.dim < source.dim), alignment.caveat]))
+    return list(filter(None, [fit, loss if target.dim < source.dim else None, alignment.caveat]))

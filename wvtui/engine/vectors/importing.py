@@ -30,6 +30,17 @@ from wvtui.engine.vectors.model import row_norms
 from wvtui.engine.vectors.reader import Rows, VectorReader
 from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
 
+_EXAMPLES = 3
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_BLANK = re.compile(r"[\s\x00-\x1f]|^$")
+_FINDINGS = {
+    "duplicates": "duplicate key(s) left out, since the first vector wins",
+    "keys_with_blanks": "key(s) are empty, or hold blanks or control characters",
+    "keys_not_utf8": "key(s) are not UTF-8, and keep their bytes (if they should be text, "
+    "name their --encoding)",
+    "zero_rows": "vector(s) are all zeros, and will never be a neighbour",
+}
+
 
 def convert(
     file: str,
@@ -85,7 +96,7 @@ def _recoded(blocks: Iterator[Rows], encoding: str | None) -> Iterator[Rows]:
     """Keys in the given encoding, once one has shown that they are not UTF-8."""
     is_foreign = False
     for rows in blocks:
-        is_foreign = is_foreign or bool(encoding and STRAY_BYTE.search("".join(rows.words)))
+        is_foreign = is_foreign or bool(encoding and _STRAY_BYTE.search("".join(rows.words)))
         if is_foreign and encoding:
             words = [to_bytes(word).decode(encoding, "replace") for word in rows.words]
             rows = replace(rows, words=words)
@@ -93,7 +104,7 @@ def _recoded(blocks: Iterator[Rows], encoding: str | None) -> Iterator[Rows]:
 
 
 def _store(reader: VectorReader, blocks: Iterator[Rows]) -> None:
-    validator = Validator(reader.source, reader.limit)
+    validator = _Validator(reader.source, reader.limit)
     kept = validator.passed(map(reader.counted, _recoded(blocks, reader.encoding)))
     if (first := next(kept, None)) is None:
         raise WvtuiError(f"{reader.source} holds no vectors.")
@@ -108,19 +119,9 @@ def _store(reader: VectorReader, blocks: Iterator[Rows]) -> None:
     describe(reader.snapshot, WordTable.of(validator.words), validator.counts(), about)
 
 
-_EXAMPLES = 3
-STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_BLANK = re.compile(r"[\s\x00-\x1f]|^$")
-_FINDINGS = {
-    "duplicates": "duplicate key(s) left out, since the first vector wins",
-    "keys_with_blanks": "key(s) are empty, or hold blanks or control characters",
-    "keys_not_utf8": "key(s) are not UTF-8, and keep their bytes (if they should be text, "
-    "name their --encoding)",
-    "zero_rows": "vector(s) are all zeros, and will never be a neighbour",
-}
+class _Validator:
+    """Checks every import, whatever its format: duplicates, odd keys, zeros and broken numbers."""
 
-
-class Validator:
     def __init__(self, source: Source, limit: int | None) -> None:
         self.words: list[str] = []
         self._source, self._limit = source, limit or MAX_WORDS + 1
@@ -186,7 +187,7 @@ class Validator:
         self._note("zero_rows", [words[row] for row in np.flatnonzero(norms == 0)])
         odd = [word for word in words if not word.isprintable() or " " in word or not word]
         self._note("keys_with_blanks", list(filter(_BLANK.search, odd)))
-        self._note("keys_not_utf8", list(filter(STRAY_BYTE.search, odd)))
+        self._note("keys_not_utf8", list(filter(_STRAY_BYTE.search, odd)))
 
     def _note(self, kind: str, words: list[str]) -> None:
         self._met[kind] += len(words)

@@ -18,6 +18,11 @@ from wvtui.engine.vectors.subwords import Subwords
 
 _BLOCK_VALUES = 1 << 19
 
+RowIndex = np.ndarray | list[int] | slice
+
+_CASE_SAMPLE_WORDS = 5_000
+"""Enough of a model's first words to see whether it keeps capitals."""
+
 
 class Side(StrEnum):
     """Training learns two vectors for each word: as the centre, and as another word's context."""
@@ -25,9 +30,6 @@ class Side(StrEnum):
     WORD = "word"
     CONTEXT = "context"
     MEAN = "mean"
-
-
-RowIndex = np.ndarray | list[int] | slice
 
 
 class Checks:
@@ -85,7 +87,7 @@ class Model:
 
     @property
     def fingerprint(self) -> str:
-        """Names these very vectors: every snapshot that is written gets a new one."""
+        """Identifies these vectors: every snapshot that is written gets a new one."""
         assert self.about.fingerprint, "only a stored model has a fingerprint"
         parts = (self.about.fingerprint, self.other_side, self.limit)
         return "-".join(str(part) for part in parts if part)
@@ -103,7 +105,7 @@ class Model:
 
     @property
     def notices(self) -> list[str]:
-        """What the import met, such as duplicates."""
+        """What the import found, such as duplicates."""
         return list(self.about.notices or [])
 
     @property
@@ -113,7 +115,7 @@ class Model:
 
     @property
     def caveat(self) -> str | None:
-        """What every answer from an unfinished run has to say."""
+        """The warning that goes with every answer from an unfinished run."""
         if self.progress >= 1:
             return None
         return f"{self.name} is unfinished: this is its snapshot at {int(self.progress * 100)}%."
@@ -172,13 +174,9 @@ def row_norms(vectors: np.ndarray) -> np.ndarray:
     return norms
 
 
-_TELLING_WORDS = 5_000
-"""Enough of a model's first words to see whether it keeps capitals."""
-
-
 def keeps_capitals(model: Model) -> bool:
-    """A stray `<UNK>` does not count."""
-    words = model.words.between(0, _TELLING_WORDS)
+    """Whether the vocabulary is case-sensitive. A stray `<UNK>` does not count."""
+    words = model.words.between(0, _CASE_SAMPLE_WORDS)
     return sum(word != word.lower() for word in words) > len(words) / 100
 
 

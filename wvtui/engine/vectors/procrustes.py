@@ -27,6 +27,8 @@ _ANCHORS = 10_000
 _ANCHORS_PER_DIM = 5
 """With fewer, a rotation can fit a good part of any difference."""
 
+_BLOCK_WORDS = 50_000
+
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
@@ -35,7 +37,7 @@ class Alignment:
     rows: np.ndarray
     """The shared words' rows in the source and in the target, the most frequent first."""
     anchors: int
-    """So many of them were fitted."""
+    """How many of the first shared words the rotation was fitted on."""
     rotation: np.ndarray
     """Source × target dimensions. It keeps all cosines, unless the target has fewer."""
 
@@ -50,7 +52,7 @@ class Alignment:
         return found
 
     def between(self, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-        """Of unit vectors. The smaller space counts as lying within the larger, either way."""
+        """Of unit vectors. If the dimensions differ, the smaller vectors are padded with zeros."""
         distances: np.ndarray = np.clip(1 - ((ours @ self.rotation) * theirs).sum(axis=-1), 0, 2)
         return distances
 
@@ -66,7 +68,7 @@ class Alignment:
 
 
 def align(source: Model, target: Model, rows: np.ndarray, progress: Progress = silent) -> Alignment:
-    """`rows` are the two models' `shared_rows`. Frequent words anchor, as they are the surest."""
+    """`rows` are the two models' `shared_rows`. The most frequent of them are the anchors."""
     widest = max(source, target, key=lambda model: model.dim)
     if widest.dim > MAX_ALIGNED_DIM:
         raise WvtuiError(
@@ -91,7 +93,7 @@ def rotated(
     `whole` takes its subwords and context vectors along.
     """
 
-    def turned(table: np.ndarray, name: str) -> np.ndarray:
+    def rotated_table(table: np.ndarray, name: str) -> np.ndarray:
         with ArrayWriter(scratch / f"{name}.npy", np.float32, (alignment.target.dim,)) as writer:
             for rows in _blocks(len(table), alignment.source, alignment.target):
                 progress(f"rotating {name}", rows.start / len(table))
@@ -99,11 +101,11 @@ def rotated(
         return map_array(scratch / f"{name}.npy")
 
     model, subwords = alignment.source, None
-    vectors = turned(model.vectors, "vectors")
+    vectors = rotated_table(model.vectors, "vectors")
     if whole and model.subwords:
-        subwords = replace(model.subwords, table=turned(model.subwords.table, "subwords"))
+        subwords = replace(model.subwords, table=rotated_table(model.subwords.table, "subwords"))
     if whole and model.side == Side.WORD and Side.CONTEXT in sides_of(model):
-        turned(with_side(model, Side.CONTEXT).vectors, Side.CONTEXT)
+        rotated_table(with_side(model, Side.CONTEXT).vectors, Side.CONTEXT)
     norms = row_norms(vectors)
     return replace(
         model, vectors=vectors, norms=norms, subwords=subwords, folder=scratch, check=Checks()
@@ -112,9 +114,6 @@ def rotated(
 
 def _blocks(rows: int, *models: Model) -> list[slice]:
     return list(row_blocks(np.broadcast_to(0, (rows, max(model.dim for model in models)))))
-
-
-_BLOCK_WORDS = 50_000
 
 
 def shared_rows(models: Sequence[Model], progress: Progress = silent) -> np.ndarray:
@@ -148,7 +147,7 @@ def shared_rows(models: Sequence[Model], progress: Progress = silent) -> np.ndar
 
 
 def rarities(models: Sequence[Model], rows: np.ndarray) -> np.ndarray:
-    """How little the models have seen of each word, given its row in each.
+    """How rare each word is in all the models together, given its row in each.
 
     A vector's variance falls as 1 / count. By Zipf's law that is as the rank, which has to serve
     where a model has no counts.

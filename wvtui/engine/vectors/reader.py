@@ -1,13 +1,11 @@
-"""What a format's reader is given, and what it gives back."""
+"""The state of one import, which a format's `read` is given, and the rows that it yields."""
 
-import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from wvtui.engine.common.display import size
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.limits import MAX_DIM, MAX_WORDS
 from wvtui.engine.common.progress import Progress
@@ -15,6 +13,7 @@ from wvtui.engine.io.compression import read_intact
 from wvtui.engine.io.sources import Opened, Source
 from wvtui.engine.storage.about import SubwordInfo
 from wvtui.engine.storage.arrays import ArrayWriter
+from wvtui.engine.storage.atomic import require_disk_space
 from wvtui.engine.vectors.store import open_subwords
 from wvtui.engine.vectors.subwords import Ngrams, Subwords
 
@@ -74,7 +73,7 @@ class VectorReader:
         return rows
 
     def expect(self, words: int, dim: int, *, other_rows: int = 0) -> None:
-        """Refuse a header's promise before any work is done, if it cannot be kept here."""
+        """Note the size that a header states, and refuse one beyond the limits or the disk."""
         self.promised = words
         needed = (min(words, self.limit or words) + other_rows) * dim * 4
         promise = f"{self.source} promises {words:,} words of {dim:,} dimensions"
@@ -83,11 +82,7 @@ class VectorReader:
                 f"{promise}. wvtui takes up to {MAX_WORDS:,} words of 1 to {MAX_DIM:,} dimensions. "
                 "Check that the file is not damaged."
             )
-        if needed > (free := shutil.disk_usage(self.snapshot).free):
-            raise WvtuiError(
-                f"{promise}, which need {size(needed)}; the workspace has {size(free)} free. "
-                "Take fewer with --limit, or set WVTUI_HOME to a folder on a larger disk."
-            )
+        require_disk_space(self.snapshot, needed, f"{promise}, which", "Take fewer with --limit")
 
     def miscounted(self, promised: int, found: int, what: str = "words") -> WvtuiError:
         remedy = "It may be cut off: copy it again" if found < promised else "Correct the header"

@@ -50,7 +50,7 @@ def open_store(
 
 
 def open_address(address: Record) -> Model:
-    """The very vectors of `Model.address`, even if a later snapshot has become current."""
+    """The vectors of `Model.address`, even if a later snapshot has become current."""
     try:
         model = _open_snapshot(Path(address["snapshot"]), address["name"])
         return with_side(model.head(address["limit"]), address["side"])
@@ -66,7 +66,7 @@ def refreshed(model: Model) -> Model:
 
 
 def _open_snapshot(snapshot: Path, name: str) -> Model:
-    about = read_about(snapshot)
+    about = _read_about(snapshot)
     words = WordTable.open(snapshot)
     vectors, norms = map_array(snapshot / "vectors.npy"), map_array(snapshot / "norms.npy")
     counts = map_array(snapshot / "counts.npy") if about.has_counts else None
@@ -82,7 +82,7 @@ def _open_snapshot(snapshot: Path, name: str) -> Model:
     return Model(name, words, vectors, norms, counts, about, snapshot, subwords, check=check)
 
 
-def read_about(snapshot: Path) -> About:
+def _read_about(snapshot: Path) -> About:
     with expecting_fields(path := snapshot / "model.json"):
         about = About.from_record(read_record(path))
         # The fingerprint names a folder in the cache.
@@ -165,6 +165,7 @@ def as_trained(model: Model) -> Model:
 
 
 def table(model: Model, name: str) -> np.ndarray:
+    """An array that training saved beside the vectors, such as the output layer, checked."""
     assert model.folder
     model.check.table(name, array := map_array(model.folder / f"{name}.npy"))
     return array

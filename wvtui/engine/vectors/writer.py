@@ -1,4 +1,4 @@
-"""What a format's writer is given."""
+"""The state of one export, which a format's writing function is given."""
 
 import re
 import zipfile
@@ -16,21 +16,6 @@ from wvtui.engine.common.progress import Progress
 from wvtui.engine.io.compression import SUFFIXES, compressing
 from wvtui.engine.storage.atomic import replacing
 from wvtui.engine.vectors.model import Model, row_blocks
-
-
-def decimal_rows(vectors: np.ndarray, separator: bytes) -> list[bytes]:
-    """Nine digits always name a float32, but 0.418 should not come out as 0.418000013."""
-    exact = vectors.astype(np.float64)
-    shortest = exact.copy()
-    with np.errstate(all="ignore"):  # zeros give NaN here, and so stay as they are
-        magnitude = np.floor(np.log10(np.abs(exact)))
-        for digits in (8, 7, 6):
-            scale = 10.0 ** (digits - 1 - magnitude)
-            rounded = np.rint(exact * scale) / scale
-            np.copyto(shortest, rounded, where=rounded.astype(np.float32) == vectors)
-    pattern = separator.join([b"%.9g"] * vectors.shape[1])
-    return [pattern % tuple(row) for row in shortest.tolist()]
-
 
 SEPARATORS = re.compile(r"[ \t\n\r\v\f\0]|\A\Z")
 """What ends a key for word2vec, GloVe and fastText; and the empty key."""
@@ -52,7 +37,7 @@ class VectorWriter:
 
     @property
     def name(self) -> str:
-        """That of the file as it is before packing."""
+        """The file's name without the suffix of a compression."""
         return self.path.stem if self.path.suffix.lower() in (*SUFFIXES, ".zip") else self.path.name
 
     @contextmanager
@@ -112,3 +97,17 @@ def require_free(path: Path, *, replace: bool) -> None:
         raise WvtuiError(f"{path} is a folder or a device. Name a file to write.")
     if path.exists() and not replace:
         raise WvtuiError(f"{path} exists already. Choose another name, or replace it with --force.")
+
+
+def decimal_rows(vectors: np.ndarray, separator: bytes) -> list[bytes]:
+    """Nine digits always name a float32, but 0.418 should not come out as 0.418000013."""
+    exact = vectors.astype(np.float64)
+    shortest = exact.copy()
+    with np.errstate(all="ignore"):  # zeros give NaN here, and so stay as they are
+        magnitude = np.floor(np.log10(np.abs(exact)))
+        for digits in (8, 7, 6):
+            scale = 10.0 ** (digits - 1 - magnitude)
+            rounded = np.rint(exact * scale) / scale
+            np.copyto(shortest, rounded, where=rounded.astype(np.float32) == vectors)
+    pattern = separator.join([b"%.9g"] * vectors.shape[1])
+    return [pattern % tuple(row) for row in shortest.tolist()]

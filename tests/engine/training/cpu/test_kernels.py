@@ -16,11 +16,11 @@ from wvtui.engine.training.algorithms import fasttext as fasttext_reference
 from wvtui.engine.training.algorithms import glove as glove_reference
 from wvtui.engine.training.algorithms import word2vec as reference
 from wvtui.engine.training.cooccurrence.cache import prepare_pairs
-from wvtui.engine.training.cpu.backend import CpuBackend, hot_ranges
 from wvtui.engine.training.cpu.fasttext import FastTextBackend
 from wvtui.engine.training.cpu.glove import GloveBackend
 from wvtui.engine.training.cpu.hogwild import Hogwild
-from wvtui.engine.training.cpu.thinning import Subsampler
+from wvtui.engine.training.cpu.subsampling import Subsampler
+from wvtui.engine.training.cpu.word2vec import CpuBackend, hot_ranges
 from wvtui.engine.training.huffman import path_to_root
 from wvtui.engine.training.trainer import LossSum
 

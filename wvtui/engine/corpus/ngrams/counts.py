@@ -29,6 +29,17 @@ from wvtui.engine.storage.records import read_record, write_record
 
 MAX_ORDER = 5
 
+CACHE = "ngrams"
+
+_OCCURRENCES, _CONTINUATIONS = "occurrences", "continuations"
+"""How often an n-gram occurs, and after how many different symbols."""
+
+BLOCK = 1 << 18
+
+_BYTES_PER_TOKEN, _PROCESS_BYTES = 24, 60_000_000
+_MOST_TOKENS = 2**32 - 2
+_USUAL_DISCOUNT = 0.75
+
 
 @dataclass(frozen=True)
 class NgramOptions(Options):
@@ -57,12 +68,6 @@ class NgramOptions(Options):
     )
 
 
-CACHE = "ngrams"
-
-OCCURRENCES, CONTINUATIONS = "occurrences", "continuations"
-"""How often an n-gram occurs, and after how many different symbols."""
-
-
 @dataclass(frozen=True, eq=False)
 class Level:
     """The n-grams of one length."""
@@ -73,14 +78,31 @@ class Level:
     discount: float
 
 
-def cache_key(stream: Stream, words: int, order: int) -> str:
-    return digest(stream.key, words, order)
+def prepare_counts(stream: Stream, options: NgramOptions, progress: Progress = silent) -> Path:
+    """The folder of the cached counts, which are made first if need be."""
+    if cached := find_counts(stream, options):
+        return cached
+    words = stream.words_kept(options.min_count)
+    _refuse_impossible(stream, words, options)
+    target = own_cache(CACHE, _cache_key(stream, words, options.order))
+    with building(target, any_copy_serves=True) as folder:
+        counter = _NgramCounter(stream.ids, words)
+        for length in range(1, options.order + 1):
+            progress(f"counting {length}-grams", (length - 1) / options.order)
+            counter.write_level(folder, length)
+        del counter
+        totals = (*folder.glob(f"{_OCCURRENCES}-*"), *folder.glob(f"{_CONTINUATIONS}-*"))
+        discounts = {path.stem: _discount(map_array(path)) for path in sorted(totals)}
+        about = {"stream": stream.key, "words": words, "order": options.order}
+        write_record(folder / "ngrams.json", about | {"discounts": discounts})
+        write_checksums(folder)
+    return target
 
 
 def find_counts(stream: Stream, options: NgramOptions) -> Path | None:
     """The cached counts. Those of a higher order serve too."""
     words = stream.words_kept(options.min_count)
-    keys = (cache_key(stream, words, order) for order in range(options.order, MAX_ORDER + 1))
+    keys = (_cache_key(stream, words, order) for order in range(options.order, MAX_ORDER + 1))
     folders = filter(None, (find_cache(CACHE, key) for key in keys))
     return next(filter(is_intact, folders), None)
 
@@ -90,16 +112,22 @@ def open_levels(folder: Path, options: NgramOptions) -> list[Level]:
     discounts, levels = read_record(folder / "ngrams.json")["discounts"], []
     for length in range(1, options.order + 1):
         is_plain = length == options.order or options.smoothing == "mle"
-        name = f"{OCCURRENCES if is_plain else CONTINUATIONS}-{length}"
+        name = f"{_OCCURRENCES if is_plain else _CONTINUATIONS}-{length}"
         keys, totals = map_array(folder / f"keys-{length}.npy"), map_array(folder / f"{name}.npy")
         levels.append(Level(keys, totals, options.discount or discounts[name]))
     return levels
 
 
-BLOCK = 1 << 18
+def memory_needed(stream: Stream) -> int:
+    """The bytes that counting takes, whatever the order. Using the counts takes next to none."""
+    return _PROCESS_BYTES + _BYTES_PER_TOKEN * len(stream.ids)
 
 
-class NgramCounter:
+def _cache_key(stream: Stream, words: int, order: int) -> str:
+    return digest(stream.key, words, order)
+
+
+class _NgramCounter:
     """Holds the n-gram that ends at each token, sorted: where it starts, and its number."""
 
     def __init__(self, ids: np.ndarray, words: int) -> None:
@@ -117,7 +145,7 @@ class NgramCounter:
         continuations = np.zeros(self._distinct + 1, np.uint32)
         with (
             ArrayWriter(folder / f"keys-{length}.npy", np.uint64) as distinct,
-            ArrayWriter(folder / f"{OCCURRENCES}-{length}.npy", np.uint32) as occurrences,
+            ArrayWriter(folder / f"{_OCCURRENCES}-{length}.npy", np.uint32) as occurrences,
         ):
             for part in blocks(len(keys)):
                 is_new = np.diff(keys[part], prepend=keys[part.start - 1]) != 0
@@ -130,7 +158,7 @@ class NgramCounter:
             occurrences.append(np.array([len(keys)]))
         self._distinct = distinct.rows
         np.cumsum(continuations, dtype=np.uint32, out=continuations)
-        save_array(folder / f"{CONTINUATIONS}-{length - 1}.npy", continuations)
+        save_array(folder / f"{_CONTINUATIONS}-{length - 1}.npy", continuations)
 
     def _write_unigrams(self, folder: Path, keys: np.ndarray) -> None:
         """Every symbol has a number, even the unknown word of a corpus that has none."""
@@ -138,7 +166,7 @@ class NgramCounter:
         symbols = np.arange(self._distinct + 1)
         bounds = pair_keys(symbols, np.zeros_like(symbols))
         save_array(folder / "keys-1.npy", bounds[:-1])
-        save_array(folder / f"{OCCURRENCES}-1.npy", keys.searchsorted(bounds).astype(np.uint32))
+        save_array(folder / f"{_OCCURRENCES}-1.npy", keys.searchsorted(bounds).astype(np.uint32))
         for part in blocks(len(keys)):
             self._numbers[part] = first_of(keys[part])
 
@@ -164,37 +192,6 @@ class NgramCounter:
 
 def blocks(length: int) -> list[slice]:
     return [slice(start, min(start + BLOCK, length)) for start in range(0, length, BLOCK)]
-
-
-_BYTES_PER_TOKEN, _PROCESS_BYTES = 24, 60_000_000
-_MOST_TOKENS = 2**32 - 2
-_USUAL_DISCOUNT = 0.75
-
-
-def memory_needed(stream: Stream) -> int:
-    """The bytes that counting takes, whatever the order. Using the counts takes next to none."""
-    return _PROCESS_BYTES + _BYTES_PER_TOKEN * len(stream.ids)
-
-
-def prepare_counts(stream: Stream, options: NgramOptions, progress: Progress = silent) -> Path:
-    """The folder of the cached counts, which are made first if need be."""
-    if cached := find_counts(stream, options):
-        return cached
-    words = stream.words_kept(options.min_count)
-    _refuse_impossible(stream, words, options)
-    target = own_cache(CACHE, cache_key(stream, words, options.order))
-    with building(target, any_copy_serves=True) as folder:
-        counter = NgramCounter(stream.ids, words)
-        for length in range(1, options.order + 1):
-            progress(f"counting {length}-grams", (length - 1) / options.order)
-            counter.write_level(folder, length)
-        del counter
-        totals = (*folder.glob(f"{OCCURRENCES}-*"), *folder.glob(f"{CONTINUATIONS}-*"))
-        discounts = {path.stem: _discount(map_array(path)) for path in sorted(totals)}
-        about = {"stream": stream.key, "words": words, "order": options.order}
-        write_record(folder / "ngrams.json", about | {"discounts": discounts})
-        write_checksums(folder)
-    return target
 
 
 def _refuse_impossible(stream: Stream, words: int, options: NgramOptions) -> None:

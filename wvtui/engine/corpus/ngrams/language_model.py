@@ -32,6 +32,56 @@ from wvtui.engine.corpus.stream import Stream, open_stream
 from wvtui.engine.corpus.tokenizer import refuse_long, stream_tokenizer
 from wvtui.engine.jobs.child import run_job
 
+END = "</s>"
+"""How the end of a line is shown among the suggestions."""
+
+BLOCK = 1 << 16
+
+
+@dataclass(frozen=True)
+class WordScore:
+    word: str
+    probability: float
+    known: bool
+    """If not, the probability is that of any unknown word."""
+    order: int
+    """The length of the longest n-gram that ends here and occurs in the corpus."""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    word: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Scored:
+    words: list[WordScore]
+    log_probability: float
+    """Natural logarithm, of the words at the start of a line; −inf if one is impossible."""
+    end_probability: float
+    """That the line ends after them."""
+    next: list[Suggestion]
+    completions: list[Suggestion]
+    """Longer words in the place of the last one, if nothing was typed behind it."""
+    half_typed: str | None
+    """A last word that only begins known words. It is not scored, and `next` completes it."""
+
+
+@dataclass(frozen=True)
+class Perplexity:
+    perplexity: float
+    """exp of the mean −ln P; infinite if any token is impossible."""
+    known_perplexity: float
+    """The same without the unknown words."""
+    tokens: int
+    """The words, and the end of each line."""
+    unknown: int
+    impossible: int
+    """Tokens with probability 0, as maximum likelihood gives to every unseen n-gram."""
+    notices: list[str]
+    """What was met in reading the text."""
+
 
 class LanguageModel:
     def __init__(self, stream: Stream, options: NgramOptions, folder: Path) -> None:
@@ -101,48 +151,13 @@ class LanguageModel:
         return np.where(total > 0, mass / np.maximum(total, 1), lower)
 
 
-def _narrow(
-    level: Level, symbols: np.ndarray, low: np.ndarray, high: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """From a range of shorter n-grams to that of the n-grams with these symbols in front."""
-    return (
-        level.keys.searchsorted(pair_keys(symbols, low)),
-        level.keys.searchsorted(pair_keys(symbols, high)),
+def open_ngrams(
+    stream: Stream, options: NgramOptions, progress: Progress = silent
+) -> LanguageModel:
+    folder = find_counts(stream, options) or run_job(
+        f"{__name__}:counting_job", progress, stream=str(stream.folder), options=options.values()
     )
-
-
-END = "</s>"
-"""How the end of a line is shown among the suggestions."""
-
-
-@dataclass(frozen=True)
-class WordScore:
-    word: str
-    probability: float
-    known: bool
-    """If not, the probability is that of any unknown word."""
-    order: int
-    """The length of the longest n-gram that ends here and occurs in the corpus."""
-
-
-@dataclass(frozen=True)
-class Suggestion:
-    word: str
-    probability: float
-
-
-@dataclass(frozen=True)
-class Scored:
-    words: list[WordScore]
-    log_probability: float
-    """Natural logarithm, of the words at the start of a line; −inf if one is impossible."""
-    end_probability: float
-    """That the line ends after them."""
-    next: list[Suggestion]
-    completions: list[Suggestion]
-    """Longer words in the place of the last one, if nothing was typed behind it."""
-    half_typed: str | None
-    """A last word that only begins known words. It is not scored, and `next` completes it."""
+    return LanguageModel(stream, options, Path(folder))
 
 
 def score_text(model: LanguageModel, text: str, most: int = 10) -> Scored:
@@ -170,43 +185,18 @@ def score_text(model: LanguageModel, text: str, most: int = 10) -> Scored:
     )
 
 
-def _longer_words(model: LanguageModel, begun: str) -> np.ndarray:
-    rows = np.array(model.stream.words.rows_starting(begun, model.unknown), np.int64)
-    return np.asarray(rows[(rows < model.unknown) & (rows != model.symbol(begun))])
-
-
-def _likeliest(
-    model: LanguageModel, context: np.ndarray, among: np.ndarray, most: int
-) -> list[Suggestion]:
-    probabilities = model.distribution(context)
-    among = among[probabilities[among] > 0]
-    if 0 < most < len(among):
-        among = among[probabilities[among] >= np.partition(probabilities[among], -most)[-most]]
-    best = among[np.argsort(-probabilities[among], kind="stable")[:most]].tolist()
-    return [
-        Suggestion(
-            END if row == model.boundary else model.stream.words[row], float(probabilities[row])
+def held_out_perplexity(
+    model: LanguageModel, held_out: Sequence[str | Path], progress: Progress = silent
+) -> Perplexity:
+    with as_files(held_out) as paths:
+        found = run_job(
+            f"{__name__}:perplexity_job",
+            progress,
+            stream=str(model.stream.folder),
+            options=model.options.values(),
+            held_out=list(map(str, paths)),
         )
-        for row in best
-    ]
-
-
-BLOCK = 1 << 16
-
-
-@dataclass(frozen=True)
-class Perplexity:
-    perplexity: float
-    """exp of the mean −ln P; infinite if any token is impossible."""
-    known_perplexity: float
-    """The same without the unknown words."""
-    tokens: int
-    """The words, and the end of each line."""
-    unknown: int
-    impossible: int
-    """Tokens with probability 0, as maximum likelihood gives to every unseen n-gram."""
-    notices: list[str]
-    """What was met in reading the text."""
+    return Perplexity(**found)
 
 
 def perplexity(
@@ -230,6 +220,37 @@ def perplexity(
     return Perplexity(overall, known, tokens, unknown, impossible, text.notices)
 
 
+def _narrow(
+    level: Level, symbols: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """From a range of shorter n-grams to that of the n-grams with these symbols in front."""
+    return (
+        level.keys.searchsorted(pair_keys(symbols, low)),
+        level.keys.searchsorted(pair_keys(symbols, high)),
+    )
+
+
+def _longer_words(model: LanguageModel, begun: str) -> np.ndarray:
+    rows = np.array(model.stream.words.rows_starting(begun, model.unknown), np.int64)
+    return np.asarray(rows[(rows < model.unknown) & (rows != model.symbol(begun))])
+
+
+def _likeliest(
+    model: LanguageModel, context: np.ndarray, among: np.ndarray, most: int
+) -> list[Suggestion]:
+    probabilities = model.distribution(context)
+    among = among[probabilities[among] > 0]
+    if 0 < most < len(among):
+        among = among[probabilities[among] >= np.partition(probabilities[among], -most)[-most]]
+    best = among[np.argsort(-probabilities[among], kind="stable")[:most]].tolist()
+    return [
+        Suggestion(
+            END if row == model.boundary else model.stream.words[row], float(probabilities[row])
+        )
+        for row in best
+    ]
+
+
 def _read(model: LanguageModel, held_out: Sequence[str | Path], progress: Progress) -> Stream:
     whole: dict[str, Any] = dict.fromkeys(("max_tokens", "max_words", "where", "metadata"))
     options = replace(model.stream.options, phrases=False, id_field=None, **whole)
@@ -244,29 +265,6 @@ def _symbols(model: LanguageModel, text: Stream) -> np.ndarray:
         ids = np.concatenate(list(Joiner(table, words).blocks(ids)))
     symbols = np.array([*map(model.symbol, words), model.boundary], np.uint32)
     return symbols.take(ids, mode="clip")  # clipping sends BREAK to the boundary
-
-
-def open_ngrams(
-    stream: Stream, options: NgramOptions, progress: Progress = silent
-) -> LanguageModel:
-    folder = find_counts(stream, options) or run_job(
-        f"{__name__}:counting_job", progress, stream=str(stream.folder), options=options.values()
-    )
-    return LanguageModel(stream, options, Path(folder))
-
-
-def held_out_perplexity(
-    model: LanguageModel, held_out: Sequence[str | Path], progress: Progress = silent
-) -> Perplexity:
-    with as_files(held_out) as paths:
-        found = run_job(
-            f"{__name__}:perplexity_job",
-            progress,
-            stream=str(model.stream.folder),
-            options=model.options.values(),
-            held_out=list(map(str, paths)),
-        )
-    return Perplexity(**found)
 
 
 def counting_job(stream: str, options: dict[str, Any], progress: Progress) -> str:

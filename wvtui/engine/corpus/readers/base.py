@@ -14,22 +14,6 @@ from wvtui.engine.io.sources import Source, open_source
 Pieces = Iterable[str | bytes]
 """Bytes are UTF-8."""
 
-
-@dataclass(slots=True)
-class Document:
-    text: str | Pieces
-    """Whole or, for a file of any length, in pieces."""
-    row: int = 0
-    """From 1, if it is one of its file's rows or sentences. Else it is the whole file."""
-    id: str = ""
-    """Where the file gives none, the row's number or the file's name is filled in."""
-    fields: Mapping[str, str] = field(default_factory=dict)
-    name: str = ""
-    """Its file's."""
-    skipped_rows: int = 0
-    """Empty rows just before it, which are no documents, but count for the numbers."""
-
-
 _FILES_CHECKED = 200
 _MOST_REMARKS = 9
 NAMED_FILES = 3
@@ -42,7 +26,24 @@ _READ_AS = {
 """The readers that go by the look of a text, and so may be wrong."""
 
 
+@dataclass(slots=True)
+class Document:
+    text: str | Pieces
+    """Whole or, for a file of any length, in pieces."""
+    row: int = 0
+    """From 1, if it is one of its file's rows or sentences. Else it is the whole file."""
+    id: str = ""
+    """Where the file gives none, the row's number or the file's name is filled in."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    name: str = ""
+    """The name of its file."""
+    skipped_rows: int = 0
+    """Empty rows just before it, which are no documents, but count for the numbers."""
+
+
 class ReadingLog:
+    """What reading a corpus has found: encodings, skipped files, titles and hard wrapping."""
+
     def __init__(self, options: TextOptions) -> None:
         self._options, self.unit = options, options.unit
         self.encodings: set[str] = set()
@@ -66,7 +67,7 @@ class ReadingLog:
         return sum(self.wrapped) > len(self.wrapped) / 4
 
     def note(self, text: Text, reader: str) -> None:
-        """Once a text has been read, as far as it is going to be."""
+        """Record a text's encoding and reader, once the reading of it has ended."""
         self.encodings.add(text.encoding)
         self._readers[reader] += 1
         if len(self._first_texts) < _FILES_CHECKED:

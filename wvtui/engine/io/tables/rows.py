@@ -16,21 +16,13 @@ from wvtui.engine.storage.vocabulary import fold
 
 BETWEEN_ITEMS = " | "
 
-
-def number(cell: str) -> float | None:
-    """A finite number, with a decimal point or comma. `nan` and `infinity` are words."""
-    try:
-        value = float(cell.replace(",", ".").replace("−", "-").replace("_", "?"))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None
-
-
 MOST_TITLE_ROWS = 20
 BLANKS = " "
 """The separator of a table that has any run of blanks between its cells."""
 
 _SAMPLED_ROWS, _SAMPLED_CHARACTERS = 500, 1 << 20
+
+_DEEPEST = 3
 
 
 @dataclass(frozen=True)
@@ -167,6 +159,15 @@ class Table:
         )
 
 
+def number(cell: str) -> float | None:
+    """A finite number, with a decimal point or comma. `nan` and `infinity` are words."""
+    try:
+        value = float(cell.replace(",", ".").replace("−", "-").replace("_", "?"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
 def usual_width(rows: Sequence[Row], fewest: int) -> int:
     """How many cells most rows fill, among those that fill at least `fewest`."""
     widths = Counter(row.filled for row in rows if row.filled >= fewest)
@@ -190,9 +191,6 @@ def _limited(source: Source, rows: Iterable[Row], most: int) -> Iterator[Row]:
 
 def too_large(source: Source, most: int) -> WvtuiError:
     return WvtuiError(f"{source} has over {most:,} characters. Use a part of it.")
-
-
-_DEEPEST = 3
 
 
 def cell_of(value: Any, depth: int = 0) -> str:

@@ -34,7 +34,7 @@ def build_problem(stream: Stream, settings: Settings, start: Start = None) -> wo
     ends = np.concatenate(
         [at + np.flatnonzero(stream.ids[at : at + _BLOCK] == BREAK) for at in blocks]
     )
-    # From zero, a document without a known word stays zero, and is never found by chance.
+    # From zero, a document without a known word stays zero, and is never a search result.
     vectors = zero_table(len(ends), settings.dim)
     if isinstance(start, Mapping):
         vectors[:] = start["documents"]

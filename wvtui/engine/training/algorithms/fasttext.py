@@ -8,6 +8,7 @@ import numpy as np
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.storage.about import About, SubwordInfo
+from wvtui.engine.training import backends
 from wvtui.engine.training.algorithms.word2vec import descend, examples, targets_at
 from wvtui.engine.training.fine_tuning import Start, WarmStart
 from wvtui.engine.training.sampling import SAMPLING_BYTES_PER_WORD, Sampling
@@ -41,7 +42,7 @@ class Problem:
         return {"inputs": self.inputs, "context": self.context}
 
     def publish(self, tables: Tables) -> Tables:
-        from wvtui.engine.training.cpu.fasttext import word_means  # brings numba
+        from wvtui.engine.training.cpu.subwords import word_means
 
         inputs, words = tables["inputs"], self.sampling.words
         return {
@@ -62,14 +63,12 @@ def memory_needed(stream: Stream, words: int, settings: Settings) -> int:
 
 
 def create_trainer(stream: Stream, settings: Settings, start: Start, progress: Progress) -> Trainer:
-    from wvtui.engine.training.backends import fasttext_backend
-
     # `publish` needs it on a GPU too, and compiling it in the middle of training would stall that.
-    importlib.import_module("wvtui.engine.training.cpu.fasttext")
+    importlib.import_module("wvtui.engine.training.cpu.subwords")
     problem = build_problem(stream, settings, start)
     schedule = Schedule.under(settings, len(stream.ids))
     about = About(subwords=SubwordInfo(settings.min_n, settings.max_n, settings.buckets))
-    return SpanTrainer(schedule, fasttext_backend(problem, settings), problem.publish, about)
+    return SpanTrainer(schedule, backends.create_backend(problem, settings), problem.publish, about)
 
 
 def build_problem(stream: Stream, settings: Settings, start: Start = None) -> Problem:
@@ -93,7 +92,7 @@ def build_problem(stream: Stream, settings: Settings, start: Start = None) -> Pr
 def _inherit(
     warm_start: WarmStart, ngrams: Ngrams, buckets: np.ndarray, inputs: np.ndarray
 ) -> None:
-    """A word's own row is whatever its subwords lack, so that its vector begins as it was."""
+    """A word's own row is set so that, with its subwords, it gives the base model's vector."""
     base, words = warm_start.base, len(warm_start.words)
     subwords = Subwords(ngrams, inputs[words:], buckets)
     if base.subwords:

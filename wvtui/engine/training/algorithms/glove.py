@@ -13,6 +13,7 @@ import numpy as np
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.storage.about import About
+from wvtui.engine.training import backends
 from wvtui.engine.training.cooccurrence.cache import COUNTING_BYTES_PER_WORD, Pairs, prepare_pairs
 from wvtui.engine.training.fine_tuning import Start, WarmStart
 from wvtui.engine.training.schedule import Schedule, Spans
@@ -73,11 +74,9 @@ def memory_needed(stream: Stream, words: int, settings: Settings) -> int:
 
 
 def create_trainer(stream: Stream, settings: Settings, start: Start, progress: Progress) -> Trainer:
-    from wvtui.engine.training.backends import glove_backend
-
     problem = build_problem(prepare_pairs(stream, settings, progress), settings, start)
     schedule = Schedule.under(settings, len(problem.pairs), final_share=1)
-    backend = glove_backend(problem, settings)
+    backend = backends.create_backend(problem, settings)
     return SpanTrainer(schedule, backend, problem.publish, About(side="mean"))
 
 
@@ -104,7 +103,7 @@ def build_problem(pairs: Pairs, settings: Settings, start: Start = None) -> Prob
 
 
 def _inherit(warm_start: WarmStart, settings: Settings, state: np.ndarray) -> None:
-    """The squares begin anew: after a whole run, they would let the words hardly move."""
+    """AdaGrad's squares are reset: after a whole run, they would hardly let the words move."""
     dim, biases = settings.dim, warm_start.base_table("biases", settings)
     for side, name in ((WORD, "word"), (CONTEXT, "context")):
         learnt = warm_start.base_table(name, settings)

@@ -6,6 +6,7 @@ from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.training.algorithms import word2vec
 from wvtui.engine.training.fine_tuning import Start
+from wvtui.engine.training.gpu.device_selection import place
 from wvtui.engine.training.schedule import Schedule
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.training.trainer import SpanTrainer, Trainer
@@ -25,9 +26,8 @@ def memory_needed(stream: Stream, words: int, settings: Settings) -> int:
 
 def create_trainer(stream: Stream, settings: Settings, start: Start, progress: Progress) -> Trainer:
     from wvtui.engine.training.algorithms.softmax_backend import SoftmaxBackend  # brings torch
-    from wvtui.engine.training.backends import torch_device
 
     problem = word2vec.build_problem(stream, settings, start)
     counts = stream.counts[: problem.sampling.words]
-    backend = SoftmaxBackend(problem, counts, torch_device(settings), settings.threads or 1)
+    backend = SoftmaxBackend(problem, counts, place(settings).device, settings.threads or 1)
     return SpanTrainer(Schedule.under(settings, len(stream.ids)), backend)

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from wvtui.engine.training.algorithms.word2vec import Problem
-from wvtui.engine.training.cpu.thinning import Subsampler
+from wvtui.engine.training.cpu.subsampling import Subsampler
 from wvtui.engine.training.schedule import Spans
 from wvtui.engine.training.trainer import LossSum, Tables
 

@@ -18,7 +18,7 @@ from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.storage.about import About
 from wvtui.engine.training.cooccurrence.cache import Pairs, prepare_pairs
 from wvtui.engine.training.settings import Settings
-from wvtui.engine.training.trainer import LossSum, Tables, Trainer
+from wvtui.engine.training.trainer import LossSum, Tables, Trainer, cpu_label
 
 SMOOTHING = 0.75
 """Contexts' counts are raised to this power, or PMI would favour the rare ones."""
@@ -40,13 +40,13 @@ class Factoriser:
         self._pairs, self._settings, self._progress = pairs, settings, progress
         self._tables = restored or {}
         self._threads = settings.threads or 1
-        self.device = f"cpu, {self._threads} thread{'s' * (self._threads > 1)}"
+        self.device = cpu_label(self._threads)
         self.about = About()
 
     def advance(self, first: int, last: int) -> LossSum:
         matrix = positive_pmi(self._pairs, self._progress)
         left, values, right = _factorised(matrix, self._settings, self._threads, self._progress)
-        # Where the matrix says nothing, the solver leaves noise, which would pass for a direction.
+        # In empty rows and null dimensions the solver leaves noise, which must not be a direction.
         real = values > _NEGLIGIBLE * values[0]
         self._tables = {
             "vectors": left * real * (matrix.sum(axis=1) > 0)[:, None],

@@ -11,6 +11,7 @@ import numpy as np
 
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.stream import BREAK, Stream
+from wvtui.engine.training import backends
 from wvtui.engine.training.fine_tuning import Start, WarmStart
 from wvtui.engine.training.huffman import huffman_tree, path_to_root
 from wvtui.engine.training.sampling import (
@@ -80,16 +81,13 @@ def create_trainer(stream: Stream, settings: Settings, start: Start, progress: P
 
 
 def trainer_for(problem: Problem, settings: Settings) -> Trainer:
-    from wvtui.engine.training.backends import word2vec_backend
-
-    return SpanTrainer(
-        Schedule.under(settings, len(problem.ids)), word2vec_backend(problem, settings)
-    )
+    schedule = Schedule.under(settings, len(problem.ids))
+    return SpanTrainer(schedule, backends.create_backend(problem, settings))
 
 
 def build_problem(stream: Stream, settings: Settings, start: Start = None) -> Problem:
     sampling, dim = Sampling.under(settings, stream), settings.dim
-    words, has_tree = sampling.words, settings.objective == "hierarchical"
+    words, has_tree = sampling.words, settings.method.has_tree
     positions = _first_positions(sampling.window, dim) if settings.positional else None
     if isinstance(start, Mapping):
         vectors = copied_table(start["vectors"])
@@ -99,7 +97,7 @@ def build_problem(stream: Stream, settings: Settings, start: Start = None) -> Pr
         vectors, context = random_table(words, dim, settings.seed), zero_table(words, dim)
     if isinstance(start, WarmStart):
         start.copy_rows(start.base.vectors, vectors)
-        if not has_tree:  # more words make another tree, whose nodes begin anew
+        if not has_tree:  # new words change the tree, so its nodes are reinitialised
             start.copy_rows(start.base_table("context", settings), context)
         learnt = start.base_table("positions", settings)
         if positions is not None and learnt is not None and learnt.shape == positions.shape:
@@ -107,12 +105,12 @@ def build_problem(stream: Stream, settings: Settings, start: Start = None) -> Pr
     # Only a renumbered text has counts that are out of order, or 0.
     tree = huffman_tree(np.sort(stream.counts[:words]).clip(1)[::-1]) if has_tree else None
     positions = None if positions is None else copied_table(positions)
-    cbow = settings.algorithm == "cbow"
+    cbow = settings.method.averages_context
     return Problem(stream.ids, sampling, cbow, vectors, context, tree, positions)
 
 
 def _first_positions(window: int, dim: int) -> np.ndarray:
-    """Equal weights are a saddle, so some dimensions tell the sides apart from the start."""
+    """Equal weights are a saddle point, so some dimensions tell left from right at the start."""
     weights = np.ones((2 * window, dim))
     weights[:window, 3::4] = -1
     return weights

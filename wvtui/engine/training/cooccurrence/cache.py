@@ -1,4 +1,4 @@
-"""A corpus's pair counts, which are counted once and kept."""
+"""A corpus's co-occurrence counts, which are counted once and kept."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +13,11 @@ from wvtui.engine.storage.checksums import is_intact, write_checksums
 from wvtui.engine.storage.digests import digest
 from wvtui.engine.storage.home import find_cache, own_cache
 from wvtui.engine.storage.records import read_record, write_record
+from wvtui.engine.training.cooccurrence import PAIR
 from wvtui.engine.training.settings import Settings
 
 CACHE = "pairs"
-PAIR = np.dtype([("first", "<u4"), ("second", "<u4"), ("count", "<f4")])
-"""first ≥ second. Words d places apart add 1/d to the count, and a word with itself 2/d."""
+
 
 COUNTING_BYTES_PER_WORD = 100
 

@@ -1,6 +1,6 @@
 """Counts co-occurrences in bounded memory: chunk by chunk into spill files, then summed.
 
-Words are dealt into groups, and the pairs of two groups stay together, so that training finds
+Words are divided into groups, and the pairs of two groups stay together, so that training finds
 their rows in the CPU's cache.
 
 Each spill file takes a range of keys, so only one is ever open, and none is merged with another.
@@ -16,11 +16,18 @@ from numba import int64
 from wvtui.engine.common.jit import array, kernel
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.stream import BREAK
-from wvtui.engine.training.cooccurrence.cache import PAIR
+from wvtui.engine.training.cooccurrence import PAIR
 
 _SCRAMBLE = 0x9E3779B97F4A7C15
 _UNSCRAMBLE = pow(_SCRAMBLE, -1, 2**64)
 _GROUP_SIZE_BITS, _MOST_GROUP_BITS = 10, 7
+
+_ONE = 720_720 * 16
+"""Counts are summed as whole multiples of 1/_ONE, so the order of summing cannot change them."""
+
+_BYTES_PER_TOKEN, _BYTES_PER_RECORD = 12, 100
+_MOST_CHUNK_TOKENS, _CACHED_RECORDS = 1 << 28, 1 << 20
+_USUAL_SPILL_BITS, _MOST_SPILL_BITS = 10, 16
 
 
 @dataclass(frozen=True)
@@ -45,14 +52,6 @@ class Ordering:
         within = keys * np.uint64(_UNSCRAMBLE) & (1 << 64 - 2 * bits) - 1
         first, second = within >> 32 - bits, within & (1 << 32 - bits) - 1
         return first << bits | tile >> bits, second << bits | tile & group
-
-
-_ONE = 720_720 * 16
-"""Counts are summed as whole multiples of 1/_ONE, so the order of summing cannot change them."""
-
-_BYTES_PER_TOKEN, _BYTES_PER_RECORD = 12, 100
-_MOST_CHUNK_TOKENS, _CACHED_RECORDS = 1 << 28, 1 << 20
-_USUAL_SPILL_BITS, _MOST_SPILL_BITS = 10, 16
 
 
 def count_pairs(
@@ -101,12 +100,12 @@ def _counted(
     text: np.ndarray, seen: int, words: int, window: int, block: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
     starts, positions = np.zeros(words + 1, np.int64), np.empty(len(text), np.uint32)
-    list_positions(text, starts, positions)
+    _list_positions(text, starts, positions)
     weights = _ONE // np.maximum(np.arange(window + 1), 1)
     sums = np.append(np.zeros(words, np.int64), 1)
     pairs, counts, word = np.empty((2, block), np.uint32), np.empty(block, np.int64), 0
     while word < words:
-        word, length = sum_windows(
+        word, length = _sum_windows(
             text, seen, starts, positions, weights, word, sums, pairs, counts
         )
         yield pairs[:, :length], counts[:length], (word / words) ** 0.5
@@ -133,7 +132,7 @@ def _summed(records: np.ndarray, ordering: Ordering) -> np.ndarray:
 
 
 @kernel(array("uint32"), array("int64", writable=True), array("uint32", writable=True))
-def list_positions(text: np.ndarray, starts: np.ndarray, positions: np.ndarray) -> None:
+def _list_positions(text: np.ndarray, starts: np.ndarray, positions: np.ndarray) -> None:
     """Word w then stands at `positions[starts[w]:starts[w + 1]]`. `starts` must be zeros."""
     for word in text:
         if word != BREAK:
@@ -157,7 +156,7 @@ def list_positions(text: np.ndarray, starts: np.ndarray, positions: np.ndarray) 
     array("uint32", 2, writable=True),
     array("int64", writable=True),
 )
-def sum_windows(
+def _sum_windows(
     text: np.ndarray,
     seen: int,
     starts: np.ndarray,
@@ -185,7 +184,7 @@ def sum_windows(
                     other = text[np.uint64(place)]
                     if other == BREAK:
                         break
-                    # No branches: both tests are coin tosses to the CPU.
+                    # No branches: the CPU cannot predict either test.
                     wanted = (other <= word) & (max(centre, place) >= seen)
                     slot = np.uint64(other if wanted else words)
                     seconds[np.uint64(length)] = other

@@ -2,7 +2,8 @@
 
 Rows are given by address. `width` is a row's length in bytes, rounded up to whole registers.
 
-A made row has a copy `stride` bytes behind it, from which its move is read.
+An input that is computed from other rows (a mean, or a product with positional weights) has a copy
+`stride` bytes behind it. Its difference from that copy is the update to pass back.
 """
 
 from collections.abc import Callable
@@ -32,9 +33,23 @@ from wvtui.engine.training.cpu.simd import (
     weighted_sum,
     zero_tile,
 )
+from wvtui.engine.training.tables import zero_table
 
 _FAR = 20.0
 """Beyond this margin exp(−|z|) is lost in float32's rounding. The loss itself is not clipped."""
+
+MOST_INPUTS = 12
+"""A wider window is taken in parts: too many summed steps at once would overshoot."""
+
+RECORD = 8
+"""Numbers in a tile's record: the addresses of its rows, that of their signs, and a spare."""
+
+SIGNS_BYTES = 4 * SLOT
+
+AHEAD = 2
+"""Tiles between asking for a row and needing it."""
+
+_LINE_BYTES = 64
 
 
 def _fitted(function: Callable[[Any], Any], degree: int, end: float) -> tuple[float, ...]:
@@ -63,18 +78,6 @@ def loss_and_slope(margin: Any) -> tuple[Any, Any]:
         tail = tail * tail  # in the end exp(−|z|)
     loss = fma(tail, _polynomial(_LOG1P_OVER_X, tail), (size - margin) * 0.5)
     return loss, 0.5 - copysign(1.0 / (tail + 1.0) - 0.5, margin)
-
-
-MOST_INPUTS = 12
-"""A wider window is taken in parts: too many summed steps at once would overshoot."""
-
-RECORD = 8
-"""Numbers in a tile's record: the addresses of its rows, that of their signs, and a spare."""
-
-SIGNS_BYTES = 4 * SLOT
-
-AHEAD = 2
-"""Tiles between asking for a row and needing it."""
 
 
 @step
@@ -155,9 +158,6 @@ def _learn_block(
     return total(losses)
 
 
-_LINE_BYTES = 64
-
-
 @step
 def fetch_row(row: int, width: int) -> None:
     for at in range(0, width, _LINE_BYTES):
@@ -204,3 +204,38 @@ def update_factors(
         move = load(product, at) - load(product + stride, at)
         add_to(word, at, move * load(weights, at))
         add_to(weights, at, move * load(product + 2 * stride, at) * weight_rate)
+
+
+def _sign_patterns() -> np.ndarray:
+    """Row 2ⁿ + bits has n signs, −1 where the bit is set, in the slots that `learn_tiles` wants."""
+    patterns = zero_table(2 << TILE, SIGNS_BYTES // 4).reshape(2 << TILE, -1, SLOT // 4)
+    for pattern in range(2, len(patterns)):
+        count = pattern.bit_length() - 1
+        patterns[pattern, :2, :count] = [1 - 2 * (pattern >> n & 1) for n in range(count)]
+    return patterns
+
+
+SIGNS = _sign_patterns()
+
+
+class Targets:
+    """The output rows that each word of a span is scored against, as records of tiles.
+
+    The n-th word's records are `tiles[firsts[n]:firsts[n + 1]]`.
+    """
+
+    def __init__(self, table: np.ndarray, room: int, most_rows: int) -> None:
+        self._table, self._stride = table.ctypes.data, table.strides[0]
+        self._tiles_per_word = -(-most_rows // TILE)
+        # A row of zeros, whose sign is 0, fills up a tile. The last records are there to prefetch.
+        self._padding = zero_table(1, table.shape[1])
+        records = (room * self._tiles_per_word + AHEAD, RECORD)
+        self.tiles = np.full(records, self._padding.ctypes.data, np.int64)
+        self.firsts = np.arange(room + 1) * self._tiles_per_word
+
+    def choose(self, words: np.ndarray, draws: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def chosen(self, words: int) -> np.ndarray:
+        """All addresses in the records of so many words, to be changed in place."""
+        return self.tiles[: self.firsts[words]].reshape(-1)

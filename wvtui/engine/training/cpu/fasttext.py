@@ -3,16 +3,25 @@
 import numpy as np
 from numba import float32, int64
 
-from wvtui.engine.common.jit import array, kernel, step
+from wvtui.engine.common.jit import array, kernel
 from wvtui.engine.training.algorithms.fasttext import Problem
 from wvtui.engine.training.cpu.block import average, fetch_row, learn_tiles, spread_mean_update
-from wvtui.engine.training.cpu.drawing import GAP, below, window_around
 from wvtui.engine.training.cpu.hogwild import Hogwild
-from wvtui.engine.training.cpu.hot_rows import PLAN, HotRange, HotRows, Plan, exchange, redirect_all
+from wvtui.engine.training.cpu.hot_rows import (
+    PLAN,
+    HotRange,
+    HotRows,
+    Plan,
+    exchange,
+    redirect_all,
+    useful_threads,
+)
+from wvtui.engine.training.cpu.negative_sampling import Negatives
 from wvtui.engine.training.cpu.simd import row_width
-from wvtui.engine.training.cpu.targets import Negatives
-from wvtui.engine.training.cpu.thinning import Subsampler
-from wvtui.engine.training.tables import copied_table, is_laid_out, zero_table
+from wvtui.engine.training.cpu.subsampling import GAP, Subsampler, below, window_around
+from wvtui.engine.training.cpu.subwords import list_rows
+from wvtui.engine.training.settings import Settings
+from wvtui.engine.training.tables import zero_table
 from wvtui.engine.training.trainer import LossSum
 from wvtui.engine.training.update_frequency import output_frequencies, usual_contexts
 
@@ -25,6 +34,10 @@ class FastTextBackend(Hogwild):
         hot_ranges = [HotRange.in_table(problem.context, visits, contexts, threads)]
         workers = [_Worker(problem, HotRows(hot_ranges, threads)) for _ in range(threads)]
         super().__init__([worker.learn for worker in workers], problem.tables)
+
+
+def create_backend(problem: Problem, settings: Settings) -> FastTextBackend:
+    return FastTextBackend(problem, useful_threads(settings, len(problem.ids)))
 
 
 class _Worker:
@@ -45,40 +58,6 @@ class _Worker:
         subwords, scratch = (problem.members, problem.starts), self._scratch.ctypes.data
         layout = (problem.sampling.window, *self._layout, scratch)
         return LossSum(*_learn_span(*span, *subwords, *layout, self._hot.plan))
-
-
-def word_means(inputs: np.ndarray, members: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    inputs, dim = inputs if is_laid_out(inputs) else copied_table(inputs), inputs.shape[1]
-    means = zero_table(len(starts), dim)  # one spare row, for the copy behind the last mean
-    rows = np.zeros(1 + np.diff(starts).max(), np.int64)
-    layout = (inputs.ctypes.data, inputs.strides[0], row_width(dim))
-    _average_all(members, starts, rows, *layout, means.ctypes.data)
-    return means[:-1]
-
-
-@step
-def _list_rows(
-    members: np.ndarray, starts: np.ndarray, word: int, table: int, stride: int, rows: np.ndarray
-) -> int:
-    first, count = starts[word], starts[word + 1] - starts[word]
-    for n in range(count):
-        rows[np.uint64(n + 1)] = table + stride * int64(members[np.uint64(first + n)])
-    return int64(count)
-
-
-@kernel(array("uint32"), array("int64"), array("int64", writable=True), *[int64] * 4)
-def _average_all(
-    members: np.ndarray,
-    starts: np.ndarray,
-    rows: np.ndarray,
-    table: int,
-    stride: int,
-    width: int,
-    means: int,
-) -> None:
-    for word in range(len(starts) - 1):
-        rows[0] = means + word * stride
-        average(rows, _list_rows(members, starts, word, table, stride, rows), stride, width)
 
 
 @kernel(
@@ -121,7 +100,7 @@ def _learn_span(
         first, last = window_around(words, centre, 1 + below(draws[np.uint64(centre)], window))
         if first == last:
             continue
-        count = _list_rows(members, starts, words[np.uint64(centre)], table, stride, rows)
+        count = list_rows(members, starts, words[np.uint64(centre)], table, stride, rows)
         average(rows, count, stride, width)
 
         # The next word's subwords are fetched a few at a time, while this one is learnt.

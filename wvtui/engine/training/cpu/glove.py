@@ -19,6 +19,8 @@ from wvtui.engine.training.cpu.simd import (
     store,
     total,
 )
+from wvtui.engine.training.distributed.rank import threads_per_rank
+from wvtui.engine.training.settings import Settings
 from wvtui.engine.training.trainer import LossSum
 
 _AHEAD = 2
@@ -35,6 +37,10 @@ class GloveBackend(Hogwild):
             return LossSum(*_learn_pairs(*columns, *layout))
 
         super().__init__([learn] * threads, problem.tables)
+
+
+def create_backend(problem: Problem, settings: Settings) -> GloveBackend:
+    return GloveBackend(problem, threads_per_rank(settings.threads))
 
 
 @step

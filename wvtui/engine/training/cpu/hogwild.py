@@ -1,11 +1,11 @@
-"""Plain threads around kernels that release the GIL, and share the tables without locks."""
+"""Hogwild threads: their kernels release the GIL, and share the tables without locks."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from wvtui.engine.training.schedule import Span, Spans
-from wvtui.engine.training.trainer import LossSum, Tables
+from wvtui.engine.training.trainer import LossSum, Tables, cpu_label
 
 Worker = Callable[[int, int, int, float], LossSum]
 
@@ -14,7 +14,7 @@ class Hogwild:
     """A back end in which each worker has a thread, and takes the next span when it is free."""
 
     def __init__(self, workers: Sequence[Worker], tables: Callable[[], Tables]) -> None:
-        self.device = f"cpu, {len(workers)} thread{'s' * (len(workers) > 1)}"
+        self.device = cpu_label(len(workers))
         self._workers, self._tables = workers, tables
         self._pool = ThreadPoolExecutor(len(workers), "trainer")
 

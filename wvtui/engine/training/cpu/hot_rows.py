@@ -1,4 +1,4 @@
-"""One thread's own copies of the rows that all threads would otherwise fight over.
+"""Each thread's own copies of the rows that all threads would otherwise contend for.
 
 A cache line serves one writer at a time, so a row that most steps write lets only a few cores
 work. Each thread learns on its copies, and every few hundred steps adds a share of their moves:
@@ -9,6 +9,7 @@ Rows that move little are summed, as if shared. Rows that each thread would brin
 own are averaged, since their sum would overshoot.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -18,6 +19,9 @@ from numba import int64, types
 
 from wvtui.engine.common.jit import array, kernel, step
 from wvtui.engine.training.cpu.simd import BYTES, load, store
+from wvtui.engine.training.distributed.rank import current_rank, threads_per_rank
+from wvtui.engine.training.schedule import Schedule
+from wvtui.engine.training.settings import Settings
 from wvtui.engine.training.tables import zero_table
 
 STIFFNESS = 0.5
@@ -27,13 +31,14 @@ _ALWAYS_HOT, _CROWDED = 0.05, 0.5
 """A row is copied if this share of all steps writes it, or if so many threads do at a time."""
 
 _MOST_ROWS = 1024
+_FEWEST_SPANS_A_THREAD = 32
 _FEWEST_STEPS, _STEPS_PER_THREAD = 256, 4
 """Between two exchanges, so that they do not contend for a row, however many threads there are."""
 
 
 @dataclass(frozen=True, eq=False)
 class HotRange:
-    """The hot part of a table."""
+    """The consecutive rows of a table that are written often enough to be copied."""
 
     rows: np.ndarray
     updates: np.ndarray
@@ -43,13 +48,21 @@ class HotRange:
     def in_table(
         cls, table: np.ndarray, visits: np.ndarray, updates_per_visit: float, threads: int
     ) -> Self:
-        """`visits` is each row's chance to be written in a step. The hottest lie side by side."""
+        """`visits` is each row's probability to be written in a step. Hot rows are adjacent."""
         hot = np.flatnonzero(visits >= min(_ALWAYS_HOT, _CROWDED / threads))
         if threads == 1 or not len(hot):
             return cls(table[:0], visits[:0])
         near = hot[abs(hot - visits.argmax()) < _MOST_ROWS]
         rows = slice(near[0], near[-1] + 1)
         return cls(table[rows], visits[rows] * updates_per_visit)
+
+
+def useful_threads(settings: Settings, length: int) -> int:
+    """A short run gets fewer than it may use, since their copies would be exchanged too seldom."""
+    spans = Schedule.under(settings, length).steps // current_rank().ranks
+    # From 64 threads on, exchanges grow rarer too, so the copies' lag grows with the square.
+    most = min(spans // _FEWEST_SPANS_A_THREAD, math.isqrt(spans))
+    return max(min(threads_per_rank(settings.threads), most), 1)
 
 
 def steps_between_exchanges(threads: int) -> int:
@@ -84,7 +97,7 @@ Plan = tuple[np.ndarray, np.ndarray, int, int, int]
 
 @step
 def exchange(plan: Plan, rate: float, stride: int, width: int) -> None:
-    """Hand in what the copies have learnt, and take on what the other threads have."""
+    """Add the copies' updates to the shared rows, and refresh the copies from those."""
     shared, stiffness, copies, threads, _ = plan
     for n in range(len(shared)):
         own, before = copies + n * stride, copies + (len(shared) + n) * stride

@@ -11,12 +11,11 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+from wvtui.engine.common.jit import cpu_features
 
-LANES = 16 if "+avx512f" in _FEATURES else 8
+LANES = 16 if "+avx512f" in cpu_features() else 8
 BYTES = 4 * LANES
 TILE = 6
 """Six rows and their six updates, with three more values, fill AVX2's 16 registers."""
@@ -58,9 +57,13 @@ def _splat(builder: Any, number: Any) -> Any:
     return _shuffle(builder, single, single, [0] * LANES)
 
 
+def _declared(builder: Any, shape: Any, name: str) -> Any:
+    return builder.module.globals.get(name) or ir.Function(builder.module, shape, name)
+
+
 def _llvm(builder: Any, name: str, *operands: Any) -> Any:
     shape = ir.FunctionType(_VECTOR, [_VECTOR] * len(operands))
-    function = cgutils.get_or_insert_function(builder.module, shape, f"llvm.{name}.v{LANES}f32")
+    function = _declared(builder, shape, f"llvm.{name}.v{LANES}f32")
     return builder.call(function, operands)
 
 
@@ -72,7 +75,7 @@ def _pointer(builder: Any, address: Any, offset: Any, target: Any = _VECTOR) -> 
 def _parts(context: Any, builder: Any, kind: Any, value: Any) -> list[Any]:
     """An argument as its LLVM values: a float fills all lanes, an integer is an address."""
     if isinstance(kind, types.UniTuple):
-        return list(cgutils.unpack_tuple(builder, value))
+        return [builder.extract_value(value, n) for n in range(len(kind))]
     if isinstance(kind, types.Float):
         return [_splat(builder, context.cast(builder, value, kind, types.float32))]
     return [value if kind == Lanes else context.cast(builder, value, kind, types.int64)]
@@ -170,7 +173,7 @@ def prefetch(_: Any, address: Any, offset: Any) -> Any:
     def emit(builder: Any, address: Any, offset: Any) -> None:
         pointer = _pointer(builder, address, offset, ir.IntType(8))
         shape = ir.FunctionType(ir.VoidType(), [pointer.type, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        function = _declared(builder, shape, "llvm.prefetch.p0")
         builder.call(function, [pointer, _INT(1), _INT(3), _INT(1)])
 
     return _broadcast(types.none, (address, offset), emit)

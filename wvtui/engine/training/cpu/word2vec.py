@@ -1,12 +1,14 @@
-"""The word2vec kernel: one block per centre word, whose window shares one set of targets."""
+"""word2vec and doc2vec on the CPU: one block per centre word, whose window shares its targets."""
 
 import numpy as np
 from numba import boolean, float32, int64, types
 
 from wvtui.engine.common.jit import array, kernel, step
-from wvtui.engine.training.algorithms.word2vec import POSITION_RATE
+from wvtui.engine.training import update_frequency
+from wvtui.engine.training.algorithms.word2vec import POSITION_RATE, Problem
 from wvtui.engine.training.cpu.block import (
     MOST_INPUTS,
+    Targets,
     average,
     fetch_row,
     learn_tiles,
@@ -14,14 +16,102 @@ from wvtui.engine.training.cpu.block import (
     spread_mean_update,
     update_factors,
 )
-from wvtui.engine.training.cpu.drawing import GAP, below, window_around
-from wvtui.engine.training.cpu.hot_rows import PLAN, Plan, exchange, redirected
+from wvtui.engine.training.cpu.hogwild import Hogwild
+from wvtui.engine.training.cpu.hot_rows import (
+    PLAN,
+    HotRange,
+    HotRows,
+    Plan,
+    exchange,
+    redirect_all,
+    redirected,
+    useful_threads,
+)
+from wvtui.engine.training.cpu.negative_sampling import Negatives
+from wvtui.engine.training.cpu.simd import row_width
+from wvtui.engine.training.cpu.subsampling import GAP, Subsampler, below, window_around
+from wvtui.engine.training.settings import Settings
+from wvtui.engine.training.tables import zero_table
+from wvtui.engine.training.trainer import LossSum
+
+_COUNTLESS = 1e9
+_INPUT_VISITS = 2
+"""For a word's whole stay in a window. Counting every step would copy more, and learn worse."""
 
 _MEAN_ROWS, _PRODUCT_ROWS = 2, 3
 
 
-def scratch_rows(window: int, positional: bool) -> int:
-    return MOST_INPUTS + _MEAN_ROWS + positional * 2 * window * _PRODUCT_ROWS
+class CpuBackend(Hogwild):
+    """The problem's tables must come from `training.tables`, which aligns and pads them."""
+
+    def __init__(self, problem: Problem, threads: int) -> None:
+        hot = hot_ranges(problem, threads)
+        super().__init__(
+            [_Worker(problem, HotRows(hot, threads)).learn for _ in range(threads)], problem.tables
+        )
+
+
+def create_backend(problem: Problem, settings: Settings) -> CpuBackend:
+    return CpuBackend(problem, useful_threads(settings, len(problem.ids)))
+
+
+def hot_ranges(problem: Problem, threads: int) -> list[HotRange]:
+    """The hot rows of the inputs, the outputs and the positional weights."""
+    sampling, tree = problem.sampling, problem.tree
+    contexts = update_frequency.usual_contexts(sampling)
+    inputs = _INPUT_VISITS * update_frequency.centre_probabilities(sampling)
+    outputs = (
+        update_frequency.output_frequencies(sampling)
+        if tree is None
+        else update_frequency.node_probabilities(sampling, tree)
+    )
+    positions = problem.vectors[:0] if problem.positions is None else problem.positions
+    return [
+        HotRange.in_table(
+            problem.vectors, inputs, outputs.sum() * contexts / _INPUT_VISITS, threads
+        ),
+        HotRange.in_table(problem.context, outputs, 1 if problem.cbow else contexts, threads),
+        HotRange(positions, np.full(len(positions), _COUNTLESS)),  # in every step
+    ]
+
+
+def _targets(problem: Problem, room: int) -> Targets:
+    if problem.tree is None:
+        return Negatives(problem.context, room, problem.sampling)
+    from wvtui.engine.training.cpu.hierarchical_softmax import Paths  # compiled only if needed
+
+    return Paths(problem.context, room, problem.tree)
+
+
+class _Worker:
+    """One thread's buffers."""
+
+    def __init__(self, problem: Problem, hot: HotRows) -> None:
+        self._problem, self._hot = problem, hot
+        dim, sampling = problem.vectors.shape[1], problem.sampling
+        self._subsampler = Subsampler(problem.ids, sampling)
+        self._targets = _targets(problem, self._subsampler.room)
+        self._rows = np.zeros(2 * sampling.window + 2, np.int64)
+        scratch = zero_table(_scratch_rows(sampling.window, problem.positions is not None), dim)
+        self._scratch, self._stride = scratch, scratch.strides[0]
+        table = problem.vectors.ctypes.data
+        self._layout = (sampling.window, table, self._stride, row_width(dim), scratch.ctypes.data)
+
+    def learn(self, start: int, stop: int, key: int, rate: float) -> LossSum:
+        problem, targets, document = self._problem, self._targets, 0
+        if documents := problem.documents:
+            document = documents.vectors.ctypes.data + self._stride * documents.number_at(start)
+        words, draws = self._subsampler.subsample(start, stop, key)
+        targets.choose(words, draws)
+        inputs, outputs, (positions, has_positions, to_copies) = self._hot.redirects
+        redirect_all(targets.chosen(len(words)), *outputs)
+        span = (words, draws, targets.tiles, targets.firsts, self._rows, rate, problem.cbow)
+        weights = positions + to_copies if has_positions else 0
+        return LossSum(*learn_span(*span, *self._layout, weights, document, inputs, self._hot.plan))
+
+
+def _scratch_rows(window: int, positional: bool) -> int:
+    return MOST_INPUTS + _MEAN_ROWS + (2 * window * _PRODUCT_ROWS if positional else 0)
 
 
 @step

@@ -1,13 +1,13 @@
 """Each rank trains its share of the spans on a back end of its own.
 
-Between two meetings a replica closes the share 1 − exp(−a) of a row's distance to its best place,
+Between two merges a replica closes the share 1 − exp(−a) of a row's distance to its best place,
 where a grows with the row's updates. One trainer with the text of all n replicas would close
 1 − exp(−n·a). So the replicas' summed moves are scaled by
 
     (1 − exp(−n·a)) / (n · (1 − exp(−a)))
 
-That is their sum for a rare word, which a mean would starve, and their mean for a frequent one,
-which a sum would throw far beyond its place.
+That is their sum for a rare word, which a mean would undertrain, and their mean for a frequent one,
+which would overshoot under a sum.
 """
 
 from collections.abc import Iterator, Mapping
@@ -19,9 +19,11 @@ from torch import Tensor
 
 from wvtui.engine.training.algorithms.word2vec import Problem
 from wvtui.engine.training.distributed.group import Group
+from wvtui.engine.training.distributed.rank import threads_per_rank
 from wvtui.engine.training.gpu.sizes import CHUNK_SPANS, even_parts
 from wvtui.engine.training.gpu.windowed import WindowedBackend
-from wvtui.engine.training.schedule import Spans
+from wvtui.engine.training.schedule import Schedule, Spans
+from wvtui.engine.training.settings import Settings
 from wvtui.engine.training.trainer import Backend, LossSum, Tables, copies_tables
 from wvtui.engine.training.update_frequency import kept_share, word2vec_updates
 
@@ -29,13 +31,16 @@ CURVATURE = 0.05
 """a is this, times the rate, times the row's pair updates."""
 
 _TIERS = 6
-"""The rarest half of the rows meets every 2^_TIERS ticks, the next quarter twice as often, …"""
+"""The rarest half of the rows is merged every 2^_TIERS ticks, the next quarter twice as often, …"""
 
 _FEWEST_ROWS = 2048
 _BLOCK_VALUES = 2**24
 
+_FEWEST_TICKS = 500
+"""Replicas are merged at least this often in a run, if it has enough spans."""
 
-class Merger:
+
+class _Merger:
     def __init__(
         self, group: Group, tables: Mapping[str, Tensor], frequencies: Mapping[str, Tensor]
     ) -> None:
@@ -84,10 +89,6 @@ def merged_share(total: Tensor, ranks: int) -> Tensor:
     return torch.expm1(-total) / (ranks * torch.expm1(-total / ranks))
 
 
-_FEWEST_TICKS = 500
-"""Replicas meet at least so often in a run, if it has the spans."""
-
-
 class Replica:
     def __init__(self, group: Group, problem: Problem, backend: Backend, steps: int) -> None:
         self.backend, self._group = backend, group
@@ -103,7 +104,7 @@ class Replica:
             name: torch.from_numpy(values * share).float().to(tables[name].device)
             for name, values in word2vec_updates(problem.sampling, pooled=problem.cbow).items()
         }
-        self._merger = Merger(group, tables, frequencies)
+        self._merger = _Merger(group, tables, frequencies)
 
     def train(self, spans: Spans) -> LossSum:
         """Every rank is given all the spans. It returns the loss sum of all."""
@@ -125,8 +126,13 @@ class Replica:
     def serve(self) -> None:
         """Do as the leader says, for as long as the process lives."""
         while True:
-            method, *arguments = self._group.order()
+            method, *arguments = self._group.broadcast_command()
             getattr(self, method)(*arguments)
+
+
+def create_replica(group: Group, problem: Problem, backend: Backend, settings: Settings) -> Replica:
+    torch.set_num_threads(threads_per_rank(settings.threads))
+    return Replica(group, problem, backend, Schedule.under(settings, len(problem.ids)).steps)
 
 
 class Leader:
@@ -138,10 +144,10 @@ class Leader:
         self.copies_tables = copies_tables(replica.backend)
 
     def train(self, spans: Spans) -> LossSum:
-        self._group.order("train", spans)
+        self._group.broadcast_command("train", spans)
         return self._replica.train(spans)
 
     def tables(self) -> Tables:
-        self._group.order("settle")
+        self._group.broadcast_command("settle")
         self._replica.settle()
         return self._replica.backend.tables()

@@ -55,7 +55,7 @@ class Workload:
 
 def start_seconds(settings: Settings) -> float:
     """The full softmax imports torch on the CPU too, so a GPU only adds its context."""
-    return _CONTEXT_SECONDS if settings.method.module_name == "softmax" else START_SECONDS
+    return _CONTEXT_SECONDS if settings.method.needs_torch else START_SECONDS
 
 
 def cpu_seconds(work: Workload, settings: Settings) -> float:
@@ -68,15 +68,15 @@ def cpu_seconds(work: Workload, settings: Settings) -> float:
 def _epoch_nanoseconds(work: Workload, settings: Settings) -> float:
     assert settings.window
     dim, contexts = settings.dim, settings.window + 1
-    if settings.algorithm == "glove":
+    if settings.method.counts_pairs:
         # Distinct pairs grow more slowly than the text does.
         pairs: float = min(6 * (work.tokens * settings.window) ** 0.8, work.words**2 / 2)
         return pairs * (30 + 1.5 * dim)
-    if settings.method.module_name == "softmax":
+    if settings.method.needs_torch:
         return work.centres * work.words * (2 + 0.1 * dim)
     outputs = 1 + (settings.negative or 0)
     # Products of two rows. A row that is only read and written costs as much as two or three.
-    products = 2 * (contexts + outputs) if settings.algorithm == "cbow" else contexts * outputs
-    if settings.algorithm == "fasttext":
+    products = 2 * (contexts + outputs) if settings.method.averages_context else contexts * outputs
+    if settings.method.has_subwords:
         products += 3 * _USUAL_LETTERS * (settings.max_n - settings.min_n + 1)
     return work.centres * (150 + 0.13 * dim * products)

@@ -1,10 +1,10 @@
 """A short step on the device, beside the reference: a bad kernel or driver must not train."""
 
-import importlib
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from wvtui.engine.training.algorithms import training_module
 from wvtui.engine.training.gpu.discovery import summary
 from wvtui.engine.training.gpu.launcher import Launcher
 from wvtui.engine.training.gpu.self_test import disagreement
@@ -15,7 +15,7 @@ _SPACING = 8
 
 def module_for(settings: Settings) -> Any:
     """The algorithm's module in this package, with `create_backend` and `trial`."""
-    return importlib.import_module(f"{__package__}.{settings.method.module_name}")
+    return training_module(settings.method.gpu_backend)
 
 
 def fault_of(device: str, settings: Settings, *, fused: bool) -> str | None:

@@ -133,7 +133,7 @@ def _on_gpu(
     spec: DeviceSpec, settings: Settings, table_bytes: int | None, rank_info: RankInfo
 ) -> Placement:
     """Plain torch is probably slower than the CPU kernel, so only a named device gets it."""
-    is_dense = settings.method.module_name == "softmax"
+    is_dense = settings.method.needs_torch
     tries_triton = spec.kind != "mps" and os.environ.get("WVTUI_TRITON") != "0"
     if spec.kind == "auto" and not (tries_triton or is_dense):
         raise WvtuiError("WVTUI_TRITON=0 turns the Triton kernels off.")

@@ -39,9 +39,7 @@ def spec_of(settings: Settings, ranks: int = 1) -> DeviceSpec:
     """The spec, unless it is plain without torch that it cannot be met."""
     text = asked_device(settings.device)
     spec, has_kernel = parse_device(text), settings.method.runs_on_gpu(settings)
-    if max(ranks, len(spec.numbers)) > 1 and not (
-        has_kernel and settings.method.module_name == "word2vec"
-    ):
+    if max(ranks, len(spec.numbers)) > 1 and not settings.method.runs_on_ranks(settings):
         raise WvtuiError(
             f"{method_name(settings)} trains on one device. Several can share skip-gram and CBOW "
             "with negative sampling."

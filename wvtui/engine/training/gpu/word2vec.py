@@ -22,5 +22,5 @@ def create_backend(problem: Problem, launcher: Launcher) -> WindowedBackend:
 def trial(settings: Settings, folder: Path) -> Trial:
     ids, sampling, spans = trial_text(settings)
     vectors, context = (trial_table(sampling.words, settings.dim, seed) for seed in (1, 2))
-    problem = Problem(ids, sampling, settings.algorithm == "cbow", vectors, context)
+    problem = Problem(ids, sampling, settings.method.averages_context, vectors, context)
     return Trial(problem, spans, ReferenceBackend)

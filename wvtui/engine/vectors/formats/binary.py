@@ -58,7 +58,7 @@ def read(reader: VectorReader) -> Iterator[Rows]:
 
 
 def _vector_start(data: bytes, first: int, dim: int) -> int:
-    """Text follows the key's space: by chance, or since gensim writes `new york` as it is."""
+    """Where the vector begins if text follows the key, as in gensim's `new york`, or by chance."""
     begin, best = first, (_likelihood(data, first, dim), -first)
     while best[0] < 2 and (word := re.compile(_FURTHER_WORD).match(data, begin)):
         if not _is_text(word[0]) or word.end() - first > _LONGEST_KEY:

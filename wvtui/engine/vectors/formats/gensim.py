@@ -19,55 +19,14 @@ from wvtui.engine.vectors.model import row_blocks
 from wvtui.engine.vectors.reader import Rows, VectorReader
 from wvtui.engine.vectors.subwords import Ngrams, Subwords
 
+_NGRAM_SETTINGS = itemgetter("min_n", "max_n", "bucket")
+
 
 @dataclass(frozen=True)
-class Table:
+class _Table:
     length: int
     dim: int
     blocks: Iterator[np.ndarray]
-
-
-def open_table(
-    reader: VectorReader, files: ExitStack, holder: dict[str, Any], prefix: str, name: str
-) -> Table | None:
-    if isinstance(inline := holder.get(name), Array):
-        values = inline.values()
-        length, dim = values.shape
-        return Table(length, dim, (values[rows] for rows in row_blocks(values)))
-    if name not in holder.get("__numpys", ()):
-        return None
-    companion = _companion(reader.source, prefix + name)
-    stream = files.enter_context(open_source(companion)).stream
-    try:
-        np.lib.format.read_magic(stream)
-        (length, dim), is_fortran, dtype = np.lib.format.read_array_header_1_0(stream)
-    except NPY_DAMAGE as error:
-        raise WvtuiError(
-            f"{companion} is no numpy matrix: it is damaged, or a Git LFS pointer. Copy it again."
-        ) from error
-    if is_fortran or dtype.kind != "f" or dim < 1:
-        raise WvtuiError(f"{companion} does not hold rows of numbers, as gensim writes them.")
-    blocks = replace(reader, source=companion).matrix(stream.read, length, dim, dtype)
-    return Table(length, dim, blocks)
-
-
-def _companion(source: Source, attribute: str) -> Source:
-    """gensim writes `x.NAME.npy`, or `x.gz.NAME.npz`. People also compress each file afterwards."""
-    own = PurePath(source.member or source.path)
-    wanted = f"{own.name}.{attribute}.npy"
-    packed = [f"{own.stem}.{attribute}.npy{own.suffix}", f"{own.stem}.{attribute}.npy"]
-    for name in (wanted, *packed * (own.suffix in SUFFIXES)):
-        if found := source.beside(name):
-            return found
-    if (archive := source.path.with_name(f"{own.name}.{attribute}.npz")).is_file():
-        return Source(archive, "val.npy")
-    raise WvtuiError(
-        f"{source} keeps its vectors in the companion file {wanted}, which is missing. "
-        "Put that file beside it."
-    )
-
-
-_NGRAM_SETTINGS = itemgetter("min_n", "max_n", "bucket")
 
 
 def recognises(beginning: bytes) -> bool:
@@ -88,8 +47,8 @@ def _read(reader: VectorReader, files: ExitStack) -> Iterator[Rows]:
     whole, unrun = attributes(content), f"It names {', '.join(ignored[:3])}. Nothing was run."
     holder, prefix = (attributes(whole["wv"]), "wv.") if "wv" in whole else (whole, "")
 
-    def table(*names: str) -> Table | None:
-        found = (open_table(reader, files, holder, prefix, name) for name in names)
+    def table(*names: str) -> _Table | None:
+        found = (_open_table(reader, files, holder, prefix, name) for name in names)
         return next(filter(None, found), None)
 
     vectors, subwords = table("vectors", "syn0"), None
@@ -127,8 +86,48 @@ def _read(reader: VectorReader, files: ExitStack) -> Iterator[Rows]:
     yield from _rows(words, rows, _counts(holder, keys, len(words)), subwords if own_rows else None)
 
 
+def _open_table(
+    reader: VectorReader, files: ExitStack, holder: dict[str, Any], prefix: str, name: str
+) -> _Table | None:
+    if isinstance(inline := holder.get(name), Array):
+        values = inline.values()
+        length, dim = values.shape
+        return _Table(length, dim, (values[rows] for rows in row_blocks(values)))
+    if name not in holder.get("__numpys", ()):
+        return None
+    companion = _companion(reader.source, prefix + name)
+    stream = files.enter_context(open_source(companion)).stream
+    try:
+        np.lib.format.read_magic(stream)
+        (length, dim), is_fortran, dtype = np.lib.format.read_array_header_1_0(stream)
+    except NPY_DAMAGE as error:
+        raise WvtuiError(
+            f"{companion} is no numpy matrix: it is damaged, or a Git LFS pointer. Copy it again."
+        ) from error
+    if is_fortran or dtype.kind != "f" or dim < 1:
+        raise WvtuiError(f"{companion} does not hold rows of numbers, as gensim writes them.")
+    blocks = replace(reader, source=companion).matrix(stream.read, length, dim, dtype)
+    return _Table(length, dim, blocks)
+
+
+def _companion(source: Source, attribute: str) -> Source:
+    """gensim writes `x.NAME.npy`, or `x.gz.NAME.npz`. People also compress each file afterwards."""
+    own = PurePath(source.member or source.path)
+    wanted = f"{own.name}.{attribute}.npy"
+    packed = [f"{own.stem}.{attribute}.npy{own.suffix}", f"{own.stem}.{attribute}.npy"]
+    for name in [wanted, *packed] if own.suffix in SUFFIXES else [wanted]:
+        if found := source.beside(name):
+            return found
+    if (archive := source.path.with_name(f"{own.name}.{attribute}.npz")).is_file():
+        return Source(archive, "val.npy")
+    raise WvtuiError(
+        f"{source} keeps its vectors in the companion file {wanted}, which is missing. "
+        "Put that file beside it."
+    )
+
+
 def _rows(
-    words: list[str], table: Table, counts: np.ndarray | None, adding: Subwords | None
+    words: list[str], table: _Table, counts: np.ndarray | None, adding: Subwords | None
 ) -> Iterator[Rows]:
     start = 0
     for block in table.blocks:

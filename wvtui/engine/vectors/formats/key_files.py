@@ -25,11 +25,65 @@ from wvtui.engine.vectors.model import row_blocks
 from wvtui.engine.vectors.reader import Rows, VectorReader
 from wvtui.engine.vectors.writer import VectorWriter
 
-OWN_ENDING = ".vocab.json"
+_OWN_ENDING = ".vocab.json"
 """What `export` adds to a matrix's whole name, so that two formats of one model do not collide."""
 
 _ENDINGS = ("vocab", "vocab.txt", "vocab.json", "vocab.pkl", "words.txt", "words.npy", "keys.txt")
 _GENERAL = ("tokenizer.json", "vocab.json", "vocab.txt", "vocab.npy", "words.txt", "words.npy")
+
+KEY_HEADING = re.compile(r"(word|wort|token|term|key|label|name|node|item|vocab|lemma|id)s?|x|0")
+
+_COUNTED = re.compile(r"(\S+)[ \t]\d+")
+_JSON = re.compile(rb'\s*(\{\s*"[^"\n]*"\s*:|\[\s*"[^\n]*",)')
+_HALF_PAIR = re.compile("[\ud800-\udc7f\udd00-\udfff]")
+"""Lone surrogates, but for those that stand for stray bytes."""
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+_HEADER_HINT = " If its first numbers are the keys, put word2vec's line `WORDS DIM` above them."
+
+
+def keyed(
+    reader: VectorReader, blocks: Iterable[np.ndarray], count: Callable[[], int]
+) -> Iterator[Rows]:
+    """The blocks of a matrix with their keys. `count` gives its rows, and may be slow."""
+    if not (source := reader.words or companion_of(reader.source)):
+        is_gensims = ".vectors" in reader.source.name or ".syn" in reader.source.name
+        raise WvtuiError(
+            f"{reader.source} is a matrix of numbers without words. Import it with --words FILE, "
+            "which lists a key for each row."
+            + (" Or name the gensim file that it belongs to." if is_gensims else "")
+            + (_HEADER_HINT if reader.format == "table" else "")
+        )
+    keys, start = _read_keys(source, count, reader.encoding), 0
+
+    def mismatch() -> WvtuiError:
+        return WvtuiError(
+            f"{reader.source} has {count():,} rows, but {source} has {len(keys):,} keys. "
+            "--words must name a file with one key for each row."
+        )
+
+    if (reader.promised or reader.limit) and count() != len(keys):
+        raise mismatch()
+    if not reader.words:
+        reader.notices.append(f"Took the keys from {source.name}.")
+    for block in blocks:
+        if start + len(block) > len(keys):
+            raise mismatch()
+        yield Rows(keys[start : (start := start + len(block))], block.astype(np.float32))
+    if start != len(keys):
+        raise mismatch()
+
+
+def write_with_keys(writer: VectorWriter, header: bytes) -> None:
+    """The matrix as raw float32 behind a header, and beside it a JSON list of its keys."""
+    model = writer.model
+    with writer.file() as file:
+        file.write(header)
+        for rows in row_blocks(model.vectors):
+            writer.progress("writing", rows.start / len(model))
+            file.write(model.vectors[rows].astype("<f4").tobytes())
+    with writer.file(writer.name + _OWN_ENDING) as file:
+        file.write(json.dumps(model.words.between(0, len(model)), indent=0).encode())
 
 
 def projector_labels(matrix: Source) -> Source | None:
@@ -44,7 +98,7 @@ def companion_of(matrix: Source) -> Source | None:
         names.insert(0, f"{stem[:-2]}-vocab.pkl")
     if stem in ("model", "vectors", "embeddings", "tensor", "tensors"):
         names += [*_GENERAL, "metadata.tsv"]
-    own = matrix.beside(_unpacked(matrix).name + OWN_ENDING)
+    own = matrix.beside(_unpacked(matrix).name + _OWN_ENDING)
     return own or projector_labels(matrix) or next(filter(None, map(matrix.beside, names)), None)
 
 
@@ -57,16 +111,7 @@ def _unpacked(matrix: Source) -> PurePath:
     return path.with_suffix("") if path.suffix.lower() in SUFFIXES else path
 
 
-KEY_HEADING = re.compile(r"(word|wort|token|term|key|label|name|node|item|vocab|lemma|id)s?|x|0")
-
-_COUNTED = re.compile(r"(\S+)[ \t]\d+")
-_JSON = re.compile(rb'\s*(\{\s*"[^"\n]*"\s*:|\[\s*"[^\n]*",)')
-_HALF_PAIR = re.compile("[\ud800-\udc7f\udd00-\udfff]")
-"""Lone surrogates, but for those that stand for stray bytes."""
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-
-
-def read_keys(source: Source, count_rows: Callable[[], int], encoding: str | None) -> list[str]:
+def _read_keys(source: Source, count_rows: Callable[[], int], encoding: str | None) -> list[str]:
     """In the order of the rows. A first line such as `word` is a heading if it is one too many."""
     with open_source(source) as opened:
         refuse_known(source, opened.beginning)
@@ -169,50 +214,3 @@ def _listed(source: Source, keys: object) -> list[str]:
             "Save the keys as text, one a line."
         )
     return [from_bytes(k) if isinstance(k, bytes) else _HALF_PAIR.sub("?", str(k)) for k in keys]
-
-
-_HEADER_HINT = " If its first numbers are the keys, put word2vec's line `WORDS DIM` above them."
-
-
-def keyed(
-    reader: VectorReader, blocks: Iterable[np.ndarray], count: Callable[[], int]
-) -> Iterator[Rows]:
-    """The blocks of a matrix with their keys. `count` gives its rows, and may be slow."""
-    if not (source := reader.words or companion_of(reader.source)):
-        is_gensims = ".vectors" in reader.source.name or ".syn" in reader.source.name
-        raise WvtuiError(
-            f"{reader.source} is a matrix of numbers without words. Import it with --words FILE, "
-            "which lists a key for each row."
-            + (" Or name the gensim file that it belongs to." if is_gensims else "")
-            + (_HEADER_HINT if reader.format == "table" else "")
-        )
-    keys, start = read_keys(source, count, reader.encoding), 0
-
-    def mismatch() -> WvtuiError:
-        return WvtuiError(
-            f"{reader.source} has {count():,} rows, but {source} has {len(keys):,} keys. "
-            "--words must name a file with one key for each row."
-        )
-
-    if (reader.promised or reader.limit) and count() != len(keys):
-        raise mismatch()
-    if not reader.words:
-        reader.notices.append(f"Took the keys from {source.name}.")
-    for block in blocks:
-        if start + len(block) > len(keys):
-            raise mismatch()
-        yield Rows(keys[start : (start := start + len(block))], block.astype(np.float32))
-    if start != len(keys):
-        raise mismatch()
-
-
-def write_with_keys(writer: VectorWriter, header: bytes) -> None:
-    """The matrix as raw float32 behind a header, and beside it a JSON list of its keys."""
-    model = writer.model
-    with writer.file() as file:
-        file.write(header)
-        for rows in row_blocks(model.vectors):
-            writer.progress("writing", rows.start / len(model))
-            file.write(model.vectors[rows].astype("<f4").tobytes())
-    with writer.file(writer.name + OWN_ENDING) as file:
-        file.write(json.dumps(model.words.between(0, len(model)), indent=0).encode())

@@ -41,7 +41,7 @@ def numbers_in(line: bytes) -> int:
 
 
 def usual_numbers(lines: Iterable[bytes]) -> int:
-    """What most lines end in. A tie goes to the larger, which errs with a message, not silently."""
+    """How many numbers most lines end in. In a tie the larger wins, so a mistake is reported."""
     counts = Counter(map(numbers_in, lines))
     return max(counts, key=lambda count: (counts[count], count), default=0)
 

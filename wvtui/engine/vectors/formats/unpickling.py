@@ -26,8 +26,8 @@ _USUAL = re.compile(
 )
 
 
-class Thing:
-    """Stands in for a gensim object, a random generator or a function: attributes, no deeds."""
+class Placeholder:
+    """Stands in for a gensim object, a random generator or a function. It only holds state."""
 
     __slots__ = ("state",)
     state: Any
@@ -35,8 +35,8 @@ class Thing:
     def __init__(self, *_: object) -> None:
         pass
 
-    def __call__(self, *_: object) -> "Thing":
-        return Thing()
+    def __call__(self, *_: object) -> "Placeholder":
+        return Placeholder()
 
     def append(self, item: object) -> None:
         pass
@@ -45,7 +45,7 @@ class Thing:
         pass
 
 
-class Array(Thing):
+class Array(Placeholder):
     __slots__ = ()
 
     def values(self) -> np.ndarray:
@@ -53,7 +53,7 @@ class Array(Thing):
         return dtype.numbers(data).reshape(shape, order="F" if is_fortran else "C")
 
 
-class _Dtype(Thing):
+class _Dtype(Placeholder):
     __slots__ = ("code",)
 
     def __init__(self, code: str, *_: object) -> None:
@@ -85,12 +85,16 @@ _STAND_INS = {
     "numpy.core.multiarray scalar": _scalar,
     "numpy.core.numeric _frombuffer": _from_buffer,
     "_codecs encode": lambda text, _: text.encode("latin-1"),
-    "copy_reg _reconstructor": Thing,
+    "copy_reg _reconstructor": Placeholder,
 }
 
 
 class _Unpickler(pickle._Unpickler):
-    """Python's own: the C one fills gigabytes of memory when one damaged byte says so."""
+    """The pure-Python unpickler, since one damaged byte can make the C one allocate gigabytes.
+
+    It has no public name. Only it lets BUILD be replaced, which keeps a pickle from changing
+    our classes.
+    """
 
     dispatch: ClassVar[dict[int, Any]] = dict(pickle._Unpickler.dispatch)
 
@@ -100,12 +104,12 @@ class _Unpickler(pickle._Unpickler):
         named = f"{module.replace('numpy._core', 'numpy.core')} {name}"
         if named not in _STAND_INS and not _USUAL.fullmatch(named):
             self.ignored[f"{module}.{name}"[:100]] = None
-        return _STAND_INS.get(named, Thing)
+        return _STAND_INS.get(named, Placeholder)
 
     def _load_build(self: Any) -> None:
         """Only on a stand-in's instance: on a class or function, it would set attributes."""
         state = self.stack.pop()
-        if isinstance(self.stack[-1], Thing):
+        if isinstance(self.stack[-1], Placeholder):
             self.stack[-1].state = state
 
     def _load_buffer(self: Any) -> None:

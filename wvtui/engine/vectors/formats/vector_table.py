@@ -27,9 +27,26 @@ from wvtui.engine.vectors.writer import VectorWriter, decimal_rows
 _NUMBERED = re.compile(r"(\D*)(\d+)")
 _NOT_FINITE = ("nan", "inf", "-inf", "na", "")
 
+_HINTS = Hints(more_separators=BLANKS, longest_line=BLOCK_BYTES)
+_DECIMAL = r"[-+]?\d*\.\d+(?:[eE][-+]?\d+)?"
+_JSON_NUMBERS = re.compile(rf'[\[:,]\s*{_DECIMAL}\s*,\s*(?:"[^"\n]*"\s*:\s*)?{_DECIMAL}')
+_WORD_TO_VECTOR = re.compile(r'\s*\{\s*"(?:[^"\\\n]|\\.)*"\s*:\s*\[\s*-?\d')
+_PACKED = re.compile(r"[\[(]?\s*(?:[-+\d.eE]+(?:,\s*|\s+))+[-+\d.eE]+\s*[\])]?")
+_NAME = re.compile(r"[^\W\d][\w .]*")
+_KEY_AND_NUMBER = re.compile(rf".+[ \t]{_DECIMAL}")
+
+_Unpacking = Callable[[Row], Row]
+
+_UNFIT_FOR_CSV = re.compile(r"[\0-\x08\n-\x1f\ufeff\udc80-\udcff]|\A\s|\s\Z|\A\Z")
+_FORMULA = re.compile(r"'*[=+@-]")
+"""A key that has quotes before the sign gets one more too, so that each can be told again."""
+
+# The Projector skips blank lines, which would shift every later label.
+_UNFIT_FOR_PROJECTOR = re.compile(r"[\t\n\r]|\A[\s\ufeff]*\Z")
+
 
 @dataclass(frozen=True)
-class Layout:
+class _Layout:
     first: int
     """The place, in the sample, of the first row of numbers."""
     header: Row | None
@@ -39,9 +56,88 @@ class Layout:
     notes: list[str]
 
 
-def find_layout(
+def recognises(beginning: bytes) -> bool:
+    if tables.is_binary_table(beginning):
+        return True
+    opened = Opened(Source(Path()), io.BytesIO(beginning), beginning, float)
+    with suppress(WvtuiError):
+        text = decoded(opened, detect_encoding(beginning))  # leniently: reading names the faults
+        if is_json(text):
+            return bool(_JSON_NUMBERS.search(text.beginning))
+        table = tables.text_table(text.preview(), _HINTS)
+        rows = list(map(_unpacking(table), table.sample))
+        try:
+            return _find_layout(rows, "", has_header=None, bare=False) is not None
+        except WvtuiError:  # which reading it will name
+            return True
+    return False
+
+
+def read(reader: VectorReader) -> Iterator[Rows]:
+    if mapping := _word_to_vector(reader):
+        yield from mapping
+        return
+    is_bare = reader.words is not None
+    with tables.open_table(reader.opened, _HINTS, reader.encoding) as table:
+        unpack, name = _unpacking(table), reader.source.name
+        sample = list(map(unpack, table.sample))
+        if any("..." in row.cells[2:-2] for row in sample):
+            raise WvtuiError(
+                f"{reader.source} has `...` in place of most numbers, as numpy prints long arrays. "
+                "Save the vectors again, with a column for each dimension, or as Parquet."
+            )
+        layout = _find_layout(sample, name, has_header=table.has_header, bare=is_bare)
+        if not layout:
+            raise WvtuiError(f"{reader.source} holds no vectors: rows of a key and its numbers.")
+        _refuse_decimal_commas(reader, table, sample, layout)
+        promise = header_of(reader.beginning) if layout.first else None
+        reader.expect(promise[0] if promise else 0, len(layout.values))
+        titles = [row for row in sample[bool(promise) : layout.first] if row != layout.header]
+        reader.notices += title_notes(name, titles) + layout.notes
+        blocks = _blocks(reader, _body(table, layout), layout)
+        if layout.header and layout.header.cells == _header_for(len(layout.values)):
+            blocks = (replace(rows, words=list(map(_unescaped, rows.words))) for rows in blocks)
+        if layout.key is None:
+            yield from keyed(reader, (block.vectors for block in blocks), lambda: _count(reader))
+        else:
+            reader.refuse_words()
+            yield from blocks
+    reader.notices += table.notices
+    if promise and promise[0] != reader.found:
+        raise reader.miscounted(promise[0], reader.found)
+
+
+def write_csv(writer: VectorWriter) -> None:
+    escaped = 0
+    with writer.file() as file:
+        # Excel needs the mark to read UTF-8. pandas and R's readr drop it.
+        file.write((",".join(_header_for(writer.model.dim)) + "\n").encode("utf-8-sig"))
+        for words, vectors in writer.blocks(_UNFIT_FOR_CSV):
+            keys = [f"'{word}" if _FORMULA.match(word) else word for word in words]
+            escaped += sum(map(str.__ne__, keys, words))
+            cells = (key.replace('"', '""').encode() for key in keys)
+            rows = zip(cells, decimal_rows(vectors, b","), strict=True)
+            file.write(b"".join(b'"%b",%b\n' % row for row in rows))
+    if escaped:
+        writer.notes.append(
+            f"{escaped:,} key(s) that begin with =, +, - or @ have a ' before them, so that a "
+            "spreadsheet does not run them as formulas. `wvtui import` takes it off."
+        )
+
+
+def write_projector(writer: VectorWriter) -> None:
+    labels: list[bytes] = []
+    with writer.file() as file:
+        for words, vectors in writer.blocks(_UNFIT_FOR_PROJECTOR):
+            file.write(b"".join(row + b"\n" for row in decimal_rows(vectors, b"\t")))
+            labels.append(b"".join(to_bytes(word) + b"\n" for word in words))
+    with writer.file(f"{PurePath(writer.name).stem}.metadata.tsv") as file:
+        file.writelines(labels)  # a single column has no header
+
+
+def _find_layout(
     rows: list[Row], name: str, *, has_header: bool | None, bare: bool
-) -> Layout | None:
+) -> _Layout | None:
     """`bare` says that the keys are in another file. None means that these are no vectors."""
     widths = Counter(len(row.cells) for row in rows[has_header or 0 :] if _has_numbers(row))
     if 2 * widths.total() < len(rows) - 2 or not widths:
@@ -67,7 +163,7 @@ def find_layout(
         del values[0]
     for edge in (0, -1):
         while len(values) > 2 and not _NUMBERED.fullmatch(names[values[edge]]):
-            if not _is_tally(columns[values[edge]], columns[values[len(values) // 2]]):
+            if not _is_count_column(columns[values[edge]], columns[values[len(values) // 2]]):
                 break
             del values[edge]
     aside = [column for column in used if column not in values]
@@ -88,7 +184,7 @@ def find_layout(
         notes.append(f"Took line {header.line} of {name} for the header.")
     if header and key is not None and not names[key] and columns[key][0] in ("0", "1"):
         notes.append(f"The keys of {name} are its row numbers. --words FILE gives them names.")
-    return Layout(first, header, width, key, values, notes)
+    return _Layout(first, header, width, key, values, notes)
 
 
 def _are_keys(first: tuple[str, ...], second: tuple[str, ...], bare: bool = False) -> bool:
@@ -100,7 +196,7 @@ def _are_keys(first: tuple[str, ...], second: tuple[str, ...], bare: bool = Fals
     return (counts and len(first) > 2 and has_fractions) if bare else counts or has_fractions
 
 
-def _is_tally(cells: tuple[str, ...], inner: tuple[str, ...]) -> bool:
+def _is_count_column(cells: tuple[str, ...], inner: tuple[str, ...]) -> bool:
     """Whole numbers beside columns of fractions are an index, ids or counts."""
     are_whole = all(map(str.isdecimal, cells)) and len(set(cells)) > 2
     return are_whole and 2 * sum(cell.lstrip("-").isdecimal() for cell in inner) < len(inner)
@@ -169,68 +265,6 @@ def _is_numeric(cells: tuple[str, ...]) -> bool:
     return numbers == len(cells) or (decimals and 3 * numbers >= 2 * len(cells))
 
 
-_HINTS = Hints(more_separators=BLANKS, longest_line=BLOCK_BYTES)
-_DECIMAL = r"[-+]?\d*\.\d+(?:[eE][-+]?\d+)?"
-_JSON_NUMBERS = re.compile(rf'[\[:,]\s*{_DECIMAL}\s*,\s*(?:"[^"\n]*"\s*:\s*)?{_DECIMAL}')
-_WORD_TO_VECTOR = re.compile(r'\s*\{\s*"(?:[^"\\\n]|\\.)*"\s*:\s*\[\s*-?\d')
-_PACKED = re.compile(r"[\[(]?\s*(?:[-+\d.eE]+(?:,\s*|\s+))+[-+\d.eE]+\s*[\])]?")
-_NAME = re.compile(r"[^\W\d][\w .]*")
-_KEY_AND_NUMBER = re.compile(rf".+[ \t]{_DECIMAL}")
-
-Unpacking = Callable[[Row], Row]
-
-
-def recognises(beginning: bytes) -> bool:
-    if tables.is_binary_table(beginning):
-        return True
-    opened = Opened(Source(Path()), io.BytesIO(beginning), beginning, float)
-    with suppress(WvtuiError):
-        text = decoded(opened, detect_encoding(beginning))  # leniently: reading names the faults
-        if is_json(text):
-            return bool(_JSON_NUMBERS.search(text.beginning))
-        table = tables.text_table(text.preview(), _HINTS)
-        rows = list(map(_unpacking(table), table.sample))
-        try:
-            return find_layout(rows, "", has_header=None, bare=False) is not None
-        except WvtuiError:  # which reading it will name
-            return True
-    return False
-
-
-def read(reader: VectorReader) -> Iterator[Rows]:
-    if mapping := _word_to_vector(reader):
-        yield from mapping
-        return
-    is_bare = reader.words is not None
-    with tables.open_table(reader.opened, _HINTS, reader.encoding) as table:
-        unpack, name = _unpacking(table), reader.source.name
-        sample = list(map(unpack, table.sample))
-        if any("..." in row.cells[2:-2] for row in sample):
-            raise WvtuiError(
-                f"{reader.source} has `...` in place of most numbers, as numpy prints long arrays. "
-                "Save the vectors again, with a column for each dimension, or as Parquet."
-            )
-        layout = find_layout(sample, name, has_header=table.has_header, bare=is_bare)
-        if not layout:
-            raise WvtuiError(f"{reader.source} holds no vectors: rows of a key and its numbers.")
-        _refuse_decimal_commas(reader, table, sample, layout)
-        promise = header_of(reader.beginning) if layout.first else None
-        reader.expect(promise[0] if promise else 0, len(layout.values))
-        titles = [row for row in sample[bool(promise) : layout.first] if row != layout.header]
-        reader.notices += title_notes(name, titles) + layout.notes
-        blocks = _blocks(reader, _body(table, layout), layout)
-        if layout.header and layout.header.cells == header_for(len(layout.values)):
-            blocks = (replace(rows, words=list(map(unescaped, rows.words))) for rows in blocks)
-        if layout.key is None:
-            yield from keyed(reader, (block.vectors for block in blocks), lambda: _count(reader))
-        else:
-            reader.refuse_words()
-            yield from blocks
-    reader.notices += table.notices
-    if promise and promise[0] != reader.found:
-        raise reader.miscounted(promise[0], reader.found)
-
-
 def _word_to_vector(reader: VectorReader) -> list[Rows]:
     """JSON that maps each word to its vector, which as a table would lie on its side."""
     if not _WORD_TO_VECTOR.match(reader.beginning[:2000].decode(errors="ignore").lstrip("\ufeff")):
@@ -247,7 +281,7 @@ def _word_to_vector(reader: VectorReader) -> list[Rows]:
     return []
 
 
-def _unpacking(table: Table) -> Unpacking:
+def _unpacking(table: Table) -> _Unpacking:
     """A vector may share one cell, as in `cat "[0.1, 0.2]"`, or begin in its key's."""
     rows = table.sample[len(table.sample) // 2 :]
     for column in range(len(rows[0].cells) if rows else 0):
@@ -274,7 +308,7 @@ def _items(cell: str) -> list[str]:
 
 
 def _refuse_decimal_commas(
-    reader: VectorReader, table: Table, rows: list[Row], layout: Layout
+    reader: VectorReader, table: Table, rows: list[Row], layout: _Layout
 ) -> None:
     cells = [[row.cell(column) for column in layout.values] for row in rows[layout.first :]]
     wholes = all(re.fullmatch(r"-?\d", cell) for row in cells for cell in row[::2])
@@ -287,7 +321,7 @@ def _refuse_decimal_commas(
         )
 
 
-def _body(table: Table, layout: Layout) -> Iterator[Row]:
+def _body(table: Table, layout: _Layout) -> Iterator[Row]:
     unpack, line = _unpacking(table), table.sample[layout.first].line
     heading = layout.header and layout.header.cells
     rows = (unpack(row) for row in table.rows() if row.line >= line and any(row.cells))
@@ -300,11 +334,11 @@ def _count(reader: VectorReader) -> int:
         tables.open_table(opened, _HINTS, reader.encoding) as table,
     ):
         sample = list(map(_unpacking(table), table.sample))
-        layout = find_layout(sample, "", has_header=table.has_header, bare=True)
+        layout = _find_layout(sample, "", has_header=table.has_header, bare=True)
         return sum(1 for _ in _body(table, layout)) if layout else 0
 
 
-def _blocks(reader: VectorReader, rows: Iterator[Row], layout: Layout) -> Iterator[Rows]:
+def _blocks(reader: VectorReader, rows: Iterator[Row], layout: _Layout) -> Iterator[Rows]:
     low, high = layout.values[0], layout.values[-1] + 1
     columns = [column - low for column in layout.values]
     while block := list(islice(rows, max(1, BLOCK_BYTES // 64 // layout.width))):
@@ -319,7 +353,7 @@ def _blocks(reader: VectorReader, rows: Iterator[Row], layout: Layout) -> Iterat
         yield Rows(list(map(str, keys)), vectors.astype(np.float32))
 
 
-def _numbers(reader: VectorReader, row: Row, layout: Layout) -> list[float]:
+def _numbers(reader: VectorReader, row: Row, layout: _Layout) -> list[float]:
     """Slowly, with decimal commas, and with the place of any fault."""
     if any(row.cells[layout.width :]) or len(row.cells) <= layout.values[-1]:
         raise reader.bad_line(row.line, f"has {len(row.cells):,} cell(s), not {layout.width:,}")
@@ -331,46 +365,9 @@ def _numbers(reader: VectorReader, row: Row, layout: Layout) -> list[float]:
     return numbers
 
 
-_UNFIT_FOR_CSV = re.compile(r"[\0-\x08\n-\x1f\ufeff\udc80-\udcff]|\A\s|\s\Z|\A\Z")
-_FORMULA = re.compile(r"'*[=+@-]")
-"""A key that has quotes before the sign gets one more too, so that each can be told again."""
-
-
-def header_for(dim: int) -> list[str]:
+def _header_for(dim: int) -> list[str]:
     return ["word", *(f"dim_{number}" for number in range(1, dim + 1))]
 
 
-def unescaped(key: str) -> str:
+def _unescaped(key: str) -> str:
     return key.removeprefix("'") if _FORMULA.match(key) else key
-
-
-def write_csv(writer: VectorWriter) -> None:
-    escaped = 0
-    with writer.file() as file:
-        # Excel needs the mark to read UTF-8. pandas and R's readr drop it.
-        file.write((",".join(header_for(writer.model.dim)) + "\n").encode("utf-8-sig"))
-        for words, vectors in writer.blocks(_UNFIT_FOR_CSV):
-            keys = [f"'{word}" if _FORMULA.match(word) else word for word in words]
-            escaped += sum(map(str.__ne__, keys, words))
-            cells = (key.replace('"', '""').encode() for key in keys)
-            rows = zip(cells, decimal_rows(vectors, b","), strict=True)
-            file.write(b"".join(b'"%b",%b\n' % row for row in rows))
-    if escaped:
-        writer.notes.append(
-            f"{escaped:,} key(s) that begin with =, +, - or @ have a ' before them, so that a "
-            "spreadsheet does not run them as formulas. `wvtui import` takes it off."
-        )
-
-
-# The Projector skips blank lines, which would shift every later label.
-_UNFIT_FOR_PROJECTOR = re.compile(r"[\t\n\r]|\A[\s\ufeff]*\Z")
-
-
-def write_projector(writer: VectorWriter) -> None:
-    labels: list[bytes] = []
-    with writer.file() as file:
-        for words, vectors in writer.blocks(_UNFIT_FOR_PROJECTOR):
-            file.write(b"".join(row + b"\n" for row in decimal_rows(vectors, b"\t")))
-            labels.append(b"".join(to_bytes(word) + b"\n" for word in words))
-    with writer.file(f"{PurePath(writer.name).stem}.metadata.tsv") as file:
-        file.writelines(labels)  # a single column has no header

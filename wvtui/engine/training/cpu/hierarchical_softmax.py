@@ -1,12 +1,26 @@
-"""Writes each word's path in the Huffman tree as records of tiles."""
+"""The hierarchical softmax: each centre word is scored against its path in the Huffman tree."""
 
 import numpy as np
 from numba import int64
 
 from wvtui.engine.common.jit import array, kernel
-from wvtui.engine.training.cpu.block import SIGNS_BYTES
-from wvtui.engine.training.cpu.drawing import GAP
+from wvtui.engine.training.cpu.block import SIGNS, SIGNS_BYTES, Targets
 from wvtui.engine.training.cpu.simd import TILE
+from wvtui.engine.training.cpu.subsampling import GAP
+from wvtui.engine.training.huffman import path_to_root
+
+
+class Paths(Targets):
+    """The tree's inner nodes between the word and the root."""
+
+    def __init__(self, table: np.ndarray, room: int, tree: np.ndarray) -> None:
+        rarest_word = len(tree) // 2
+        super().__init__(table, room, max(len(path_to_root(tree, rarest_word)[0]), 1))
+        self._tree = tree
+
+    def choose(self, words: np.ndarray, draws: np.ndarray) -> None:
+        addresses = (self._table, self._stride, self._padding.ctypes.data, SIGNS.ctypes.data)
+        _trace_paths(words, self._tree, *addresses, self.tiles, self.firsts)
 
 
 @kernel(
@@ -16,7 +30,7 @@ from wvtui.engine.training.cpu.simd import TILE
     array("int64", 2, writable=True),
     array("int64", writable=True),
 )
-def trace_paths(
+def _trace_paths(
     words: np.ndarray,
     tree: np.ndarray,
     table: int,
