@@ -56,12 +56,13 @@ def test_groups_share_a_line_and_differ_in_grey():
     scores = table(
         test=["MEN", "MEN"], model=["_a", "b"], score=[0.5, 0.6], low=[0.4, 0.55], high=[0.7, 0.65]
     )
-    page = draw(Dots("rank", scores, "test", "score", Scale("Score"), "low", "high", "model"))
+    figure = Dots("rank", scores, "test", "score", Scale("Score"), "low", "high", "model")
+    page = draw(replace(figure, group_names={"b": "B"}))
     [axes] = page.axes
     assert texts(axes.get_yticklabels()) == ["MEN"]
     spans = [list(bars.get_segments()[0][:, 0]) for bars in axes.collections]
     assert spans == [[0.4, 0.7], [0.55, 0.65]]
-    assert texts(page.legends[0].texts) == ["_a", "b"]
+    assert texts(page.legends[0].texts) == ["_a", "B"]
     assert axes.lines[0].get_marker() != axes.lines[1].get_marker()
 
 

@@ -120,11 +120,15 @@ def test_markdown_and_latex_have_the_columns_formats():
 
 
 def test_people_get_marks_and_floors_and_programs_the_values():
-    columns = [Column("p", ".3f", floor=0.001, missing="n/a"), Column("wins", mark="*")]
+    columns = [
+        Column("p", ".3f", floor=0.001, missing="n/a"),
+        Column("wins", mark="*"),
+        Column("empty"),
+    ]
     rows = [{"p": 1e-9, "wins": True}, {"p": float("nan"), "wins": False}]
     report = Report([Table("tests", "Tests", columns, rows)])
     assert saved("a.md", report).splitlines()[2:] == [r"| &lt;0.001 | \* |", "| n/a |  |"]
-    assert saved("a.tsv", report).splitlines()[1:] == ["1e-09\tTRUE", "\tFALSE"]
+    assert saved("a.tsv", report).splitlines()[1:] == ["1e-09\tTRUE\t", "\tFALSE\t"]
 
 
 def test_latex_takes_no_word_for_a_command():

@@ -261,7 +261,8 @@ def _draw_dots(page: Any, dots: Dots, notices: list[str]) -> None:
         _set_scale(axes, "x", dots.scale)
     panel_width = max(_COLUMN, _widest(page, labels) + 2)
     page.set_size_inches(min(panel_width * len(panels), _PAGE), 2 + length * line_height)
-    legend = _named(table, dots.group, groups, map(_look, count()))
+    names = [dots.group_names.get(group, group) for group in groups]
+    legend = _named(table, dots.group, names, map(_look, count()))
     if dots.baseline:
         legend = legend or [(_heading(table, dots.value), _look(0))]
         legend.append((dots.baseline.heading, _BASELINE))

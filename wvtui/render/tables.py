@@ -47,6 +47,8 @@ def formatted(part: Table | Values, output: In) -> Formatted:
     if isinstance(part, Values):
         rows = [[visible(c.heading), _shown(c, part.row)] for c in columns]
         return Formatted("", [], [False, False], rows)
+    if part.rows:  # an empty column only takes room
+        columns = [c for c in columns if any(_shown(c, row) for row in part.rows)] or columns
     return Formatted(
         visible(part.title),
         [visible(column.heading) for column in columns],

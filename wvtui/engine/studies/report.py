@@ -135,6 +135,8 @@ class Dots:
     """Whether people see the rows by their value, and not in the table's order."""
     baseline: Column | None = None
     """What each value is to be compared with. A saved figure draws it as a hollow mark."""
+    group_names: Mapping[str, str] = field(default_factory=dict)
+    """What a legend calls the groups, where their own values say too little."""
 
 
 @dataclass(frozen=True)

@@ -175,11 +175,11 @@ def run(model: Model, options: WeatOptions, progress: Progress) -> Report:
     summary = [Column("effect_size", ".4f"), Column("p_value", ".4g"), Column("test")]
     positive, negative = (_list_name(name, found.used) for name in "AB")
     scale = Scale("Mean cosine with A minus that with B", negative, positive)
-    targets = [{**row, "target": _list_name(row["target"], found.used)} for row in words.rows]
-    drawn = replace(words, rows=targets)
+    names = {name: _list_name(name, found.used) for name in "XY"}
+    figure = Dots("words", words, "word", "association", scale, group="target", is_sorted=True)
     return Report(
         [words, Values(summary, record | {"test": found.method})],
-        [Dots("words", drawn, "word", "association", scale, group="target", is_sorted=True)],
+        [replace(figure, group_names=names)],
         notes,
         remarks(model),
     )

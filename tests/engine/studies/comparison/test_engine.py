@@ -12,6 +12,7 @@ from tests.engine.studies.comparison.spaces import (
 )
 from tests.support import store_model
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.studies.compare import comparison_report
 from wvtui.engine.studies.semantic_shift import Comparison, Order, most_shifted, word_path
 
 
@@ -135,3 +136,16 @@ def test_only_known_differences_in_the_making_are_listed():
         "seed": [1, 2, None],
     }
     assert "The models differ in window, which also shifts words." in comparison.notes
+
+
+def test_a_words_path_is_mapped_in_one_space_although_the_models_are_rotated():
+    comparison = Comparison(decades())
+    path = word_path(comparison, "w0")
+    angles = np.arccos(
+        np.clip([s.vectors[0] @ path.stops[0].vectors[0] for s in path.stops], -1, 1)
+    )
+    np.testing.assert_allclose(np.degrees(angles), [0, 30, 60, 90], atol=2)
+    figure = comparison_report(comparison, most_shifted(comparison), [path]).figures[0]
+    route = [figure.table.rows[number]["word"] for number in figure.emphasised]
+    assert route == [f"w0 ({name})" for name in comparison.names]
+    assert figure.arrows == [(0, 1), (1, 2), (2, 3)]
