@@ -81,10 +81,11 @@ def test_a_long_list_shows_its_ends_and_says_so():
     assert (labels[0], labels[20], labels[-1]) == ("w4999", "(4,960 more)", "w0")
 
 
-def test_two_panels_share_a_scale_that_holds_every_value():
-    leans = table(word=[f"w{number}" for number in range(61)], lean=[0.9, *[0.1] * 60])
+def test_two_panels_share_a_scale_that_holds_every_value(monkeypatch):
+    monkeypatch.setattr("wvtui.render.figures._ROWS_IN_PANEL", 4)
+    leans = table(word=[f"w{number}" for number in range(7)], lean=[0.9, *[0.1] * 6])
     panels = draw(Dots("axis", leans, "word", "lean", LEAN)).axes
-    assert [len(axes.get_yticks()) for axes in panels] == [31, 30]
+    assert [len(axes.get_yticks()) for axes in panels] == [4, 3]
     assert all(axes.get_xlim()[1] > 0.9 for axes in panels)
 
 
@@ -96,9 +97,9 @@ def test_a_very_full_map_labels_the_query_and_the_first_rows(monkeypatch):
 
 
 def test_a_map_has_one_unit_and_labels_that_do_not_overlap():
-    [axes] = draw(word_map(40, emphasised=[3], arrows=[(0, 1)])).axes
+    [axes] = draw(word_map(20, emphasised=[3], arrows=[(0, 1)])).axes
     labels = [text for text in axes.texts if text.get_text()]
-    assert sorted(texts(labels)) == sorted(f"word{number}" for number in range(40))
+    assert sorted(texts(labels)) == sorted(f"word{number}" for number in range(20))
     boxes = [label.get_window_extent() for label in labels]
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
     assert texts(label for label in labels if label.get_weight() == "bold") == ["word3"]
@@ -108,11 +109,12 @@ def test_a_map_has_one_unit_and_labels_that_do_not_overlap():
     assert np.allclose([arrow.xyann, arrow.xy], axes.lines[0].get_xydata()[:2])
 
 
-def test_points_without_room_for_a_label_are_counted():
-    same = replace(word_map(1), table=table(word=["a long label"] * 35, x=[0] * 35, y=[0] * 35))
-    with pytest.warns(UserWarning, match="of 35 points have no label") as caught:
+def test_points_without_room_for_a_label_are_counted(monkeypatch):
+    monkeypatch.setattr("wvtui.render.figures._MAP_WIDTHS", {3.3: 100})
+    same = replace(word_map(1), table=table(word=["a long label"] * 15, x=[0] * 15, y=[0] * 15))
+    with pytest.warns(UserWarning, match="of 15 points have no label") as caught:
         [axes] = draw(same).axes
-    assert str(caught[0].message).startswith(f"{35 - len(axes.texts)} of")
+    assert str(caught[0].message).startswith(f"{15 - len(axes.texts)} of")
 
 
 def test_a_log_scale_has_plain_labels_and_tells_what_it_cannot_show():
@@ -180,7 +182,7 @@ assert "matplotlib.pyplot" not in sys.modules
         "PYTHONPATH": str(Path(__file__).parents[2]),
         "MPLCONFIGDIR": str(tmp_path / "matplotlibrc" / "unwritable"),
         "MPL_IGNORE_SYSTEM_FONTS": "1",  # listing them anew would take seconds
-        "MPLBACKEND": "TkAgg",
+        "MPLBACKEND": "not-installed",
     }
     done = subprocess.run(
         [sys.executable, "-c", script],

@@ -6,12 +6,14 @@ A figure has no title, because its caption is the author's. matplotlib is import
 import io
 import logging
 import math
+import os
+import sys
 import textwrap
 import threading
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from itertools import count
 from typing import Any
 
@@ -106,6 +108,7 @@ def draw(figure: Figure) -> Any:
 @contextmanager
 def _drawn(figure: Figure, format: str = "") -> Iterator[tuple[Any, list[str]]]:
     with _quiet():
+        _import_matplotlib()
         from matplotlib import rc_context, rcdefaults, rcParams
         from matplotlib.backends.backend_agg import FigureCanvasAgg
         from matplotlib.figure import Figure as Page
@@ -127,6 +130,23 @@ def _drawn(figure: Figure, format: str = "") -> Iterator[tuple[Any, list[str]]]:
             if format == "pdf":
                 outline_unembeddable(page, fonts)
             yield page, notices
+
+
+def _import_matplotlib() -> None:
+    """It fails on a backend that is not installed, which a notebook hands on to its commands."""
+    if "matplotlib" in sys.modules:
+        return
+    backend = os.environ.pop("MPLBACKEND", None)
+    try:
+        import matplotlib
+    except UnicodeDecodeError as error:
+        raise WvtuiError("matplotlib cannot start, as your matplotlibrc is not UTF-8.") from error
+    finally:
+        if backend is not None:
+            os.environ["MPLBACKEND"] = backend
+    with suppress(ValueError):  # a valid one still holds for the user's own plots
+        if backend:
+            matplotlib.rcParams["backend"] = backend
 
 
 @contextmanager
