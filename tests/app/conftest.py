@@ -3,6 +3,8 @@ import inspect
 
 import pytest
 
+from wvtui.engine.runs.run import Request, all_runs
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pyfunc_call(pyfuncitem):
@@ -20,3 +22,17 @@ def plain_surroundings(tmp_path, monkeypatch):
     (folder := tmp_path / "here").mkdir()
     monkeypatch.chdir(folder)
     monkeypatch.delenv("NO_COLOR", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def no_run_outlives_its_test(workspace):
+    yield
+    for run in all_runs():
+        run.request_file(Request.STOP).touch()
+
+
+@pytest.fixture(autouse=True)
+def quick_clock(monkeypatch):
+    """The app's own pace suits a person and a slow link."""
+    monkeypatch.setattr("wvtui.app.workbench._TICK_SECONDS", 0.2)
+    monkeypatch.setattr("wvtui.app.panes.train.form._TYPING_SECONDS", 0.05)

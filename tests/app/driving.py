@@ -1,15 +1,21 @@
 """Using the workbench through Pilot as a person does: by keys, and by what is on the screen."""
 
 import asyncio
+import json
 import re
+import shlex
 import time
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from textual import events
 from textual.keys import key_to_character
 
+from tests.support import wvtui_json
 from wvtui.app.terminal import key_handled
 from wvtui.app.workbench import Workbench
+
+_NAMES = {"!": "exclamation_mark"}
 
 
 class User:
@@ -23,7 +29,7 @@ class User:
     async def press(self, *keys):
         """Pilot's own method waits until the process is idle, which takes up to 2 s a key."""
         for key in keys:
-            await self._send(events.Key(key, key_to_character(key)))
+            await self._send(events.Key(_NAMES.get(key, key), key_to_character(key)))
 
     async def type(self, text):
         await self._send(events.Paste(text))
@@ -44,9 +50,38 @@ class User:
     async def waits_for(self, condition, seconds=90):
         deadline = time.monotonic() + seconds
         while not condition():
+            assert self.app.return_code is None, "the app has ended"
             assert time.monotonic() < deadline, f"it never came true. The screen:\n{self.screen}"
             await asyncio.sleep(0.02)
         await self.pilot.pause(0)
+
+    async def picks(self, heading, path):
+        await self.sees(heading)
+        await self.enters(path)
+
+    async def saves(self, name):
+        await self.press("e")
+        await self.picks("─ Save ─", name)
+        await self.sees(f"Saved {re.escape(name)}")
+        self.app.clear_notifications()
+        return Path(name)
+
+    async def copies_command(self):
+        await self.press("!")
+        await self.sees("The command that gives")
+        await self.press("y")
+        self.app.clear_notifications()
+        return self.app.clipboard
+
+    async def repeats_as_command(self):
+        """What is in view is saved as JSON, and must be what the command that is shown gives."""
+        command = await self.copies_command()
+        saved = json.loads((path := await self.saves("in-view.json")).read_text())
+        path.unlink()
+        program, *arguments = shlex.split(command)
+        assert program == "wvtui"
+        assert wvtui_json(*arguments) == saved
+        return command
 
     async def goes_to(self, tab, *patterns):
         await self.waits_for(lambda: self.app.pane and self.app.models.current)

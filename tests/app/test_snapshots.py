@@ -41,7 +41,13 @@ async def compare(user):
     await user.sees("stand out", "Neighbours of")
 
 
-@pytest.mark.parametrize("scene", [corpus, train, search, analogy, evaluate, compare])
+async def studies(user):
+    await user.goes_to(7, "Where do words lie")
+    await user.press("enter", "enter")
+    await user.sees("━.* nurse")
+
+
+@pytest.mark.parametrize("scene", [corpus, train, search, analogy, evaluate, compare, studies])
 def test_pane(snap_compare, monkeypatch, scene):
     monkeypatch.setattr(
         "wvtui.app.panes.search.neighbours.time", SimpleNamespace(perf_counter=float)
@@ -55,5 +61,5 @@ def test_pane(snap_compare, monkeypatch, scene):
             lambda: not activities and not user.app.query_one("ActivityBar").display
         )
 
-    app = Workbench(corpus=["sample-en"] * (scene is corpus))
+    app = Workbench(corpus=["sample-en"] if scene is corpus else [])
     assert snap_compare(app, run_before=play, terminal_size=(80, 24))

@@ -37,11 +37,12 @@ OF_EVERY_PANE = [
     key(
         "y", "copy", "copy table", "Copy the table to your own clipboard, over SSH too", show=False
     ),
-    key("e", "save", "save table", "Save the table as CSV or TSV", show=False),
+    key("e", "save", "save table or figure", "Save the table or the figure in view", show=False),
+    key("exclamation_mark", "command", "show command", "Show the result's command", show=False),
 ]
 
 
 def spelled(binding: Binding) -> str:
     """`m, ctrl+o`, as people write keys."""
-    names = {"question_mark": "?", "slash": "/", "escape": "esc"}
+    names = {"question_mark": "?", "exclamation_mark": "!", "slash": "/", "escape": "esc"}
     return ", ".join(names.get(name, name) for name in binding.key.split(","))

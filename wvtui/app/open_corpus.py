@@ -5,13 +5,16 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from wvtui.engine.common.options import Options
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.preparing import open_corpus
 from wvtui.engine.corpus.statistics import Statistics, statistics
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.corpus.table_preview import TablePreview, preview_table
 from wvtui.engine.corpus.text_options import TextOptions
+from wvtui.render.command import shell_command
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,17 @@ class Corpus:
     statistics: Statistics
     whole: Stream
     """The same without the filter."""
+
+    def command(self, study: str, **options: Any) -> str:
+        """The shell command that asks this of the corpus, read in the same way."""
+        text = changed_values(self.options)
+        return shell_command(study, [], {"corpus": self.paths, **text, **options})
+
+
+def changed_values(options: Options) -> dict[str, Any]:
+    """Those that differ from their defaults."""
+    values = options.values()
+    return {o.name: values[o.name] for o in options.declared() if values[o.name] != o.default}
 
 
 def read_corpus(

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from textual.app import App
 from textual.signal import Signal
@@ -19,6 +20,7 @@ from wvtui.engine.storage.home import BUNDLED_MODEL, find_folder
 from wvtui.engine.vectors.format_detection import SeveralFiles
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import refreshed
+from wvtui.render.command import shell_command
 
 
 class OpenModel:
@@ -63,6 +65,11 @@ class OpenModel:
             failed,
             label=f"Opening {Path(reference).name}",
         )
+
+    def command(self, study: str, **options: Any) -> str:
+        """The shell command that asks this of the open model."""
+        side = self.current and self.current.other_side
+        return shell_command(study, [self.reference], options, vectors=side)
 
     def follow_run(self) -> None:
         """An unfinished model moves on to its run's latest snapshot."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from textual.content import Content
 
+from wvtui.app.messages import reworded
 from wvtui.engine.common.display import visible
 
 MUTED, KEY, WARNING, ERROR = "dim", "bold $text-primary", "$text-warning", "$text-error"
@@ -17,6 +18,15 @@ _LEVELS = " ▁▂▃▄▅▆▇█"
 
 def literal(text: str, style: str = "") -> Content:
     return Content.styled(visible(text), style)
+
+
+def message(text: object, style: str = ERROR) -> Content:
+    """An error or a remark of the engine's."""
+    return literal(reworded(str(text)), style)
+
+
+def warnings(notes: Iterable[str | None], style: str = WARNING) -> Content:
+    return message(" ".join(filter(None, notes)), style)
 
 
 def joined(parts: Parts, gap: str = " · ") -> Content:

@@ -18,6 +18,7 @@ from wvtui.app import keys
 from wvtui.app.background import activities, let_tasks_unwind
 from wvtui.app.base import BaseApp
 from wvtui.app.glyphs import AlwaysStyled, AsciiDrawing
+from wvtui.app.messages import reworded
 from wvtui.app.open_model import OpenModel
 from wvtui.app.panes import TAB_KEYS, TABS
 from wvtui.app.panes.pane import Pane, keys_of, pane_class
@@ -151,6 +152,8 @@ class Workbench(BaseApp):
             for key in keys_of(tab):
                 title = f"{tab.title()}: {key.description}"
                 yield SystemCommand(title, key.tooltip, partial(self.go, tab, key.action))
+            for title, help, action in pane_class(tab).palette_entries():
+                yield SystemCommand(f"{tab.title()}: {title}", help, partial(self.go, tab, *action))
         for key in keys.OF_EVERY_PANE:
             run = partial(self.run_action, key.action, self.pane)
             yield SystemCommand(key.description.capitalize(), key.tooltip, run)
@@ -169,7 +172,7 @@ class Workbench(BaseApp):
         """Messages quote words and file names, so none is read as markup."""
         options["markup"] = False
         options.setdefault("timeout", 4 + len(message) / 20)
-        super().notify(visible(message), **options)
+        super().notify(visible(reworded(message)), **options)
 
     def watch_theme(self, before: str, theme: str) -> None:
         if self.is_running and theme != before:

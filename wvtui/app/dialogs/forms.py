@@ -11,7 +11,7 @@ from textual.events import DescendantFocus
 from textual.widget import Widget
 
 from wvtui.app.dialogs.dialog import Answer, Dialog
-from wvtui.app.text import ERROR, MUTED, literal
+from wvtui.app.text import MUTED, message
 from wvtui.app.widgets.form import Field, Form
 from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.table import Column, Table
@@ -53,10 +53,10 @@ class FormDialog(Dialog[Answer]):
     @on(Form.Changed)
     def explain_field(self) -> None:
         if self.focused and isinstance(field := self.focused.parent, Field):
-            self._help.show(literal(field.help, MUTED))
+            self._help.show(message(field.help, MUTED))
 
     def refuse(self, error: WvtuiError) -> None:
-        self.verdict.show(literal(str(error), ERROR))
+        self.verdict.show(message(error))
 
 
 class OptionsDialog(FormDialog[Group]):
@@ -70,6 +70,20 @@ class OptionsDialog(FormDialog[Group]):
     def action_submit(self) -> None:
         try:
             self.answer(self._options.among(self._options.values() | self.form.values()))
+        except WvtuiError as error:
+            self.refuse(error)
+
+
+class ValuesDialog(FormDialog[dict[str, Any]]):
+    """Answers with the values of those options that were given."""
+
+    def __init__(self, heading: str, options: Sequence[Option], values: Mapping[str, Any]) -> None:
+        super().__init__(heading, "apply", [options], values)
+
+    def action_submit(self) -> None:
+        given = [field for field in self.form.fields.values() if field.value not in ("", None)]
+        try:
+            self.answer({field.option.name: field.option.parse(field.value) for field in given})
         except WvtuiError as error:
             self.refuse(error)
 
@@ -108,8 +122,8 @@ class ColumnPicker(FormDialog[TextOptions]):
 
     def on_form_changed(self) -> None:
         """The id stands first and the text last, with as many others as there is room for."""
-        names, chosen = self._preview.columns, self.form.values()
-        text, own_id = chosen["text_field"], chosen["id_field"]
+        names = self._preview.columns
+        text, own_id = (field.value for field in self.form.fields.values())
         others = [name for name in names if name not in (text, own_id)]
         room = max(self._rows.size.width // _NARROWEST_COLUMN - 4, 1)
         columns = {own_id: Column(f"id: {own_id}", widest=20)} if own_id else {}

@@ -33,7 +33,7 @@ def sections() -> dict[str, list[tuple[str, str]]]:
     found["in the list of models"] = listed(keys.OF_A_MODEL)
     for tab in TABS:
         enter = pane_class(tab).ENTER
-        found[tab] = [("enter", enter)] * bool(enter) + listed(keys_of(tab))
+        found[tab] = ([("enter", enter)] if enter else []) + listed(keys_of(tab))
     return found
 
 

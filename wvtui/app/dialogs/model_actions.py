@@ -179,7 +179,7 @@ def delete_all(app: BaseApp, names: list[str], question: str) -> None:
         for name in names:
             app.models.forget(name)
         if left_behind:
-            app.notify(left_behind.replace("`wvtui clean`", "c in the list of models (m)"))
+            app.notify(left_behind)
 
     confirm(app, "Delete", question, lambda: Task(app).start(lambda _: remove_models(names), done))
 

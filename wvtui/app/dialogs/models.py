@@ -78,7 +78,8 @@ def _openable() -> list[Entry]:
 
 def _about(entry: Entry) -> str:
     state = f"{entry.state} at {percent(entry.progress)}" if entry.progress < 1 else None
-    return ", ".join(filter(None, [entry.algorithm or "imported", state, "shared" * entry.shared]))
+    shared = "shared" if entry.shared else None
+    return ", ".join(filter(None, [entry.algorithm or "imported", state, shared]))
 
 
 _SET_COLUMNS = (
@@ -144,7 +145,8 @@ class ModelSet(Dialog[list[str]]):
 
     def _add(self, name: str) -> None:
         self._offered.setdefault(name, None)
-        self._marked += [name] * (name not in self._marked)
+        if name not in self._marked:
+            self._marked.append(name)
         self._draw()
 
     def _draw(self, cursor: int | None = None) -> None:

@@ -7,5 +7,6 @@ TABS = {
     "analogy": "analogy:AnalogyPane",
     "evaluate": "evaluate:EvaluatePane",
     "compare": "compare:ComparePane",
+    "studies": "studies:StudiesPane",
 }
 TAB_KEYS = {str(number): tab for number, tab in enumerate(TABS, 1)}

@@ -1,38 +1,54 @@
 """What all tabs have in common, and those that show one of several views."""
 
 import importlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Vertical
 from textual.content import Content
 from textual.widget import Widget
 
 from wvtui.app.base import BaseApp
 from wvtui.app.keys import OF_EVERY_PANE
 from wvtui.app.panes import TABS
+from wvtui.app.results import results_in
 from wvtui.app.text import advice
 from wvtui.app.widgets.boxes import Box
-from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.tab_strip import TabStrip
-from wvtui.app.widgets.table import Table
 from wvtui.engine.vectors.model import Model
-from wvtui.render.spreadsheet import Sheet, as_tsv
 
 
-class Pane(Vertical):
-    """A pane's actions are its own BINDINGS, from which the help and the palette are made."""
+class ModelView(Vertical):
+    """A view of the open model. A hidden one catches up when it is shown."""
 
     app: BaseApp
+    model: Model | None = None
+
+    def follow(self, model: Model | None) -> None:
+        before, self.model = self.model, model
+        if model is not before or model is None:
+            is_later = bool(before and model and before.caveat and before.name == model.name)
+            self.show_model(is_later_snapshot=is_later)
+
+    def show_model(self, *, is_later_snapshot: bool) -> None:
+        """`self.model` has changed, or there is none."""
+
+    def no_model_hint(self) -> Content:
+        is_opening = self.app.models.is_opening
+        return advice(
+            "Opening the model…" if is_opening else "No model is open. `ctrl+o` opens one."
+        )
+
+
+class Pane(ModelView):
+    """A pane's actions are its own BINDINGS, from which the help and the palette are made."""
+
     BINDINGS: ClassVar[list[BindingType]] = [*OF_EVERY_PANE]
     VIEW_KEYS: ClassVar[list[BindingType]] = []
     """The bindings of a view that has keys of its own, which `act` must pass on to it."""
     ENTER = ""
     """What Enter does on a row, for the help."""
-
-    model: Model | None = None
-    """The model that the pane shows. A hidden pane catches up when it is entered."""
 
     def on_mount(self) -> None:
         self.app.models.changed.subscribe(self, lambda _: self._catch_up())
@@ -54,41 +70,44 @@ class Pane(Vertical):
         else:
             self.screen.set_focus(first)
 
-    def show_model(self, *, is_later_snapshot: bool) -> None:
-        """`self.model` has changed, or there is none."""
+    @classmethod
+    def palette_entries(cls) -> list[tuple[str, str, tuple[str, ...]]]:
+        """Beyond its keys: a title, a help, and an action with its arguments."""
+        return []
 
-    def no_model_hint(self) -> Content:
-        is_opening = self.app.models.is_opening
-        return advice(
-            "Opening the model…" if is_opening else "No model is open. `ctrl+o` opens one."
-        )
+    @property
+    def file_stem(self) -> str:
+        """What a saved file is called, unless the user names it."""
+        return str(self.id)
 
     def action_copy(self) -> None:
-        if sheet := self._sheet():
-            self.app.copy_to_clipboard(as_tsv(sheet))
-            self.app.notify("Copied. If nothing arrives, as under some tmux, e saves it to a file.")
+        from wvtui.app.dialogs.saving import copy_table
+
+        if results := [result for result in results_in(self)[0] if result.tables]:
+            copy_table(self.app, results[0])
+        else:
+            self.app.notify("There is no table to copy yet.")
 
     def action_save(self) -> None:
         from wvtui.app.dialogs.saving import save_as
 
-        if sheet := self._sheet():
-            save_as(self.app, sheet, f"{self.id}.csv")
+        tables, figures = results_in(self)
+        if any(result.tables or result.figures for result in tables):
+            save_as(self.app, tables, figures, self.file_stem)
+        else:
+            self.app.notify("There is nothing to save yet.")
 
-    def _sheet(self) -> Sheet:
-        """Of the table that has the focus, or else the pane's first."""
-        tables = [
-            w for w in (self.screen.focused, *self.screen.focus_chain) if isinstance(w, Table)
-        ]
-        if not (sheet := tables[0].sheet() if tables else []):
-            self.app.notify("This table is empty.")
-        return sheet
+    def action_command(self) -> None:
+        from wvtui.app.dialogs.saving import ShellCommand
+
+        if commands := [result.command for result in results_in(self)[0] if result.command]:
+            self.app.push_screen(ShellCommand(commands[0]))
+        else:
+            self.app.notify("No command gives what is in view.")
 
     def _catch_up(self) -> None:
-        before, now = self.model, self.app.models.current
-        if self.app.pane is self and (now is not before or now is None):
-            self.model = now
-            is_later = bool(before and now and before.caveat and before.name == now.name)
-            self.show_model(is_later_snapshot=is_later)
+        if self.app.pane is self:
+            self.follow(self.app.models.current)
 
 
 def pane_class(tab: str) -> type[Pane]:
@@ -100,19 +119,6 @@ def pane_class(tab: str) -> type[Pane]:
 def keys_of(tab: str) -> list[Binding]:
     pane = pane_class(tab)
     return [one for one in (*pane.BINDINGS, *pane.VIEW_KEYS) if isinstance(one, Binding)]
-
-
-class ModelView(Vertical):
-    app: BaseApp
-    model: Model | None = None
-    """A hidden view catches up when it is shown."""
-
-    @property
-    def pane(self) -> Pane:
-        return self.query_ancestor(Pane)
-
-    def show_model(self, *, is_later_snapshot: bool) -> None:
-        """`self.model` has changed, or there is none."""
 
 
 class ViewsPane(Pane):
@@ -129,8 +135,13 @@ class ViewsPane(Pane):
             self.take_focus()
             self.refresh_bindings()
 
+    def show_model(self, *, is_later_snapshot: bool) -> None:
+        self.update_view()
+
     def update_view(self) -> None:
-        """`self.view` is another one."""
+        """`self.view` or the model is another one."""
+        if isinstance(self.view, ModelView):
+            self.view.follow(self.model)
 
     def on_tab_strip_chosen(self, event: TabStrip.Chosen) -> None:
         event.stop()
@@ -146,23 +157,3 @@ class ViewsPane(Pane):
             view.display = view is chosen
             if view is chosen:
                 self._strip.active = name
-
-
-class ModelViewsPane(ViewsPane):
-    """All its views are of the open model."""
-
-    view: ModelView
-
-    def with_strip(self, views: Mapping[str, ModelView], hint: str = "") -> Iterator[Widget]:
-        yield Horizontal(self.strip_for(views), Readout(advice(hint)), classes="views")
-        yield from views.values()
-
-    def show_model(self, *, is_later_snapshot: bool) -> None:
-        self.update_view()
-
-    def update_view(self) -> None:
-        before, now = self.view.model, self.model
-        if now is not before or now is None:
-            self.view.model = now
-            is_later = bool(before and now and before.caveat and before.name == now.name)
-            self.view.show_model(is_later_snapshot=is_later)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
-from wvtui.app.text import ERROR, WARNING, joined, literal
+from wvtui.app.results import Result
+from wvtui.app.text import literal, message, warnings
 from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Bars, Column, Table
 from wvtui.engine.common.display import amount
@@ -45,21 +46,21 @@ class Answers(Table):
         super().__init__(title, id=id)
         self._title = title
 
-    def show(self, answer: Answer, *, keep_cursor: bool = False) -> None:
+    def show(self, answer: Answer, result: Result, *, keep_cursor: bool = False) -> None:
         found, own = answer.left_out + answer.neighbours, len(answer.left_out)
-        rows = [
-            (n.score, n.similarity, n.similarity, n.count, n.row + 1, n.word + remark)
-            for n, remark in zip(found, [" (in the query)"] * own + [""] * len(found), strict=False)
-        ]
+        rows = [(n.score, n.similarity, n.similarity, n.count, n.row + 1, n.word) for n in found]
+        remarks = dict.fromkeys(range(own), "in the query")
         cursor = None if keep_cursor else own
-        self.fill(_COLUMNS, rows, found, dimmed=range(own), cursor=cursor)
+        self.fill(
+            _COLUMNS, rows, found, dimmed=remarks, remarks=remarks, cursor=cursor, result=result
+        )
         if not rows:
             self.explain(literal("The model has no other words."))
         entitle(self, self._title)
 
     def show_error(self, model: Model, error: WvtuiError) -> Content:
         """Returns what remains to be said, where guesses take the place of the message."""
-        self.explain(literal(str(error), ERROR))
+        self.explain(message(error))
         if not isinstance(error, UnknownWord):
             return Content()
         begun = model.words.rows_starting(error.word, _COMPLETIONS)
@@ -72,7 +73,7 @@ class Answers(Table):
         )
         if rows:
             entitle(self, f"'{error.word}' is unknown. Did you mean")
-        return joined([model.subword_hint, model.caveat] if rows else [], " ").stylize(WARNING)
+        return warnings([model.subword_hint, model.caveat] if rows else [])
 
     def explain(self, hint: Content) -> None:
         super().explain(hint)

@@ -105,7 +105,7 @@ class _Completions(Suggester):
         self._model = model
 
     async def get_suggestion(self, value: str) -> str | None:
-        model, begun = self._model(), re.split(r"\s", value)[-1]
+        model, begun = self._model(), re.split(r"\s|(?<!\d),", value)[-1]
         if model is None or not begun.strip("+-*") or find_row(model, begun) is not None:
             return None
         words = (model.words[row] for row in model.words.rows_starting(begun, _CANDIDATES))

@@ -104,7 +104,7 @@ class Browser(Vertical):
     def _entries(self, typed: str) -> list[_Entry]:
         folder, begun = typed[: (cut := typed.rfind("/") + 1)], typed[cut:]
         offers = [_Entry(n, n, about) for n, about in self._offers.items() if n.startswith(typed)]
-        whole = [_Entry(folder or ".", "(this whole folder)")] * self._takes_folders
+        whole = [_Entry(folder or ".", "(this whole folder)")] if self._takes_folders else []
         above = os.path.normpath(f"{folder}..") if folder != "~/" else "~/.."
         back = _Entry("" if above == "." else above.rstrip("/") + "/", "../", leads_on=True)
         found = _files(folder, begun)
@@ -126,7 +126,7 @@ def _files(folder: str, begun: str) -> list[_Entry]:
     found = []
     for entry in sorted(fitting, key=lambda entry: entry.name.lower())[:_MOST_ENTRIES]:
         with suppress(OSError):  # a link to nowhere
-            name = entry.name + "/" * entry.is_dir()
+            name = f"{entry.name}/" if entry.is_dir() else entry.name
             remark = "" if entry.is_dir() else size(entry.stat().st_size)
             found.append(_Entry(folder + name, name, remark, leads_on=entry.is_dir()))
     return found

@@ -6,11 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.content import Content
+from textual.events import Mount, Resize
 from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
 
+from wvtui.app.results import Panel
 from wvtui.app.text import COLOURS, coloured, joined, lines
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.engine.common.display import amount
@@ -28,6 +31,8 @@ class Axis:
     span: tuple[float, float] | None = None
     """By default, that of the data."""
     label: Callable[[float], str] = _plain
+    whole: bool = False
+    """Whether ticks stand only at whole numbers."""
 
     def placed(self, values: Sequence[float] | np.ndarray) -> np.ndarray:
         """NaN for what the axis has no place for."""
@@ -60,7 +65,7 @@ class Ticks(NumericAxisFormatter):
         if self._axis.log and max_ - min_ < 2:
             values = self._round_values(10**min_, 10**max_, 0)
             return [math.log10(value) for value in values if value > 0]
-        return self._round_values(min_, max_, 1 if self._axis.log else 0)
+        return self._round_values(min_, max_, 1 if self._axis.log or self._axis.whole else 0)
 
     def get_labels_for_ticks(self, ticks: Sequence[float]) -> list[str]:
         return [self._axis.label(10**tick if self._axis.log else tick) for tick in ticks]
@@ -101,9 +106,9 @@ class _Plot(PlotWidget, can_focus=False, inherit_bindings=False):
         self.refresh(layout=True)
 
 
-class Chart(Vertical):
-    def __init__(self, title: str, *, id: str | None = None) -> None:
-        super().__init__(id=id, classes="panel")
+class Chart(Vertical, Panel):
+    def __init__(self, title: str = "", *, id: str | None = None) -> None:
+        super().__init__(id=id, classes="panel picture")
         entitle(self, title)
         self._plot, self._legend = _Plot(), Readout(classes="legend")
         self._shown: tuple[Sequence[Series], Axis, Axis] | None = None
@@ -114,7 +119,7 @@ class Chart(Vertical):
         yield self._legend
 
     def explain(self, hint: Content) -> None:
-        self._shown = None
+        self._shown = self.result = None
         self.remove_class("-drawn")
         self._legend.show(hint)
 
@@ -126,9 +131,8 @@ class Chart(Vertical):
             self._shown, self._drawn_at = (series, x, y), time.monotonic()
             self._redraw()
 
-    def on_resize(self) -> None:
-        self._redraw()
-
+    @on(Mount)  # the plot forgets what it was given before
+    @on(Resize)
     def _redraw(self) -> None:
         if not self._shown or not self.size:
             return

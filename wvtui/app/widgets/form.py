@@ -46,9 +46,14 @@ class Choice(Widget, can_focus=True):
     def on_click(self) -> None:
         self.action_step(1)
 
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        """As in a box, a letter that is typed here is no command."""
+        return bool(character and character.isprintable())
+
 
 class Field(Horizontal):
-    def __init__(self, option: Option, value: Any) -> None:
+    def __init__(self, option: Option, value: Any, box: Box | None = None) -> None:
+        """`box` takes the place of an empty plain one."""
         super().__init__(id=f"field-{option.name}")
         self.option = option
         choices = (False, True) if option.kind is bool else option.choices
@@ -57,8 +62,10 @@ class Field(Horizontal):
             offered = (None, *choices) if option.default is None else choices
             self.control = Choice(offered, value, option.unset)
         else:
-            self.control = Box(
-                "" if value is None else str(value).removesuffix(".0" * (option.kind is float))
+            self.control = box or Box(
+                ""
+                if value is None
+                else str(value).removesuffix(".0" if option.kind is float else "")
             )
         self.offer(option.default)
 
@@ -66,6 +73,11 @@ class Field(Horizontal):
     def value(self) -> Any:
         """As typed. `Options` parses it, and takes an empty one for the default."""
         return self.control.text.strip() if isinstance(self.control, Box) else self.control.value
+
+    @property
+    def label(self) -> str:
+        """As messages call it."""
+        return self.option.name if self.option.argument else self.option.flag.lstrip("-")
 
     @property
     def help(self) -> str:
@@ -88,10 +100,10 @@ class Field(Horizontal):
         """Show what an empty box stands for."""
         if isinstance(self.control, Box):
             shown = f"{default:g}" if isinstance(default, float) else str(default)
-            self.control.placeholder = self.option.unset if default is None else shown
+            self.control.placeholder = self.option.unset if default in (None, ()) else shown
 
     def compose(self) -> ComposeResult:
-        yield Label(self.option.flag[2:], markup=False)
+        yield Label(self.label, markup=False)
         yield self.control
 
 

@@ -1,6 +1,6 @@
 """A framed table that fits its width, can be copied and saved, and says why it is empty."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -12,14 +12,14 @@ from textual.strip import Strip
 from textual.visual import Visual
 from textual.widgets import DataTable
 
+from wvtui.app.results import Panel, Result
 from wvtui.app.widgets.readout import entitle
 from wvtui.engine.common.display import visible
-from wvtui.render.spreadsheet import Sheet
 
 Row = Sequence[Any]
 
-_SHORTEST_BAR, _LONGEST_BAR = 5, 40
-_SHORTEST_WORD = 6
+_LONGEST_BAR = 40
+_SHORTEST_WORD, _LONGEST_WORD = 6, 24
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,16 @@ class Column:
     style: str | Callable[[Any], str | Text] = ""
     """A format such as `.3f` or a function, for figures; none for words."""
     optional: bool = False
-    """Left out where the table is narrow."""
+    """Left out where the table is narrow, beginning at the right."""
+    is_drawn: bool = False
+    """A bar shows it too, as it does an interval's ends. Such columns go first, and together."""
     widest: int = 10_000
     keep_end: bool = False
     """What is too long loses its middle, since names such as `wiki-w5` differ at their end."""
+
+    @property
+    def is_words(self) -> bool:
+        return not self.style
 
     def cell(self, value: Any) -> Text:
         if value is None:
@@ -49,14 +55,34 @@ class Bars(Column):
     title: str = ""
     signed: bool = False
     colour: str = "cyan"
+    shortest: int = 5
 
-    def drawn(self, share: float | None, width: int) -> Text:
+    def drawn(self, share: Any, width: int) -> Text:
         if share is None or not self.signed:
             return Text(_bar(max(share or 0, 0), width), self.colour, end="")
         half = (width - 1) // 2
         bar = _bar(abs(share), half)
         left, right = (bar[::-1].replace("╸", "╺"), "") if share < 0 else ("", bar)
         return Text.assemble((left.rjust(half), self.colour), ("│", "dim"), (right, self.colour))
+
+
+@dataclass(frozen=True)
+class Intervals(Bars):
+    """Triples of a low end, a value and a high end, as shares. The ends may be None."""
+
+    def drawn(self, share: Any, width: int) -> Text:
+        if share is None:
+            return Text(end="")
+        last = (width - 1) // 2 * 2
+        low, value, high = (
+            None if one is None else round(((one + 1) / 2 if self.signed else one) * last)
+            for one in share
+        )
+        marks = {last // 2: "│"} if self.signed else {}
+        if low is not None and high is not None:
+            marks = dict.fromkeys(range(low, high), "─") | marks | {low: "├", high: "┤"}
+        marks |= {} if value is None else {value: "●"}
+        return Text("".join(marks.get(at, " ") for at in range(width)), self.colour, end="")
 
 
 def _bar(share: float, width: int) -> str:
@@ -73,48 +99,53 @@ def laid_out(
         return []
     cells = {
         place: [
-            Text(visible(column.title) * headed, end=""),
+            Text(visible(column.title) if headed else "", end=""),
             *(column.cell(row[place]) for row in rows),
         ]
         for place, column in enumerate(columns)
         if not isinstance(column, Bars) and any(row[place] is not None for row in rows)
     }
-    bars = [place for place, column in enumerate(columns) if isinstance(column, Bars)]
+    bars = {place: one.shortest for place, one in enumerate(columns) if isinstance(one, Bars)}
     widths = {
         place: min(max(cell.cell_len for cell in cells[place]), columns[place].widest, room)
         for place in cells
     }
-    widths |= dict.fromkeys(bars, _SHORTEST_BAR)
+    widths |= bars
 
     def spare() -> int:
         return room - sum(widths.values()) - len(widths)
 
-    for place in [place for place in cells if columns[place].optional][::-1]:
-        if spare() < 0:
-            del widths[place]
-    words = [place for place in widths if place in cells and not columns[place].style]
+    words = [place for place in cells if columns[place].is_words]
+    # A long text is cut short before a column is left out.
+    beyond = sum(max(widths[p] - _LONGEST_WORD, 0) for p in words if not columns[p].optional)
+    ends = [place for place in cells if columns[place].is_drawn]
+    others = [[place] for place in reversed(cells) if columns[place].optional and place not in ends]
+    for dispensable in (ends, *others):
+        if spare() + beyond < 0:
+            widths = {place: width for place, width in widths.items() if place not in dispensable}
+    words = [place for place in words if place in widths]
     for _ in range(-spare() if words else 0):
         widest = max(words, key=widths.__getitem__)
         widths[widest] -= widths[widest] > _SHORTEST_WORD
     gap = 2 if spare() >= 3 * len(widths) else 1
     for_bars = max(spare() - (gap - 1) * len(widths), 0) * (2 if words else 3) // 3
-    grown = min(_SHORTEST_BAR + for_bars // max(len(bars), 1), _LONGEST_BAR)
+    widths |= {place: min(bars[place] + for_bars // len(bars), _LONGEST_BAR) for place in bars}
 
     shown = []
     for place in sorted(widths):
-        column, width = columns[place], grown if place in bars else widths[place]
+        column, width = columns[place], widths[place]
         if isinstance(column, Bars):
             cells[place] = [Text(end=""), *(column.drawn(row[place], width) for row in rows)]
         for cell in cells[place]:
             if column.keep_end and cell.cell_len > width:
                 cell.plain = f"{cell.plain[: width // 3]}…{cell.plain[width // 3 + 1 - width :]}"
             cell.truncate(width, overflow="ellipsis")
-            cell.align("right" if column.style else "left", width)
+            cell.align("left" if column.is_words else "right", width)
         shown.append((cells[place][0], width + gap, cells[place][1:]))
     return shown
 
 
-class Table(DataTable[Text]):
+class Table(DataTable[Text], Panel):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("home", "scroll_top", show=False),
         Binding("end", "scroll_bottom", show=False),
@@ -130,6 +161,8 @@ class Table(DataTable[Text]):
             cursor_foreground_priority="css",
         )
         entitle(self, title)
+        self._file_name = id or title.lower().replace(" ", "-") or "table"
+        self._remarks: Mapping[int, str] = {}
         self._fields: Sequence[Column] = ()
         self._values: Sequence[Row] = ()
         self._subjects: Sequence[Any] = ()
@@ -149,9 +182,16 @@ class Table(DataTable[Text]):
         subjects: Sequence[Any] = (),
         *,
         dimmed: Collection[int] = (),
+        remarks: Mapping[int, str] | None = None,
         cursor: int | None = 0,
+        result: Result | None = None,
     ) -> None:
-        """Show these rows. With a `cursor` of None, it stays where it is."""
+        """Show these rows. With a `cursor` of None, it stays where it is.
+
+        `remarks` stand behind some rows, on the screen only. Without a `result`, the columns
+        that have a title are what is saved.
+        """
+        self._remarks, self.result = remarks or {}, result or self._plain(columns, rows)
         self._fields, self._values, self._subjects, self._dimmed = columns, rows, subjects, dimmed
         self._draw()
         if cursor is not None and cursor != self.cursor_row:
@@ -164,15 +204,14 @@ class Table(DataTable[Text]):
             self._hint = hint
             self.refresh()
 
-    def sheet(self) -> Sheet:
-        """Headings and values, in full."""
-        kept = [
-            place
-            for place, column in enumerate(self._fields)
-            if column.title and any(row[place] is not None for row in self._values)
-        ]
-        headings = [column.title for column in self._fields]
-        return [[row[place] for place in kept] for row in (headings, *self._values)] if kept else []
+    def _plain(self, columns: Sequence[Column], rows: Sequence[Row]) -> Result | None:
+        kept = {
+            column.title.replace(" ", "_"): place
+            for place, column in enumerate(columns)
+            if column.title and any(row[place] is not None for row in rows)
+        }
+        values = [[row[place] for place in kept.values()] for row in rows]
+        return Result.of_rows(self._file_name, list(kept), values) if kept else None
 
     def on_resize(self) -> None:
         self._draw()
@@ -187,7 +226,10 @@ class Table(DataTable[Text]):
     def _draw(self) -> None:
         """Touches only the cells that differ, so that an unchanged table costs no output."""
         room = self.size.width or 80  # the last column's gap is the scrollbar's
-        columns = laid_out(self._fields, self._values, room, self.show_header)
+        values = list(self._values)
+        for number, remark in self._remarks.items():
+            values[number] = (*values[number][:-1], f"{values[number][-1]} ({remark})".lstrip())
+        columns = laid_out(self._fields, values, room, self.show_header)
         rows = list(zip(*(cells for _, _, cells in columns), strict=True))
         for number in self._dimmed:
             for cell in rows[number]:

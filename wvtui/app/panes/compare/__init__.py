@@ -18,24 +18,27 @@ from wvtui.app.keys import key
 from wvtui.app.panes.compare.contexts import Contexts
 from wvtui.app.panes.compare.shifts import ShiftsView, WordView
 from wvtui.app.panes.pane import ViewsPane
-from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, lines, literal
+from wvtui.app.results import Result
+from wvtui.app.text import MUTED, advice, joined, lines, literal, message, warnings
 from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.limits import MAX_WORDS
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.library.opening import open_model
-from wvtui.engine.studies.semantic_shift import Comparison, Order
+from wvtui.engine.studies.compare import comparison_report
+from wvtui.engine.studies.semantic_shift import Comparison, Order, most_shifted
 from wvtui.engine.studies.settings_diff import spelled
+from wvtui.render.command import shell_command
 
 
-class MakingView(Table):
+class SettingsView(Table):
     """A row for each model, unless a column for each takes less room."""
 
     def __init__(self) -> None:
-        super().__init__("Where their making differs")
+        super().__init__("Where their settings differ")
 
-    def show(self, comparison: Comparison) -> None:
+    def show(self, comparison: Comparison, references: Sequence[str]) -> None:
         grid = [["", *comparison.names]]
         grid += [[one.setting, *map(spelled, one.values)] for one in comparison.differences]
         if len(grid) == 1:
@@ -46,6 +49,11 @@ class MakingView(Table):
             grid[0][0] = "model"
         headings, *rows = grid
         self.fill([Column(title or "setting", keep_end=True) for title in headings], rows)
+        self.result = Result(
+            lambda: comparison_report(comparison, most_shifted(comparison)),
+            ["differences"],
+            command=shell_command("compare", references, {}),
+        )
 
 
 _WELCOME = (
@@ -72,12 +80,12 @@ class ComparePane(ViewsPane):
     VIEW_KEYS = Contexts.BINDINGS
 
     def compose(self) -> ComposeResult:
-        self._shifts, self._word, self._making = ShiftsView(), WordView(), MakingView()
+        self._shifts, self._word, self._settings = ShiftsView(), WordView(), SettingsView()
         self._contexts = Contexts()
         views: dict[str, Widget] = {
             "Shifts": self._shifts,
             "Word": self._word,
-            "Settings": self._making,
+            "Settings": self._settings,
             "In context": self._contexts,
         }
         self._compared, self._notes = Readout(id="compared"), Readout(classes="notes")
@@ -114,7 +122,7 @@ class ComparePane(ViewsPane):
     def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
         table = event.data_table
         if isinstance(table, Table) and table.subject and self.view in (self._shifts, self._word):
-            self._word.box.put(table.subject)
+            self._word.box.put(table.subject["word"])
             self.show_view(self._word)
 
     def action_choose(self) -> None:
@@ -133,7 +141,7 @@ class ComparePane(ViewsPane):
         if not self._comparison:
             self._explain(advice("Aligning the models…"))
         work = partial(_compared, references)
-        self._comparing.start(work, self._take, self._fail, label="Comparing")
+        self._comparing.start(work, partial(self._take, references), self._fail, label="Comparing")
 
     def action_type(self) -> None:
         if self._contexts.display:
@@ -156,26 +164,27 @@ class ComparePane(ViewsPane):
     def _list_shifts(self) -> None:
         self.show_view(self._shifts)
         if self._comparison:
-            self._shifts.show(self._comparison)
+            self._shifts.show(self._comparison, self._compared_references)
 
-    def _take(self, comparison: Comparison) -> None:
+    def _take(self, references: Sequence[str], comparison: Comparison) -> None:
+        self._compared_references = references
         self._comparison, (first, *between, last) = comparison, comparison.names
-        names = " → ".join([first, *[f"{len(between)} more"] * bool(between), last])
+        names = " → ".join([first, f"{len(between)} more", last] if between else [first, last])
         shared = literal(f"{comparison.shared_words:,} shared", MUTED)
         self._compared.show(joined([literal(names, "bold"), shared]))
-        self._notes.show(literal(" ".join(comparison.notes), WARNING))
-        for view in (self._shifts, self._word, self._making):
-            view.show(comparison)
+        self._notes.show(warnings(comparison.notes))
+        for view in (self._shifts, self._word, self._settings):
+            view.show(comparison, references)
         self.refresh_bindings()
 
     def _fail(self, error: WvtuiError) -> None:
         if self._comparison:
             self.app.notify(str(error), severity="error")
         else:
-            self._explain(lines(literal(str(error), ERROR), advice("`c` chooses the models.")))
+            self._explain(lines(message(error), advice("`c` chooses the models.")))
 
     def _explain(self, hint: Content) -> None:
-        for view in (self._shifts, self._word, self._making):
+        for view in (self._shifts, self._word, self._settings):
             view.explain(hint)
 
 

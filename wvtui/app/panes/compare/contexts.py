@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -19,9 +19,10 @@ from wvtui.app.base import BaseApp
 from wvtui.app.dialogs.dialog import FilePicker, Prompt, ask, confirm
 from wvtui.app.dialogs.forms import FormDialog, OptionsDialog
 from wvtui.app.keys import key
-from wvtui.app.open_corpus import join_paths, split_paths
+from wvtui.app.open_corpus import changed_values, join_paths, split_paths
 from wvtui.app.preferences import recall, remember
-from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, lines, literal
+from wvtui.app.results import Result
+from wvtui.app.text import MUTED, WARNING, advice, joined, lines, literal, message, warnings
 from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.form import Field
 from wvtui.app.widgets.readout import Readout, entitle
@@ -44,16 +45,12 @@ from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.library import transformers
 from wvtui.engine.runs.run import require_free_name
 from wvtui.engine.storage.home import find_folder, is_name
+from wvtui.engine.studies.context import READING_SETTINGS, uses_report
 from wvtui.engine.vectors.model import Model
+from wvtui.render.command import shell_command
 
 _BESIDE_THE_SENTENCE = 26
 _LAYER_COLUMNS = (Column("layer", "d"), Column("mean", "z.2f"), Bars(colour="green"))
-
-
-class _Sentence(str):
-    """Copied and saved in full, but drawn around its word."""
-
-    occurrence: Occurrence
 
 
 class UseTables(Horizontal):
@@ -73,11 +70,11 @@ class UseTables(Horizontal):
     def chosen(self) -> Occurrence | None:
         return self._uses.occurrences[self._order[self.table.cursor_row]] if self._uses else None
 
-    def show(self, uses: Uses, layer: int) -> None:
+    def show(self, uses: Uses, layer: int, result: Result) -> None:
         if uses is not self._uses:
             self._order = range(len(uses.occurrences))
             self.table.move_cursor(row=0)
-        self._uses, self._layer = uses, layer
+        self._uses, self._layer, self._result = uses, layer, result
         self._draw()
 
     def explain(self, hint: Content) -> None:
@@ -110,19 +107,17 @@ class UseTables(Horizontal):
         own = self._order[min(self.table.cursor_row, len(self._order) - 1)]
         cosines, rows = uses.by_layer[self._layer][own], []
         for other in self._order:
-            sentence = _Sentence(uses.occurrences[other].sentence)
-            sentence.occurrence = uses.occurrences[other]
-            rows.append((other + 1, cosines[other], cosines[other], sentence))
+            rows.append((other + 1, cosines[other], cosines[other], uses.occurrences[other]))
         width = max(self.table.size.width - _BESIDE_THE_SENTENCE, 20)
-        excerpts = Column("sentence".ljust(width), lambda text: _excerpt(text.occurrence, width))
+        excerpts = Column("sentence".ljust(width), partial(_excerpt, width=width))
         columns = (Column("#", "d"), Column("cosine", "z.2f"), Bars(), excerpts)
-        self.table.fill(columns, rows, cursor=None)
+        self.table.fill(columns, rows, cursor=None, result=self._result)
         remark = f"enter sorts · unrelated words: {uses.baselines[self._layer]:z.2f}"
         entitle(self.table, f"{uses.word}, against its occurrence {own + 1}", remark)
 
         means = [(sum(layer[own]) - layer[own][own]) / (len(rows) - 1) for layer in uses.by_layer]
         by_layer = [(layer, mean, mean) for layer, mean in enumerate(means)]
-        self._layers.fill(_LAYER_COLUMNS, by_layer, cursor=self._layer)
+        self._layers.fill(_LAYER_COLUMNS, by_layer, cursor=self._layer, result=self._result)
         pieces = uses.occurrences[own].pieces
         split = literal("pieces: " + " ".join(pieces), MUTED) if len(pieces) > 1 else None
         whole = uses.occurrences[own].excerpt(2 * self.size.width - 30)
@@ -143,13 +138,13 @@ _CORPUS = Option("corpus", str, "", "The files, folders or sample to average ove
 
 
 @dataclass(frozen=True)
-class Order:
+class Distillation:
     name: str
     corpus: list[str]
     options: DistillOptions
 
 
-class DistillForm(FormDialog[Order]):
+class DistillForm(FormDialog[Distillation]):
     def __init__(self, transformer: str, corpus: Sequence[str]) -> None:
         super().__init__(f"Distill {transformer}", "start", [DistillOptions.declared()], {})
         self._name_field = Field(_NAME, _free_name(Path(transformer).name))
@@ -163,7 +158,9 @@ class DistillForm(FormDialog[Order]):
             require_free_name(self._name_field.value)
             locate(corpus := split_paths(self._corpus.value))
             self.answer(
-                Order(self._name_field.value, corpus, DistillOptions.among(self.form.values()))
+                Distillation(
+                    self._name_field.value, corpus, DistillOptions.among(self.form.values())
+                )
             )
         except WvtuiError as error:
             self.refuse(error)
@@ -171,7 +168,7 @@ class DistillForm(FormDialog[Order]):
 
 def _free_name(stem: str) -> str:
     stem = stem if is_name(f"{stem}-static-99") else "transformer"
-    names = (f"{stem}-static" + f"-{number}" * (number > 1) for number in count(1))
+    names = (f"{stem}-static-{number}" if number > 1 else f"{stem}-static" for number in count(1))
     return next(name for name in names if not find_folder(name))
 
 
@@ -233,7 +230,7 @@ class Contexts(Vertical):
             try:
                 [added] = typed_passages(checked_word(self._word.text), [self._sentence.text])
             except WvtuiError as error:
-                self._notes.show(literal(str(error), ERROR))
+                self._notes.show(message(error))
                 return
             self._typed = list(dict.fromkeys([*self._typed, added.text]))
             self._sentence.put("")
@@ -336,27 +333,41 @@ class Contexts(Vertical):
         try:
             require_extra()
         except WvtuiError as error:
-            self._notes.show(literal(str(error), WARNING))
+            self._notes.show(message(error, WARNING))
         hint = "One more sentence, and there is something to compare." if typed else _WELCOME
         self._tables.explain(lines(*typed, advice(hint)))
 
     def _take(self, uses: Uses) -> None:
         self._layer = self._layer if self._uses else uses.layer
         self._uses = uses
-        self._notes.show(literal(" ".join(uses.notices), WARNING))
+        self._notes.show(warnings(uses.notices))
         remember(transformer=self._transformer)
         self._show()
 
     def _show(self) -> None:
-        if self._uses:
-            self._tables.show(self._uses, self._layer)
+        if uses := self._uses:
+            report = uses_report(
+                self._transformer, replace(uses, layer=self._layer), raw=self._options.raw
+            )
+            command = shell_command("context", [], self._asked(uses) | {"layer": self._layer})
+            self._tables.show(uses, self._layer, Result.of(report, command))
         self._show_status()
+
+    def _asked(self, uses: Uses) -> dict[str, Any]:
+        """The options of the command. It cannot drop a drawn sentence, so it then gets the rest."""
+        asked = {"model": self._transformer, "word": uses.word} | changed_values(self._options)
+        if self._corpus and not self._dropped:
+            text = changed_values(self._text_options(self._corpus))
+            asked |= {one.name: text[one.name] for one in READING_SETTINGS if one.name in text}
+            typed = [passage.text for passage in marked(uses.word, self._typed) if passage.spans]
+            return asked | {"sentences": typed, "corpus": self._corpus}
+        return asked | {"sentences": list(dict.fromkeys(one.sentence for one in uses.occurrences))}
 
     def _show_status(self) -> None:
         layer = f"layer {self._layer} of {len(self._uses.by_layer) - 1}" if self._uses else None
         source = literal(Path(self._corpus[0]).name, MUTED) if self._corpus else None
         model = joined([advice("`t`"), literal(Path(self._transformer).name, "bold")], " ")
-        self._status.show(joined([model, layer, "raw" * self._options.raw, source]))
+        self._status.show(joined([model, layer, "raw" if self._options.raw else None, source]))
 
     def _fail(self, error: WvtuiError) -> None:
         self._uses = None
@@ -365,7 +376,7 @@ class Contexts(Vertical):
             cause = literal(f"{error.name} is no folder, and has not been downloaded.", WARNING)
             self._tables.explain(lines(cause, advice(_DOWNLOAD)))
         else:
-            self._tables.explain(lines(literal(str(error), ERROR), advice(_KEYS)))
+            self._tables.explain(lines(message(error), advice(_KEYS)))
 
     def _offer_download(self, then: Callable[[], None]) -> None:
         name = self._transformer
@@ -380,7 +391,7 @@ class Contexts(Vertical):
         question = f"Download {name} from the Hugging Face hub? Most models take 0.1 to 2 GB."
         confirm(self.app, "Download", question, fetch)
 
-    def _distill(self, order: Order) -> None:
+    def _distill(self, order: Distillation) -> None:
         def made(model: Model) -> None:
             self.app.notify(f"{model.name} is ready, and is now the open model.")
             self.app.models.open(model.name)
@@ -389,7 +400,7 @@ class Contexts(Vertical):
             if isinstance(error, NotFetched):
                 self._offer_download(partial(self._distill, order))
             else:
-                self._notes.show(literal(str(error), ERROR))
+                self._notes.show(message(error))
 
         self._notes.show("")
         if not self._uses:

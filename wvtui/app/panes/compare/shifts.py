@@ -1,22 +1,29 @@
 """The words whose use differs most between models, and one word's path through them."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Input, Label
 
 from wvtui.app.background import Task
-from wvtui.app.text import ERROR, KEY, WARNING, advice, joined, lines, literal
+from wvtui.app.results import Result
+from wvtui.app.text import KEY, advice, joined, lines, literal, message, warnings
 from wvtui.app.widgets.boxes import WordBox
 from wvtui.app.widgets.readout import Readout, entitle
+from wvtui.app.widgets.report import screen_table, show_table
 from wvtui.app.widgets.table import Bars, Column, Table
-from wvtui.engine.common.display import amount
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress
+from wvtui.engine.studies.compare import comparison_report
+from wvtui.engine.studies.report import Column as ReportColumn
+from wvtui.engine.studies.report import Report
 from wvtui.engine.studies.semantic_shift import (
-    STANDS_OUT,
     Comparison,
     Order,
-    Shift,
     Shifts,
     Stop,
     WordPath,
@@ -24,16 +31,7 @@ from wvtui.engine.studies.semantic_shift import (
     word_path,
 )
 from wvtui.engine.vectors.model import Model
-
-SHIFT_COLUMNS = (
-    Column("distance", ".3f"),
-    Column("usual", ".3f"),
-    Column("excess", lambda excess: f"{excess:+.1f}{'*' if excess >= STANDS_OUT else ' '}"),
-)
-
-
-def shift_cells(shift: Shift | None) -> tuple[float | None, ...]:
-    return (shift.distance, shift.usual, shift.excess) if shift else (None, None, None)
+from wvtui.render.command import shell_command
 
 
 def neighbour_line(stop: Stop) -> str:
@@ -44,8 +42,6 @@ _LISTED, _NEIGHBOURS = 200, 20
 
 
 class ShiftsView(Vertical):
-    """A row's subject is its word."""
-
     def __init__(self) -> None:
         super().__init__()
         self.table, self._glimpse = Table("Shifts"), Readout(title="Neighbours")
@@ -64,14 +60,15 @@ class ShiftsView(Vertical):
         entitle(self.table, "Shifts")
         self._glimpse.show("")
 
-    def show(self, comparison: Comparison) -> None:
+    def show(self, comparison: Comparison, references: Sequence[str]) -> None:
         self._comparison, order, among = comparison, self.order, self.among
+        options = {"k": _LISTED, "by": order.value, "among": among}
         self.explain(advice("Measuring…"))
         self._listing.start(
             lambda progress: most_shifted(
                 comparison, _LISTED, order=order, among=among, progress=progress
             ),
-            self._list,
+            partial(self._list, comparison, shell_command("compare", references, options)),
             self._fail,
             label="Comparing",
         )
@@ -80,32 +77,20 @@ class ShiftsView(Vertical):
         self._look_at_word()
 
     def _fail(self, error: WvtuiError) -> None:
-        self.explain(literal(str(error), ERROR))
+        self.explain(message(error))
 
-    def _list(self, shifts: Shifts) -> None:
-        has_counts = None not in shifts.words[0].counts
-        unit = "count" if has_counts else "rank"
-        frequencies = [Column(f"{end} {unit}", ",", optional=True) for end in ("first", "last")]
-        rows = [
-            (
-                one.shift.distance,
-                *shift_cells(one.shift),
-                *(one.counts if has_counts else one.ranks),
-                one.word,
-            )
-            for one in shifts.words
-        ]
-        columns = [Bars(), *SHIFT_COLUMNS, *frequencies, Column("word")]
-        self.table.fill(columns, rows, [one.word for one in shifts.words])
+    def _list(self, comparison: Comparison, command: str, shifts: Shifts) -> None:
+        report = comparison_report(comparison, shifts)
+        show_table(self.table, report, screen_table(report, "shifted"), command)
         title = f"Shifts by {self.order}, among {shifts.candidates:,} frequent words"
         remark = f"median {shifts.median:.3f} · {shifts.standing_out:,} stand out (*)"
         entitle(self.table, title, remark)
         self._look_at_word()
 
     def _look_at_word(self) -> None:
-        if (comparison := self._comparison) and (word := self.table.subject):
+        if (comparison := self._comparison) and (row := self.table.subject):
             self._glimpsing.start(
-                lambda progress: word_path(comparison, word, _NEIGHBOURS, progress=progress),
+                lambda progress: word_path(comparison, row["word"], _NEIGHBOURS, progress=progress),
                 self._show_neighbours,
             )
 
@@ -128,8 +113,6 @@ _HINT = "`/` types a word. A second one after `vs` gives the pair's similarity i
 
 
 class WordView(Vertical):
-    """A neighbour's row has its word as the subject."""
-
     def __init__(self) -> None:
         super().__init__()
         self.box = WordBox(self._first_model, "a word, or a sum")
@@ -137,7 +120,9 @@ class WordView(Vertical):
         self._notes, self._stops = Readout(classes="notes"), Table("Path", id="path")
         self._lists = [Table() for _ in range(_MOST_LISTS)]
         self._finding = Task(self)
+        self._neighbours: Result | None = None
         self._comparison: Comparison | None = None
+        self._references: Sequence[str] = ()
         self._path: WordPath | None = None
 
     def compose(self) -> ComposeResult:
@@ -153,8 +138,8 @@ class WordView(Vertical):
         entitle(self._stops, "Path")
         self._show_lists()
 
-    def show(self, comparison: Comparison) -> None:
-        self._comparison = comparison
+    def show(self, comparison: Comparison, references: Sequence[str]) -> None:
+        self._comparison, self._references = comparison, references
         self._find()
 
     def on_input_changed(self, event: Input.Changed) -> None:
@@ -181,44 +166,30 @@ class WordView(Vertical):
             self.explain(advice(_HINT))
             return
         partners = [self._versus.text] if self._versus.text.strip() else []
+        options = {"word": text, "versus": partners, "k": _PATH_NEIGHBOURS}
+        command = shell_command("compare", self._references, options)
+
+        def work(progress: Progress) -> tuple[WordPath, Report]:
+            k = _PATH_NEIGHBOURS
+            path = word_path(comparison, text, k, partners=partners, progress=progress)
+            shifts = most_shifted(comparison, k, progress=progress)
+            return path, comparison_report(comparison, shifts, [path], partners)
+
         self._finding.start(
-            lambda progress: word_path(
-                comparison, text, _PATH_NEIGHBOURS, partners=partners, progress=progress
-            ),
-            self._show_path,
-            self._fail,
-            label="Comparing",
+            work, lambda found: self._show_path(*found, command), self._fail, label="Comparing"
         )
 
     def _fail(self, error: WvtuiError) -> None:
-        self.explain(literal(str(error), ERROR))
+        self.explain(message(error))
 
-    def _show_path(self, path: WordPath) -> None:
-        self._path, is_long = path, len(path.stops) > 2
-        columns = [
-            *SHIFT_COLUMNS,
-            Column("step", ".3f"),
-            Column("overlap", lambda kept: f"{kept}"),
-            Column("vs", ".3f"),
-            Column("count", amount, optional=True),
-            Column("model", keep_end=True, widest=30),
-            Column("neighbours"),
-        ]
-        rows = [
-            (
-                *shift_cells(stop.shift),
-                stop.step.distance if stop.step and is_long else None,
-                None if stop.kept is None else len(stop.kept),
-                next(iter(stop.similarities), None),
-                stop.count,
-                stop.model,
-                neighbour_line(stop) if is_long else None,
-            )
-            for stop in path.stops
-        ]
-        self._stops.fill(columns, rows, cursor=None)
+    def _show_path(self, path: WordPath, report: Report, command: str) -> None:
+        self._path, table = path, screen_table(report, "paths")
+        if len(path.stops) > 2:  # not all lists fit below, so each row begins its own
+            table = replace(table, columns=[*table.columns, ReportColumn("neighbours")])
+        show_table(self._stops, report, table, command, cursor=None)
+        self._neighbours = Result.of(report, command, "neighbours")
         entitle(self._stops, f"Path of {path.word}", f"overlap of {_PATH_NEIGHBOURS} neighbours")
-        self._notes.show(literal(" ".join(path.notes), WARNING))
+        self._notes.show(warnings(path.notes))
         self._show_lists()
 
     def _show_lists(self) -> None:
@@ -239,7 +210,8 @@ class WordView(Vertical):
             (n.similarity, n.similarity, "=" if self._path.recurs(n.word) else "", n.word)
             for n in stop.neighbours
         ]
-        table.fill(_LIST_COLUMNS, rows, [neighbour.word for neighbour in stop.neighbours])
+        table.fill(_LIST_COLUMNS, rows, [{"word": n.word} for n in stop.neighbours])
+        table.result = self._neighbours
         if stop.error:
-            table.explain(literal(stop.error, ERROR))
+            table.explain(message(stop.error))
         entitle(table, stop.model, f"rank {stop.rank:,}" if stop.rank else "")

@@ -21,7 +21,7 @@ from wvtui.app.panes.corpus.ngrams import NgramsView
 from wvtui.app.panes.corpus.preview import PreviewView
 from wvtui.app.panes.corpus.words import PhrasesView, View, WordsView
 from wvtui.app.panes.pane import Pane
-from wvtui.app.text import ERROR, MUTED, WARNING, Parts, advice, joined, lines, literal
+from wvtui.app.text import MUTED, Parts, advice, joined, lines, literal, message, warnings
 from wvtui.app.widgets.browser import Browser
 from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.tab_strip import TabStrip
@@ -171,7 +171,7 @@ class CorpusPane(Pane):
             self._options = replace(self._options, where=corpus.options.where)
         before = corpus and _totals(corpus)
         remedy = advice("" if before else "`esc` `s` changes how the text is read.")
-        self._totals.show(lines(literal(str(error), ERROR), before or remedy))
+        self._totals.show(lines(message(error), before or remedy))
 
     def _choose_columns(self, preview: TablePreview) -> None:
         if not self._view:  # so that `c` is a key, should the dialog be closed
@@ -225,5 +225,5 @@ def _totals(corpus: Corpus) -> Content:
         joined([chosen or f"Fields: {fields:.50}", advice("`f` filters")]) if fields else chosen
     )
     remedy = advice("`u` reads it by paragraph.") if corpus.stream.hard_wrapped else None
-    notices = joined([literal(" ".join(found.notices), WARNING), remedy], " ")
+    notices = joined([warnings(found.notices), remedy], " ")
     return lines(joined(figures), filtering, notices)

@@ -105,12 +105,15 @@ class FieldsView(View):
     def _show(self, counted: list[tuple[Group, int | None]]) -> None:
         field, most = self._fields.subject, max(group.tokens for group, _ in counted)
         rows = [
-            (group.documents, group.tokens, kept, group.tokens / most, group.value or "(empty)")
+            (group.documents, group.tokens, kept, group.tokens / most, group.value)
             for group, kept in counted
         ]
         left_out = [row for row, (_, kept) in enumerate(counted) if kept == 0]
         groups = [group for group, _ in counted]
-        self._values.fill(_VALUE_COLUMNS, rows, groups, dimmed=left_out, cursor=self._value_row)
+        empty = {row: "empty" for row, group in enumerate(groups) if not group.value}
+        self._values.fill(
+            _VALUE_COLUMNS, rows, groups, dimmed=left_out, remarks=empty, cursor=self._value_row
+        )
         self._value_row = 0
         title = field.name + (f", the {_LISTED} largest" if field.distinct > _LISTED else "")
         entitle(self._values, title, "enter keeps a value, or lets it go")

@@ -1,6 +1,7 @@
 """An n-gram model of the corpus: a text's probability, what comes next, and perplexity."""
 
 import math
+from functools import partial
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -9,11 +10,12 @@ from textual.containers import Horizontal
 from wvtui.app.background import Task
 from wvtui.app.dialogs.dialog import FilePicker, ask
 from wvtui.app.dialogs.forms import OptionsDialog
-from wvtui.app.open_corpus import Corpus
+from wvtui.app.open_corpus import Corpus, changed_values
 from wvtui.app.panes.corpus.words import View
-from wvtui.app.text import ERROR, Parts, advice, joined, literal
+from wvtui.app.text import Parts, advice, joined, literal, message
 from wvtui.app.widgets.readout import Readout, entitle
-from wvtui.app.widgets.table import Bars, Column, Table
+from wvtui.app.widgets.report import screen_table, show_table
+from wvtui.app.widgets.table import Table
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.ngrams.counts import NgramOptions
 from wvtui.engine.corpus.ngrams.language_model import (
@@ -24,15 +26,10 @@ from wvtui.engine.corpus.ngrams.language_model import (
     open_ngrams,
     score_text,
 )
+from wvtui.engine.studies.ngram import ngram_report
 
 _SUGGESTIONS = 40
 _END = "</s>"
-_WORD_COLUMNS = (
-    Column("chance", ".2g"),
-    Column("seen in", lambda order: f"{order}-gram" if order else "none"),
-    Column("word"),
-)
-_NEXT_COLUMNS = (Column("chance", ".1%"), Bars(colour="green"), Column("word"))
 _HINT = "Type a sentence, to see how likely each word is after those before it."
 
 
@@ -44,6 +41,7 @@ class NgramsView(View):
         self._counting, self._scoring, self._testing = Task(self), Task(self), Task(self)
         self._options, self._completes = NgramOptions(), False
         self._model: LanguageModel | None = None
+        self._held_out: tuple[list[str], Perplexity | None] = ([], None)
 
     def compose(self) -> ComposeResult:
         yield self.box
@@ -61,22 +59,20 @@ class NgramsView(View):
 
     def answer(self) -> None:
         if model := self._model:
-            text = self.box.text
-            self._scoring.start(
-                lambda _: score_text(model, text, _SUGGESTIONS), self._show, self._fail
-            )
+            text, show = self.box.text, partial(self._show, model, self.box.text)
+            self._scoring.start(lambda _: score_text(model, text, _SUGGESTIONS), show, self._fail)
 
     def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
-        if event.data_table is self._next and (word := self._next.subject) not in (None, _END):
+        if event.data_table is self._next and (row := self._next.subject) and row["word"] != _END:
             words = self.box.text.split()
-            self.box.put(" ".join([*(words[:-1] if self._completes else words), word, ""]))
+            self.box.put(" ".join([*(words[:-1] if self._completes else words), row["word"], ""]))
 
     def _count(self, options: NgramOptions) -> None:
         def counted(model: LanguageModel) -> None:
             self._model = model
             self.answer()
 
-        self._options, self._model = options, None
+        self._options, self._model, self._held_out = options, None, ([], None)
         self._testing.cancel()
         self._words.explain(advice("Counting…"))
         self._next.explain(advice(""))
@@ -94,22 +90,24 @@ class NgramsView(View):
         return f"{self._options.order}-grams, {self._options.smoothing}"
 
     def _fail(self, error: WvtuiError) -> None:
-        self._words.explain(literal(str(error), ERROR))
+        self._words.explain(message(error))
 
-    def _show(self, scored: Scored) -> None:
-        rows = [
-            (w.probability, w.order, w.word + " (unknown)" * (not w.known)) for w in scored.words
-        ]
-        self._words.fill(_WORD_COLUMNS, rows, cursor=max(len(rows) - 1, 0))
+    def _show(self, model: LanguageModel, text: str, scored: Scored) -> None:
+        (files, measured), rows = self._held_out, scored.words
+        report, settings = ngram_report(model, scored, measured), changed_values(self._options)
+        command = self.corpus.command(
+            "ngram", text=text, k=_SUGGESTIONS, perplexity=files, **settings
+        )
+        unknown = {number: "unknown" for number, word in enumerate(rows) if not word.known}
+        words, last = screen_table(report, "words"), max(len(rows) - 1, 0)
+        show_table(self._words, report, words, command, remarks=unknown, cursor=last)
         total = scored.log_probability
         remark = f"log probability {total:.2f}" if math.isfinite(total) else "impossible"
         entitle(self._words, "Word by word", remark if rows else "")
         if not rows:
             self._words.explain(advice(_HINT))
-        self._completes, found = scored.half_typed is not None, scored.next
-        top = found[0].probability if found else 1
-        rows_next = [(s.probability, s.probability / (top or 1), s.word) for s in found]
-        self._next.fill(_NEXT_COLUMNS, rows_next, [s.word for s in found])
+        self._completes = scored.half_typed is not None
+        show_table(self._next, report, screen_table(report, "next"), command)
         entitle(self._next, f"Completes {scored.half_typed}" if self._completes else "Next")
 
     def _test(self, path: str) -> None:
@@ -125,6 +123,8 @@ class NgramsView(View):
                 f"{found.impossible:,} impossible" if found.impossible else None,
             ]
             self._summary.show(joined(parts))
+            self._held_out = ([path], found)
+            self.answer()
 
         label = f"Scoring {Path(path).name}"
         self._testing.start(lambda p: held_out_perplexity(model, [path], p), show, label=label)

@@ -10,7 +10,8 @@ from wvtui.app.dialogs.dialog import ask
 from wvtui.app.dialogs.forms import OptionsDialog
 from wvtui.app.open_corpus import Corpus
 from wvtui.app.panes.corpus.words import View
-from wvtui.app.text import ERROR, advice, joined, literal
+from wvtui.app.results import Result
+from wvtui.app.text import advice, joined, message
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.errors import WvtuiError
@@ -74,7 +75,7 @@ class PreviewView(View):
 
     def _fail(self, error: WvtuiError) -> None:
         self._tokens.explain(advice(""))
-        self._pairs.explain(literal(str(error), ERROR))
+        self._pairs.explain(message(error))
 
     def _show(self, preview: Preview) -> None:
         tokens = preview.tokens
@@ -92,6 +93,8 @@ class PreviewView(View):
             )
         ]
         self._pairs.fill(_PAIR_COLUMNS, pairs)
+        whole = [(one.centre, one.contexts, one.negatives) for one in preview.windows]
+        self._pairs.result = Result.of_rows("pairs", ["centre", "contexts", "negatives"], whole)
         entitle(self._pairs, f"{preview.pairs} pairs" if tokens else "Pairs")
         if not tokens:
             self._tokens.explain(advice("Its tokens, and how often subsampling lets each stay."))

@@ -1,11 +1,15 @@
 """A corpus by its words and phrases: frequencies, Zipf's law, min-counts and line lengths."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
 from wvtui.app.background import Task
 from wvtui.app.open_corpus import Corpus
+from wvtui.app.results import Result
 from wvtui.app.text import advice
 from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.chart import Axis, Chart, Series
@@ -14,6 +18,7 @@ from wvtui.app.widgets.table import Bars, Column, Table
 from wvtui.engine.common.display import amount
 from wvtui.engine.corpus.phrases import Phrase, learned_phrases, phrase_count
 from wvtui.engine.corpus.statistics import LengthBin, WordCount, frequent_words, zipf_curve
+from wvtui.engine.studies.stats import stats_report
 
 
 class View(Vertical):
@@ -25,6 +30,11 @@ class View(Vertical):
 
     def answer(self) -> None:
         raise NotImplementedError
+
+    def statistics(self, table: str, figures: Sequence[str] = ()) -> Result:
+        """A part of the corpus's statistics."""
+        report = partial(stats_report, self.corpus.stream, _LISTED)
+        return Result(report, [table], figures, self.corpus.command("stats", top=_LISTED))
 
     def on_mount(self) -> None:
         self.answer()
@@ -72,6 +82,9 @@ class WordsView(View):
         lengths = [(_span(row), row.lines, row.lines / most) for row in found.line_lengths]
         self._lengths.fill(_LENGTH_COLUMNS, lengths)
         entitle(self._lengths, "Line lengths", f"median {found.median_line:,}")
+        self._zipf.result = self.statistics("zipf", figures=["zipf"])
+        self._kept.result = self.statistics("min_counts")
+        self._lengths.result = self.statistics("line_lengths")
 
     def answer(self) -> None:
         stream, begun = self.corpus.stream, self.box.text.strip()
@@ -79,7 +92,11 @@ class WordsView(View):
         def show(words: list[WordCount]) -> None:
             rows = [(w.rank, w.count, w.count / stream.tokens, w.word) for w in words]
             self._words.fill(_WORD_COLUMNS, rows, [w.word for w in words])
-            entitle(self._words, "Frequency", f"the first {_LISTED}" * (len(rows) == _LISTED))
+            if not begun:
+                self._words.result = self.statistics("top")
+            entitle(
+                self._words, "Frequency", f"the first {_LISTED}" if len(rows) == _LISTED else ""
+            )
             if not rows:
                 self._words.explain(advice("No word begins like that."))
 
@@ -112,6 +129,8 @@ class PhrasesView(View):
             self._table.fill(
                 _PHRASE_COLUMNS, [(p.count, p.score, p.score, p.phrase) for p in phrases]
             )
+            if phrases and not begun:
+                self._table.result = self.statistics("top_phrases")
             remark = "score: 0 for words that meet by chance, 1 for words that never part"
             entitle(self._table, f"{phrase_count(stream):,} phrases", remark)
             if not phrases:

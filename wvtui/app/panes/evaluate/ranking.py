@@ -1,84 +1,28 @@
 """Several models, ranked on one benchmark after another."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.content import Content
 
 from wvtui.app.background import Cancelled, Task
 from wvtui.app.panes.evaluate.scores import ScoresView, samples_of
 from wvtui.app.panes.pane import ModelView
-from wvtui.app.text import ERROR, MUTED, advice, lines, literal
+from wvtui.app.results import Result
+from wvtui.app.text import MUTED, advice, lines, literal, message, warnings
 from wvtui.app.widgets.readout import Readout, entitle
-from wvtui.app.widgets.table import Bars, Column, Row, Table
+from wvtui.app.widgets.report import screen_table, show_table
+from wvtui.app.widgets.table import Column, Row, Table
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.evaluation.benchmarks import BUNDLED
-from wvtui.engine.evaluation.ranking import Ranking, chance, rank_models
+from wvtui.engine.evaluation.ranking import Ranking, rank_models
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.runs.sweeps import seed_groups
+from wvtui.engine.studies.rank import rankings_report
 from wvtui.engine.vectors.model import Model
-
-
-class Standings(Table):
-    def show(self, ranking: Ranking) -> None:
-        found = ranking.standings
-        ends = [end for s in found for end in (s.low, s.high, s.score) if end is not None]
-        has_seeds = any(len(standing.models) > 1 for standing in found)
-        columns = (
-            Column("score", ".3f"),
-            Column("low", ".3f", optional=True),
-            Column("high", ".3f", optional=True),
-            Interval(scale=(min(ends, default=0), max(ends, default=1))),
-            Column("p", chance),
-            Column("seeds", "d"),
-            Column("spread", ".3f"),
-            Column("setting", keep_end=True),
-        )
-        rows = [
-            (
-                s.score,
-                s.low,
-                s.high,
-                s,
-                s.p_value,
-                len(s.models) * has_seeds or None,
-                s.spread,
-                s.name,
-            )
-            for s in found
-        ]
-        self.fill(columns, rows, [standing.name for standing in found], cursor=None)
-        title = f"{ranking.benchmark} · {ranking.measure}, with 95% intervals"
-        entitle(self, title, "p: against the first")
-
-    def explain(self, hint: Content) -> None:
-        super().explain(hint)
-        entitle(self, "Ranking")
-
-
-@dataclass(frozen=True)
-class Interval(Bars):
-    """Draws a Standing. One that may be the best is a thick line, and a beaten one thin."""
-
-    scale: tuple[float, float] = (0, 1)
-
-    def drawn(self, standing: Any, width: int) -> Text:
-        if standing.low is None:
-            return Text(end="")
-        least, most = self.scale
-        low, score, high = (
-            round((value - least) / ((most - least) or 1) * (width - 1))
-            for value in (standing.low, standing.score, standing.high)
-        )
-        line, mark, colour = ("─", "○", "cyan") if standing.is_beaten else ("━", "●", "green")
-        drawn = " " * min(low, score) + line * (score - low) + mark + line * (high - score)
-        return Text(drawn, colour, end="")
-
+from wvtui.render.command import shell_command
 
 _COLUMNS = (Column("shared", ","), Column("of", ","), Column("benchmark"), Column("best"))
 _WELCOME = (
@@ -93,11 +37,12 @@ class RankingView(ModelView):
         super().__init__()
         self.references: Sequence[str] = ()
         self._scores, self._working = scores, Task(self)
+        self._sweep = ""
         self._labelled: Mapping[str, Sequence[str]] | None = None
         self._groups: dict[str, list[Model]] = {}
         self._opened: dict[str, Model] = {}
         self._outcomes: dict[str, Ranking | WvtuiError | None] = {}
-        self._table, self._standings = Table("Benchmarks", id="ranked"), Standings()
+        self._table, self._standings = Table("Benchmarks", id="ranked"), Table("Ranking")
         self._verdict = Readout(classes="notes")
 
     def compose(self) -> ComposeResult:
@@ -107,10 +52,13 @@ class RankingView(ModelView):
         self._explain(advice(_WELCOME))
 
     def rank(
-        self, references: Sequence[str], labelled: Mapping[str, Sequence[str]] | None = None
+        self,
+        references: Sequence[str],
+        labelled: Mapping[str, Sequence[str]] | None = None,
+        sweep: str = "",
     ) -> None:
-        """Unless they come `labelled`, the models are grouped by their stored settings."""
-        self.references, self._labelled = references, labelled
+        """Unless they come `labelled`, as a sweep's do, they are grouped by their settings."""
+        self.references, self._labelled, self._sweep = references, labelled, sweep
         self.again()
 
     def again(self) -> None:
@@ -127,7 +75,7 @@ class RankingView(ModelView):
             self._rank_next()
 
         def failed(error: WvtuiError) -> None:
-            self._explain(lines(literal(str(error), ERROR), advice("`b` chooses the models.")))
+            self._explain(lines(message(error), advice("`b` chooses the models.")))
 
         if references:
             self._explain(advice("Opening the models…"))
@@ -146,7 +94,7 @@ class RankingView(ModelView):
     def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
         if event.data_table is self._table:
             self._standings.focus()
-        elif group := self._groups.get(self._standings.subject):
+        elif (row := self._standings.subject) and (group := self._groups.get(row["name"])):
             self.app.models.open(next(one for one, m in self._opened.items() if m is group[0]))
 
     def _rank_next(self) -> None:
@@ -174,22 +122,39 @@ class RankingView(ModelView):
         self._table.styles.height = "1fr"
         self._table.explain(hint)
         self._standings.explain(Content())
+        entitle(self._standings, "Ranking")
         self._verdict.show("")
 
     def _show(self) -> None:
         rows = [_row(name, outcome) for name, outcome in self._outcomes.items()]
         self._table.styles.height = len(rows) + 3
         self._table.fill(_COLUMNS, rows, list(self._outcomes), cursor=None)
+        ranked = {name: one for name, one in self._outcomes.items() if isinstance(one, Ranking)}
+        self._table.result = None
+        if ranked:
+            report = rankings_report(list(ranked.values()))
+            self._table.result = Result(
+                lambda: report, ["standings"], [], self._command(list(ranked))
+            )
         self._show_standings()
+
+    def _command(self, benchmarks: list[str]) -> str:
+        options = {"benchmark": benchmarks, "method": self._scores.method.value}
+        return shell_command("rank", [self._sweep] if self._sweep else self.references, options)
 
     def _show_standings(self) -> None:
         outcome = self._outcomes.get(self._table.subject)
         if isinstance(outcome, Ranking):
-            self._standings.show(outcome)
-            notes = literal(" ".join(outcome.notes), MUTED)
+            report = rankings_report([outcome])
+            table = screen_table(report, outcome.benchmark)
+            beaten = [number for number, row in enumerate(table.rows) if row["beaten"]]
+            command = self._command([self._table.subject])
+            show_table(self._standings, report, table, command, dimmed=beaten, cursor=None)
+            notes = warnings(outcome.notes, MUTED)
             self._verdict.show(lines(literal(outcome.verdict, "bold"), notes))
         else:
-            self._standings.explain(literal(str(outcome), ERROR) if outcome else advice("Ranking…"))
+            self._standings.explain(message(outcome) if outcome else advice("Ranking…"))
+            entitle(self._standings, "Ranking")
             self._verdict.show("")
 
 

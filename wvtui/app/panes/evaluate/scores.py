@@ -6,11 +6,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
 
+from wvtui.app import results
 from wvtui.app.background import Cancelled, Task
 from wvtui.app.panes.pane import ModelView
-from wvtui.app.text import ERROR, MUTED, advice, literal
-from wvtui.app.widgets.chart import Axis, Chart, Series
+from wvtui.app.text import MUTED, advice, message, warnings
+from wvtui.app.widgets.chart import Chart
 from wvtui.app.widgets.readout import Readout, entitle
+from wvtui.app.widgets.report import show_figure
 from wvtui.app.widgets.table import Bars, Column, Row, Table
 from wvtui.engine.common.display import named
 from wvtui.engine.common.errors import WvtuiError
@@ -18,10 +20,11 @@ from wvtui.engine.evaluation.analogy import AnalogyResult
 from wvtui.engine.evaluation.benchmarks import BUNDLED, SAMPLES, Result, benchmark_names, evaluate
 from wvtui.engine.evaluation.similarity import SimilarityResult
 from wvtui.engine.search.exact import Method
+from wvtui.engine.studies.evaluate import results_report
+from wvtui.engine.studies.report import Report, Scatter
 from wvtui.engine.vectors.model import Model
 
 _MISSES = 50
-_MOST_DOTS = 5000
 _PAIR_COLUMNS = (Column("people", ".2f"), Column("model", ".2f"), Column("word"), Column("and"))
 _SECTION_COLUMNS = (
     Column("right", ".1%"),
@@ -40,6 +43,7 @@ class Details(Horizontal):
         self._chart = Chart("Details")
         self._sections, self._misses = Table("Sections", id="sections"), Table("Worst misses")
         self._result: Result | None = None
+        self._report, self._command = Report([]), ""
 
     def compose(self) -> ComposeResult:
         yield from (self._chart, self._sections, self._misses)
@@ -52,13 +56,14 @@ class Details(Horizontal):
         self._misses.explain(Content())
         entitle(self._misses, "Worst misses")
 
-    def show(self, result: Result) -> None:
+    def show(self, model: Model, result: Result, command: str) -> None:
         if result is self._result:
             return
         if not result.used:
             self.explain(advice(_NOTHING_USED))
             return
-        self._result = result
+        self._result, self._command = result, command
+        self._report = results_report(model, [result], _MISSES)
         self.set_class(isinstance(result, AnalogyResult), "-analogies")
         if isinstance(result, SimilarityResult):
             self._show_pairs(result)
@@ -71,20 +76,22 @@ class Details(Horizontal):
             self._show_misses(self._result)
 
     def _show_pairs(self, result: SimilarityResult) -> None:
-        pairs = result.pairs[:: 1 + len(result.pairs) // _MOST_DOTS]
-        dots = Series([pair.human for pair in pairs], [pair.model for pair in pairs], dots=True)
+        [figure] = self._report.figures
+        assert isinstance(figure, Scatter)
+        show_figure(self._chart, self._report, figure, self._command)
         entitle(self._chart, "Model ↑ against people →")
-        self._chart.draw([dots], Axis(), Axis())
         worst = result.worst(_MISSES)
         self._misses.explain(advice("The model orders all pairs as people do."))
         rows = [(pair.human, pair.model, pair.first, pair.second) for pair in worst]
         self._misses.fill(_PAIR_COLUMNS, rows, [pair.first for pair in worst])
+        self._misses.result = self._saved(f"{result.benchmark}-misses")
         entitle(self._misses, "Worst misses")
 
     def _show_sections(self, result: AnalogyResult) -> None:
         rows = [(result.accuracy, result.accuracy, result.used, result.total, "all")]
         rows += [(s.accuracy, s.accuracy, s.used, s.total, s.name) for s in result.sections]
         self._sections.fill(_SECTION_COLUMNS, rows, [None, *(s.name for s in result.sections)])
+        self._sections.result = self._saved(f"{result.benchmark}-sections")
         self._show_misses(result)
 
     def _show_misses(self, result: AnalogyResult) -> None:
@@ -94,6 +101,14 @@ class Details(Horizontal):
         rows = [(f"{miss.a} → {miss.b}", miss.c, miss.expected, miss.answer) for miss in worst]
         self._misses.fill(_MISS_COLUMNS, rows, [f"{m.b} - {m.a} + {m.c}" for m in worst])
         entitle(self._misses, f"Worst misses · {section}" if section else "Worst misses")
+        self._misses.result = self._saved(f"{result.benchmark}-misses")
+        if section:  # a command lists only the worst of all sections
+            keys = ["a", "b", "c", "expected", "answer"]
+            plain = [[getattr(miss, key) for key in keys] for miss in worst]
+            self._misses.result = results.Result.of_rows(f"{section}-misses", keys, plain)
+
+    def _saved(self, part: str) -> results.Result:
+        return results.Result.of(self._report, self._command, part)
 
 
 _COLUMNS = (
@@ -117,6 +132,8 @@ class ScoresView(ModelView):
         self.added: list[str] = []
         self._outcomes: dict[str, Result | WvtuiError | None] = {}
         self.method = Method.ADD
+        self._scored: Model | None = None
+        """It stays behind the open model while a run goes on."""
         yield from (self._table, self._details, self._notes)
 
     def show_model(self, *, is_later_snapshot: bool) -> None:
@@ -126,7 +143,7 @@ class ScoresView(ModelView):
 
     def again(self) -> None:
         names = [*samples_of(self.model), *BUNDLED, *self.added] if self.model else []
-        self._outcomes = dict.fromkeys(names)
+        self._outcomes, self._scored = dict.fromkeys(names), self.model
         self._score_next()
 
     def offers(self) -> dict[str, str]:
@@ -153,7 +170,7 @@ class ScoresView(ModelView):
         self._scoring.cancel()
         self._show()
         waiting = [name for name, outcome in self._outcomes.items() if outcome is None]
-        if not waiting or not (model := self.model):
+        if not waiting or not (model := self._scored):
             return
         name, method = waiting[0], self.method
 
@@ -172,24 +189,36 @@ class ScoresView(ModelView):
 
     def _show(self) -> None:
         if not self._outcomes:
-            self._table.explain(self.pane.no_model_hint())
+            self._table.explain(self.no_model_hint())
         rows = [_row(name, outcome) for name, outcome in self._outcomes.items()]
         self._table.styles.height = max(len(rows), 1) + 3
         self._table.fill(_COLUMNS, rows, list(self._outcomes), cursor=None)
+        outcomes = self._outcomes.items()
+        done = {name: one for name, one in outcomes if one and not isinstance(one, WvtuiError)}
+        self._table.result = None
+        if done and self._scored:
+            report = results_report(self._scored, list(done.values()))
+            self._table.result = results.Result.of(report, self._command(list(done)))
         entitle(self._table, "Benchmarks", f"x: analogies by {_METHODS[self.method]}")
         self._show_details()
 
+    def _command(self, benchmarks: list[str], misses: int = 0) -> str:
+        asked = {"benchmarks": benchmarks, "method": self.method.value, "misses": misses}
+        return self.app.models.command("eval", **asked)
+
     def _show_details(self) -> None:
         outcome, notes = self._outcomes.get(self._table.subject), []
-        if outcome is None:
+        if outcome is None or not self._scored:
             self._details.explain(advice("Scoring…" if self.model else ""))
         elif isinstance(outcome, WvtuiError):
-            self._details.explain(literal(str(outcome), ERROR))
+            self._details.explain(message(outcome))
         else:
-            self._details.show(outcome)
+            command = self._command([self._table.subject], misses=_MISSES)
+            self._details.show(self._scored, outcome, command)
             missing, notes = outcome.missing, outcome.notes[::-1]
-            notes += [f"Unknown: {named(missing, _MISSING_SHOWN)}."] * bool(missing)
-        self._notes.show(literal(" ".join(notes), MUTED))
+            if missing:
+                notes.append(f"Unknown: {named(missing, _MISSING_SHOWN)}.")
+        self._notes.show(warnings(notes, MUTED))
 
 
 def samples_of(model: Model) -> list[str]:

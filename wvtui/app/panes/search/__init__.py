@@ -1,5 +1,6 @@
 """The Search tab: the box, its history, and the choice of what is searched."""
 
+from collections.abc import Mapping
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -100,7 +101,7 @@ class SearchPane(Pane):
         if isinstance(subject := event.data_table.subject, Guess):
             self._box.put(subject.mend(self._box.text))
         elif subject:
-            self.action_follow(subject.word)
+            self.action_follow(subject["word"] if isinstance(subject, Mapping) else subject.word)
 
     def action_follow(self, word: str) -> None:
         self._note_down()

@@ -2,16 +2,21 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
 from wvtui.app.background import Task
+from wvtui.app.base import BaseApp
 from wvtui.app.panes.search.vectors import Dimensions, Named, Strips
-from wvtui.app.text import ERROR, MUTED, WARNING, advice, joined, literal
+from wvtui.app.results import Result
+from wvtui.app.text import MUTED, WARNING, advice, joined, literal, message, warnings
 from wvtui.app.widgets.answers import ANSWERS, Answers
 from wvtui.app.widgets.readout import Readout, entitle
+from wvtui.app.widgets.report import screen_table, show_table
 from wvtui.app.widgets.table import Bars, Column, Table
 from wvtui.app.widgets.word_map import WordMap
 from wvtui.engine.common.display import amount
@@ -20,8 +25,17 @@ from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Answer, Neighbour
 from wvtui.engine.search.index import Index
 from wvtui.engine.search.query import Query, parse_query, sum_words
-from wvtui.engine.studies.pca import Projection, listed_words, map_neighbourhood, map_words
-from wvtui.engine.studies.predict import Prediction, predict
+from wvtui.engine.studies import predict
+from wvtui.engine.studies.nearest import answer_report
+from wvtui.engine.studies.pca import (
+    Projection,
+    listed_words,
+    map_neighbourhood,
+    map_report,
+    map_words,
+)
+from wvtui.engine.studies.report import Column as ReportColumn
+from wvtui.engine.studies.report import Report, Scatter
 from wvtui.engine.studies.senses import Sense, find_senses
 from wvtui.engine.vectors.model import Model
 from wvtui.render.text_map import Look, sense_looks
@@ -44,23 +58,29 @@ class Neighbours(Answers):
     def __init__(self) -> None:
         super().__init__("Neighbours", id="neighbours")
 
-    def show(self, answer: Answer, *, keep_cursor: bool = False) -> None:
-        super().show(answer, keep_cursor=keep_cursor)
+    def show(self, answer: Answer, result: Result, *, keep_cursor: bool = False) -> None:
+        super().show(answer, result, keep_cursor=keep_cursor)
         self.border_subtitle = advice("`x` why  `s` senses  `p` map")
 
-    def show_senses(self, senses: Sequence[Sense]) -> None:
+    def show_senses(self, senses: Sequence[Sense], command: Callable[..., str]) -> None:
         """As many words of each as lets all senses be seen at once."""
         each = max((self.size.height - 1) // max(len(senses), 1), 3)
         found = [(n, one) for n, sense in enumerate(senses, 1) for one in sense.neighbours[:each]]
         rows = [(n, one.similarity, one.similarity, one.count, one.word) for n, one in found]
         self.fill(_SENSE_COLUMNS, rows, [one for _, one in found])
+        self.result = self.result and replace(self.result, command=command(k=each))
         strengths = " ".join(f"{sense.strength:.2f}" for sense in senses)
         entitle(self, f"Senses, of strength {strengths}" if len(senses) > 1 else "One sense found")
         self.border_subtitle = advice("`x` why  `s` by rank  `p` map")
 
-    def show_list(self, projection: Projection) -> None:
+    def show_list(self, projection: Projection, result: Result) -> None:
         points = projection.points
-        self.fill(_LIST_COLUMNS, [(point.x, point.y, point.word) for point in points], points)
+        self.fill(
+            _LIST_COLUMNS,
+            [(point.x, point.y, point.word) for point in points],
+            points,
+            result=result,
+        )
         entitle(self, "Words")
         self.border_subtitle = advice("`x` corpus lines")
 
@@ -70,6 +90,8 @@ class Neighbours(Answers):
 
 
 class NeighbourhoodMap(WordMap):
+    app: BaseApp
+
     def __init__(self) -> None:
         super().__init__(id="map")
         self._asked: tuple[Model, Query, Sequence[Sequence[Neighbour]]] | None = None
@@ -81,8 +103,9 @@ class NeighbourhoodMap(WordMap):
         self._asked = self._drawn = None
         self.explain(advice(_MAP_HINT))
 
-    def show_list(self, projection: Projection) -> None:
+    def show_list(self, projection: Projection, result: Result) -> None:
         self._take(projection, {})
+        self.result = result
 
     def ask(self, model: Model, query: Query, groups: Sequence[Sequence[Neighbour]]) -> None:
         """Where there are several groups, they are senses, and their numbers are the marks."""
@@ -104,10 +127,18 @@ class NeighbourhoodMap(WordMap):
         model, query, groups = self._asked
         each = max(min(self.size.area // _CELLS_A_WORD, _MOST_MAPPED) // max(len(groups), 1), 3)
         shown = [group[:each] for group in groups]
-        self._projecting.start(
-            lambda _: map_neighbourhood(model, query, [one for group in shown for one in group]),
-            lambda projection: self._take(projection, sense_looks(list(map(len, shown)))),
-        )
+        words = [one for group in shown for one in group]
+
+        def show(projection: Projection) -> None:
+            self._take(projection, sense_looks(list(map(len, shown))))
+            report = map_report(model, projection, has_query=True)
+            if len(shown) > 1:
+                self.result = Result.of(_by_sense(report, shown))
+            else:
+                command = self.app.models.command("map", words=query.text, k=max(len(words), 1))
+                self.result = Result.of(report, command)
+
+        self._projecting.start(lambda _: map_neighbourhood(model, query, words), show)
 
     def _take(self, projection: Projection, looks: dict[int, Look]) -> None:
         self._drawn, pointed = (projection, looks), {}
@@ -115,13 +146,22 @@ class NeighbourhoodMap(WordMap):
             if point.word == self._word:
                 look = looks.get(number, Look())
                 pointed[number] = Look(look.mark, f"{look.style} reverse")
-        self.show(projection, looks=looks | pointed)
+        self.show(projection.points, projection.caption, looks=looks | pointed)
 
 
-_CONTEXT_COLUMNS = (Column("chance", ".2%"), Bars(colour="green"), Column("word"))
+def _by_sense(report: Report, senses: Sequence[Sequence[Neighbour]]) -> Report:
+    """The map's report, with each word's sense. Its first row is the query, which has none."""
+    [figure] = report.figures
+    numbers = [None, *(number for number, sense in enumerate(senses, 1) for _ in sense)]
+    rows = [{**row, "sense": n} for row, n in zip(figure.table.rows, numbers, strict=True)]
+    table = replace(figure.table, columns=[*figure.table.columns, ReportColumn("sense")], rows=rows)
+    assert isinstance(figure, Scatter)
+    return replace(report, parts=[table], figures=[replace(figure, table=table, group="sense")])
 
 
 class LikelyContext(Table):
+    app: BaseApp
+
     def __init__(self) -> None:
         super().__init__("Likely context", id="context")
         self._asked: tuple[Model, Query] | None = None
@@ -138,22 +178,25 @@ class LikelyContext(Table):
             self.explain(advice("For a single word: the words that the model expects around it."))
         elif self.display:
             model, word = self._asked[0], self._asked[1].terms[0].found.word
+            options = predict.PredictOptions(word, ANSWERS)
+            command = self.app.models.command("predict", **options.values())
             self._predicting.start(
-                lambda _: predict(model, word, ANSWERS),
-                self._show,
-                lambda error: self.explain(literal(str(error), ERROR)),
+                partial(predict.run, model, options),
+                lambda report: show_table(self, report, screen_table(report, "words"), command),
+                lambda error: self.explain(message(error)),
             )
 
-    def _show(self, prediction: Prediction) -> None:
-        words = prediction.words
-        rows = [(w.probability, w.probability / words[0].probability, w.word) for w in words]
-        self.fill(_CONTEXT_COLUMNS, rows, words)
+    def explain(self, hint: Content) -> None:
+        super().explain(hint)
+        entitle(self, "Likely context")
 
 
 _DIMENSIONS_HINT = "The vector by dimension, beside that of a neighbour or of the word after `vs`."
 
 
 class Words(Vertical):
+    app: BaseApp
+
     def __init__(self, badge: Readout) -> None:
         super().__init__()
         self.neighbours, self.context, self._map = Neighbours(), LikelyContext(), NeighbourhoodMap()
@@ -216,7 +259,8 @@ class Words(Vertical):
         self._is_list = bool(listed := listed_words(model, text))
         self.place_map()
         if listed:
-            self._scanning.start(lambda _: map_words(model, listed), self._show_list, failed)
+            show_list = partial(self._show_list, model, text)
+            self._scanning.start(lambda _: map_words(model, listed), show_list, failed)
         elif self.wants_senses:
             self._scanning.start(group, lambda found: self._show_senses(model, *found), failed)
         elif index:
@@ -247,16 +291,19 @@ class Words(Vertical):
         self.context.ask(None)
         self._map.clear()
 
-    def _show_list(self, projection: Projection) -> None:
+    def _show_list(self, model: Model, text: str, projection: Projection) -> None:
         self._clear()
-        self.neighbours.show_list(projection)
-        self._notes.show(literal(" ".join(projection.notes), WARNING))
-        self._map.show_list(projection)
+        report = map_report(model, projection, has_query=False)
+        result = Result.of(report, self.app.models.command("map", words=text))
+        self.neighbours.show_list(projection, result)
+        self._notes.show(warnings(projection.notes))
+        self._map.show_list(projection, result)
 
     def _show_senses(self, model: Model, query: Query, senses: list[Sense]) -> None:
         self._asked = (model, query)
-        self.neighbours.show_senses(senses)
-        self._notes.show(literal(" ".join(filter(None, [*query.notes, model.caveat])), WARNING))
+        command = partial(self.app.models.command, "senses", word=query.text)
+        self.neighbours.show_senses(senses, command)
+        self._notes.show(warnings([*query.notes, model.caveat]))
         self._badge.show("")
         self._map.ask(model, query, [sense.neighbours for sense in senses])
         self._pair()
@@ -266,8 +313,10 @@ class Words(Vertical):
         query = answer.query
         is_same = self._asked is not None and self._asked[1].text == query.text
         self._asked = (model, query)
-        self.neighbours.show(answer, keep_cursor=is_same)
-        self._notes.show(literal(" ".join(answer.notes), WARNING))
+        command = self.app.models.command("nearest", query=query.text, k=ANSWERS)
+        result = Result.of(answer_report(model, answer), command)
+        self.neighbours.show(answer, result, keep_cursor=is_same)
+        self._notes.show(warnings(answer.notes))
         row = query.terms[0].found.row if len(query.terms) == 1 else None
         badge = [
             literal("exact", "$text-success") if answer.exact else literal("approximate", WARNING),
@@ -298,7 +347,7 @@ class Words(Vertical):
 
         def failed(error: WvtuiError) -> None:
             self._strips.vectors = (_named(query),)
-            self._dimensions.explain(literal(str(error), ERROR))
+            self._dimensions.explain(message(error))
 
         self._pairing.start(find, show, failed)
 

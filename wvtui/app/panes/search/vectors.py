@@ -47,7 +47,7 @@ class Strips(Widget):
                 joined(
                     [
                         coloured(sparklines(named.scaled[:room].tolist(), -1, 1)[0], number),
-                        literal("…" * (len(named.vector) > room), MUTED),
+                        literal("…", MUTED) if len(named.vector) > room else None,
                         literal(f" norm {named.norm:<4.3g} ", MUTED),
                         named.name,
                     ],

@@ -1,6 +1,6 @@
 """Why two words are close: the contexts that they share, and their lines in the corpus."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -12,43 +12,30 @@ from textual.message import Message
 from wvtui.app.background import Task
 from wvtui.app.base import BaseApp
 from wvtui.app.dialogs.dialog import FilePicker, ask
-from wvtui.app.text import ERROR, WARNING, advice, lines, literal
+from wvtui.app.results import Result
+from wvtui.app.text import advice, lines, message, warnings
 from wvtui.app.widgets.readout import Readout, entitle
+from wvtui.app.widgets.report import show_table
 from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.display import amount
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
-from wvtui.engine.corpus.concordance import Line
 from wvtui.engine.corpus.files import samples
 from wvtui.engine.corpus.stream import Stream
+from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.concordance import (
     Explanation,
     NoCorpus,
     explain,
+    explanation_report,
     named_corpus,
     own_corpus,
 )
+from wvtui.engine.studies.report import Concordance, Report
 from wvtui.engine.vectors.model import Model
-from wvtui.render.corpus_line import centred
-from wvtui.render.spreadsheet import Sheet
 
 _ROWS = 40
 _REMEDY = "`o` chooses a text to look in. One that is open in the Corpus tab serves too."
-
-
-class Concordance(Table):
-    def __init__(self) -> None:
-        super().__init__(header=False)
-        self._lines: Sequence[Line] = ()
-
-    def show(self, found: Sequence[Line], marked: Collection[str]) -> None:
-        self._lines = found
-        column = Column("line", lambda line: centred(line, self.size.width - 1, marked))
-        self.fill([column], [[line] for line in found])
-
-    def sheet(self) -> Sheet:
-        rows = [[" ".join(one.before), one.word, " ".join(one.after)] for one in self._lines]
-        return [["before", "word", "after"], *rows] if self.row_count else []
 
 
 class Why(Vertical):
@@ -61,10 +48,11 @@ class Why(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self._notes, self._contexts = Readout(classes="notes"), Table()
-        self._concordances = (Concordance(), Concordance())
+        self._concordances = (Table(header=False), Table(header=False))
         self._explaining, self._quoting = Task(self), Task(self)
-        self._named: dict[str, Stream] = {}
-        self._explanation: Explanation | None = None
+        self._named: dict[str, tuple[Stream, Record]] = {}
+        """By model: the text that was chosen for it, and the options that name that."""
+        self._explanation: tuple[Explanation, Record] | None = None
 
     def compose(self) -> ComposeResult:
         yield self._notes
@@ -106,42 +94,50 @@ class Why(Vertical):
 
     def _explain(
         self, model: Model, words: list[str], corpus: Sequence[str], progress: Progress
-    ) -> Explanation:
+    ) -> tuple[Explanation, Record]:
         if corpus:
-            self._named[model.name] = named_corpus(model, corpus, {}, progress)
+            self._named[model.name] = (
+                named_corpus(model, corpus, {}, progress),
+                {"corpus": corpus},
+            )
         try:
-            stream = self._named.get(model.name) or own_corpus(model, progress)
+            stream, source = self._named.get(model.name) or (own_corpus(model, progress), {})
         except NoCorpus:
-            if not self.app.corpus:
+            if not (read := self.app.corpus):
                 raise
-            stream = self.app.corpus.stream
-        return explain(model, stream, words, _ROWS, progress=progress)
+            stream, source = read.stream, {"corpus": read.paths} | read.options.values()
+        return explain(model, stream, words, _ROWS, progress=progress), source
 
     def _fail(self, error: WvtuiError) -> None:
         cause = error.cause if isinstance(error, NoCorpus) else str(error)
-        self._notes.show(lines(literal(cause, ERROR), advice(_REMEDY)))
+        self._notes.show(lines(message(cause), advice(_REMEDY)))
 
-    def _show(self, found: Explanation) -> None:
-        self._explanation = found
-        self._notes.show(literal(" ".join(found.notes), WARNING))
+    def _show(self, explained: tuple[Explanation, Record]) -> None:
+        self._explanation, found = explained, explained[0]
+        self._notes.show(warnings(found.notes))
         lifts = [Column(one.word, lambda lift: f"{amount(lift)}×", widest=6) for one in found.words]
         rows = [(*context.lifts, context.word) for context in found.contexts]
         first = (*(None for _ in lifts), "(any)" if rows else "(none)")
         self._contexts.fill([*lifts, Column("context")], [first, *rows], [None, *found.contexts])
+        self._contexts.result = None  # it comes with the lines
         self._quote()
 
     def _quote(self) -> None:
         """The lines that have the context under the cursor."""
-        if not (found := self._explanation):
+        if not self._explanation:
             return
+        (found, source), (model, words) = self._explanation, self._asked
         chosen = self._contexts.subject
-        marked = {context.word for context in ([chosen] if chosen else found.contexts)}
+        near = chosen and chosen.word
+        asked = dict(zip("ab", words, strict=False)) | source
+        command = self.app.models.command("why", **asked, k=_ROWS, lines=_ROWS, near=near)
 
-        def show(quoted: list[list[Line]]) -> None:
-            for number, word in enumerate(found.words):
-                table, title = self._concordances[number], f"{word.word} · {word.count:,} times"
-                near = f", {chosen.counts[number]:,} near {chosen.word}" if chosen else ""
-                entitle(table, title + near)
-                table.show(quoted[number], marked)
+        def show(report: Report) -> None:
+            self._contexts.result = Result.of(report, command, "contexts")
+            quoted = (part for part in report.parts if isinstance(part, Concordance))
+            for number, (word, part) in enumerate(zip(found.words, quoted, strict=True)):
+                show_table(table := self._concordances[number], report, part, command)
+                among = f", {chosen.counts[number]:,} near {near}" if chosen else ""
+                entitle(table, f"{word.word} · {word.count:,} times{among}")
 
-        self._quoting.start(lambda _: found.lines(_ROWS, chosen and chosen.word), show)
+        self._quoting.start(lambda _: explanation_report(model, found, _ROWS, near), show)

@@ -17,12 +17,11 @@ from wvtui.app.keys import key
 from wvtui.app.panes.pane import Pane
 from wvtui.app.panes.train.curves import MOST_OF_A_SWEEP, Curves, Logs, Overlay
 from wvtui.app.panes.train.machine import Machine
-from wvtui.app.panes.train.runs import Runs, progress_lines, settings_lines
+from wvtui.app.panes.train.runs import Runs, progress_lines, sample_names, settings_lines
 from wvtui.app.panes.train.watching import Watching
 from wvtui.app.run_list import Seen
 from wvtui.app.text import advice
 from wvtui.app.widgets.readout import Readout, entitle
-from wvtui.engine.corpus.files import samples
 from wvtui.engine.runs import control
 from wvtui.engine.runs.events import Log, latest_events
 from wvtui.engine.runs.host import logout_warning
@@ -115,8 +114,7 @@ class TrainPane(Pane):
         if read and (of_corpus or not recipe):
             paths, values = read.paths, read.options.values()
         elif recipe:
-            names = {str(path): name for name, path in samples().items()}
-            paths, values = [names.get(path, path) for path in recipe.corpus], recipe.asked.values()
+            paths, values = sample_names(recipe.corpus), recipe.asked.values()
             if recipe.base:  # the form starts afresh, which needs the usual rate
                 values |= {"lr": None, "epochs": None}
         else:
@@ -166,14 +164,14 @@ class TrainPane(Pane):
             model_actions.delete_all(self.app, [run.name for run in runs], question)
 
     def action_rank_sweep(self) -> None:
-        def rank(groups: dict[str, list[str]]) -> None:
+        def rank(name: str, groups: dict[str, list[str]]) -> None:
             if groups:
-                self.app.call_later(self.app.go, "evaluate", "rank", groups)
+                self.app.call_later(self.app.go, "evaluate", "rank", groups, name)
             else:
                 self.app.notify("None of the sweep's runs has finished yet.")
 
         if sweep := self._sweep():
-            Task(self).start(lambda _: finished_groups(sweep[1]), rank)
+            Task(self).start(lambda _: finished_groups(sweep[1]), partial(rank, sweep[0]))
 
     def _sweep(self) -> tuple[str, list[Run]] | None:
         """Its name and runs. Where there is none, the user is told."""

@@ -3,20 +3,25 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
+from wvtui.app.results import Result
 from wvtui.app.run_list import Seen
 from wvtui.app.text import MUTED, advice, lines, literal
 from wvtui.app.widgets.chart import PROGRESS, Axis, Chart, Series
 from wvtui.app.widgets.readout import entitle
 from wvtui.engine.common.display import duration
 from wvtui.engine.runs.events import Log, read_events
+from wvtui.engine.runs.run import Run
 from wvtui.engine.runs.status import State
 from wvtui.engine.storage.records import Record
+from wvtui.engine.studies.curves import curves_report
+from wvtui.engine.studies.report import Lines, Report
 
 MOST_OF_A_SWEEP = 9
 """Each curve is told from the others by one digit."""
@@ -97,6 +102,11 @@ class Curves(Container):
         self._drawn, self._overlay = drawn, overlay
         self._show_loss(runs, Axis(log=overlay.log_axis), live)
         self._show_quality(runs, live)
+        report = partial(_report, [logs.seen.run for logs in runs], overlay.log_axis)
+        if any(logs.loss("", 0).x for logs in runs):
+            self._loss.result = Result(report, ["loss"], ["loss"])
+        if any(event["scores"] for logs in runs for event in logs.scores):
+            self._quality.result = Result(report, ["quality"], ["quality"])
 
     def _show_loss(self, runs: list[Logs], axis: Axis, live: bool) -> None:
         names = _legend(runs)
@@ -142,9 +152,21 @@ class Curves(Container):
         times = f"Prepared in {duration(status.prepare_seconds)}, solved in "
         return lines(
             *(f"{'●' if phase == status.phase else over} {phase}" for phase in phases),
-            f"{times}{duration(status.train_seconds)}." * (status.state == State.FINISHED),
+            f"{times}{duration(status.train_seconds)}." if status.state == State.FINISHED else None,
             literal("This method is one step, so it has no loss curve.", MUTED),
         )
+
+
+def _report(runs: list[Run], log_axis: bool) -> Report:
+    """As measured, whatever the smoothing on the screen."""
+    report = curves_report(runs)
+    figures = [
+        replace(figure, y_scale=replace(figure.y_scale, is_log=log_axis))
+        if figure.name == "loss" and isinstance(figure, Lines)
+        else figure
+        for figure in report.figures
+    ]
+    return replace(report, figures=figures)
 
 
 def _legend(runs: list[Logs]) -> list[str]:

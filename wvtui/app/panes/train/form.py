@@ -235,7 +235,7 @@ class NewRun(FormDialog[str]):
         figures: Parts = [
             literal(f"{runs} runs", "bold") if runs > 1 else None,
             f"{self._read.stream.tokens:,} tokens",
-            f"{'up to ' * (runs > 1)}{largest.words:,} words × {largest.settings.dim}",
+            f"{'up to ' if runs > 1 else ''}{largest.words:,} words × {largest.settings.dim}",
             literal(f"about {size(largest.memory)} of memory", "bold"),
         ]
         self.verdict.show(joined(figures))

@@ -40,7 +40,7 @@ class Card:
         now = self.now
         limit = f"/{now['power_limit']:.0f}" if "power_limit" in now and not brief else ""
         kinds: list[tuple[str, str, float, Callable[[float], str]]] = [
-            ("load", "load", 1, lambda load: f"{load:.0%}".rjust(4 * brief)),
+            ("load", "load", 1, lambda load: f"{load:.0%}".rjust(4 if brief else 0)),
             ("memory", "memory_used", now.get("memory_total", 0), lambda _: self._gigabytes()),
             ("heat", "temperature", _HOTTEST, lambda degrees: f"{degrees:.0f}°C"),
             ("power", "power", now.get("power_limit", 0), lambda watts: f"{watts:.0f}{limit} W"),
@@ -72,7 +72,10 @@ def cards_of(usage: Sequence[Record]) -> list[Card]:
     for reading in (reading for event in usage for reading in event.get("gpus", ())):
         found.get((reading["host"], reading["index"]), []).append(reading)
     several = len({host for host, _ in found}) > 1
-    return [Card(f"{host}:" * several + str(index), seen) for (host, index), seen in found.items()]
+    return [
+        Card(f"{host}:{index}" if several else str(index), seen)
+        for (host, index), seen in found.items()
+    ]
 
 
 def host_gauges(usage: Sequence[Record], *, brief: bool) -> list[Gauge]:
@@ -105,7 +108,8 @@ class Machine(VerticalScroll):
         cards = cards_of(usage)
         names = " · ".join(dict.fromkeys(card.now["name"] for card in cards))
         title = f"GPU {cards[0].place}" if len(cards) == 1 else f"{len(cards)} GPUs"
-        key = "GB: this run + others / all" * any("memory_own" in card.now for card in cards)
+        is_split = any("memory_own" in card.now for card in cards)
+        key = "GB: this run + others / all" if is_split else ""
         remark = key if self._is_live or not usage else "last readings"
         entitle(self, f"{title} · {names}" if cards else "Machine", remark)
         self.set_class(bool(usage), "-listing")

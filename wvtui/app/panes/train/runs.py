@@ -1,30 +1,35 @@
 """The list of runs, and where one of them stands."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 from textual.content import Content
 
 from wvtui.app.open_corpus import short_name
+from wvtui.app.results import Result
 from wvtui.app.run_list import MARKS, Seen
 from wvtui.app.text import (
     COLOURS,
-    ERROR,
     MUTED,
-    WARNING,
     Parts,
     advice,
     joined,
     lines,
     literal,
+    message,
     meter,
     percent,
+    warnings,
 )
 from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.display import amount, duration
+from wvtui.engine.corpus.files import samples
 from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.runs.run import Recipe
 from wvtui.engine.runs.status import State, Status
+
+_LONGEST_STEM = 50
 
 
 def _mark(state: State) -> Text:
@@ -64,6 +69,37 @@ class Runs(Table):
         self.fill(_RUN_COLUMNS, rows, names, cursor=names.index(wanted) if wanted in runs else None)
         if not runs:
             self.explain(advice("No runs yet.\n\n`n` starts one."))
+            return
+        keys = ["name", "state", "progress", "loss", "train_seconds"]
+        plain = [[name, *(getattr(s.status, key) for key in keys[1:])] for name, s in runs.items()]
+        chosen = runs.get(self.subject)
+        command = train_command(chosen.run.name, chosen.recipe) if chosen and chosen.recipe else ""
+        self.result = Result.of_rows("runs", keys, plain, command)
+
+
+def train_command(name: str, recipe: Recipe) -> str:
+    """It trains the same again, under another name, since the run has taken its own."""
+    corpus = ["-"] if recipe.piped else sample_names(recipe.corpus)
+    words = ["wvtui", "train", *corpus, "--name", f"{name[:_LONGEST_STEM]}-again"]
+    if recipe.base:
+        words += ["--from", recipe.base["name"]]
+    used = recipe.asked.used_values()
+    for option in recipe.asked.declared():
+        value = used.get(option.name)
+        # Fine-tuning takes what is left out from the base model, and not from the defaults.
+        if value is None or (value == option.default and not recipe.base):
+            continue
+        if option.kind is bool:
+            words.append(option.flag if value else f"--no-{option.flag[2:]}")
+        else:
+            words += [option.flag, str(value)]
+    return shlex.join(words)
+
+
+def sample_names(paths: Sequence[str]) -> list[str]:
+    """The paths, with each bundled sample under its name."""
+    names = {str(path): name for name, path in samples().items()}
+    return [names.get(path, path) for path in paths]
 
 
 def _result(status: Status) -> str:
@@ -86,12 +122,8 @@ _MAIN_SETTINGS = ("dim", "window", "min_count", "epochs")
 
 def progress_lines(seen: Seen, siblings: Sequence[Seen], width: int) -> Content:
     status = seen.status
-    second = (
-        literal(status.error, ERROR)
-        if status.error
-        else _recipe(seen).truncate(width, ellipsis=True)
-    )
-    notices = literal(" ".join(status.notices), WARNING) if not status.error else None
+    second = message(status.error) if status.error else _recipe(seen).truncate(width, ellipsis=True)
+    notices = warnings(status.notices) if not status.error else None
     first = _outcome(seen) if status.state in _NEXT_STEPS else _progress(seen, width)
     rest = (line.truncate(width, ellipsis=True) for line in (notices, _sweep(siblings)) if line)
     return lines(first, second, *rest)

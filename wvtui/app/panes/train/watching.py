@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from wvtui.app.background import Task
-from wvtui.app.text import KEY, MUTED, advice, joined, lines, literal, percent
+from wvtui.app.text import KEY, MUTED, advice, joined, lines, literal, message, percent
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.runs.run import Run
@@ -44,7 +44,7 @@ class Watching(Readout):
                 return now, None, {}
             return now, model, {word: _near(model, word) for word in words or _usual(model, room)}
 
-        self._looking.start(look, self._take, lambda error: self.show(literal(str(error), MUTED)))
+        self._looking.start(look, self._take, lambda error: self.show(message(error, MUTED)))
 
     def _take(self, seen: tuple[object, Model | None, dict[str, Content]] | None) -> None:
         if seen is None:

@@ -1,4 +1,4 @@
-"""Exporting, importing, renaming, fine-tuning, sharing and cleaning, from the app alone."""
+"""The list of models: opening, exporting, importing, renaming, fine-tuning and sharing."""
 
 from pathlib import Path
 
@@ -10,6 +10,20 @@ from wvtui.engine.library.listing import entries
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.runs.run import find_run
 from wvtui.engine.storage.permissions import is_open
+
+
+async def test_the_switcher_opens_a_model_and_a_vector_file():
+    store_model({"a": [1, 0], "b": [0, 1]})
+    Path("other.vec").write_text("x 1 0 0\ny 0 1 0\nz 0 0 1\n")
+    async with workbench() as user:
+        await user.press("ctrl+o")
+        await user.sees("Models", "tiny")
+        await user.press("home", "enter")
+        await user.sees("tiny · 2 × 2")
+        await user.press("ctrl+o", "f")
+        await user.type("other.vec")
+        await user.press("enter")
+        await user.sees("other.vec · 3 × 3")
 
 
 async def with_the_model(user, key, *patterns):

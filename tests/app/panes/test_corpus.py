@@ -1,9 +1,12 @@
-"""From a table to a model, in the app."""
+"""The Corpus tab, and the way from a text or a table to a model."""
 
 from pathlib import Path
 
 from tests.app.driving import workbench
 from wvtui.engine.runs.run import find_run
+
+SENTENCES = "the cat sat on the mat\n" * 30 + "the dog sat on the log\n" * 10 + "a zebra\n"
+
 
 ROWS = [
     (f"s{n}", 1890 + n, ("Whig", "[b]Tory")[n % 2], f"old{n < 10} words " * 9) for n in range(20)
@@ -14,6 +17,53 @@ def save_table():
     rows = "".join(",".join(map(str, row)) + "\n" for row in ROWS)
     Path("speeches.csv").write_text(f"key,year,party,speech\n{rows}")
     Path("plain.txt").write_text("some other text\n" * 9)
+
+
+async def test_from_a_typed_path_to_a_models_neighbours():
+    Path("pets.txt").write_text(SENTENCES)
+    async with workbench() as user:
+        await user.goes_to(1, "sample-en", "pets.txt")
+        await user.type("pets.txt")
+        await user.press("enter")
+        await user.sees("242 tokens", "9 types", "41 lines", "2 seen once", "Zipf", "Min-count")
+        assert await user.repeats_as_command() == "wvtui stats pets.txt --top 500"
+        assert "Rank" in (await user.saves("zipf.svg")).read_text()
+        await user.press("slash", "z")
+        await user.waits_for(lambda: "zebra" in user.screen and " cat" not in user.screen)
+        await user.press("escape", "t")
+        await user.sees("New run", "7 words × 100", "of memory")
+        await user.press("enter")
+        await user.sees("✓ finished")
+        await user.press("enter")
+        await user.sees("pets-skipgram · 7 × 100")
+        await user.type("cat")
+        await user.sees("exact", "dog")
+        await user.press("escape", "c")
+        await user.sees(r"\d%.* sat")
+        await user.press("tab")
+        assert "wvtui predict pets-skipgram cat" in await user.repeats_as_command()
+
+
+async def test_phrases_ngrams_and_what_training_sees():
+    async with workbench(corpus=["sample-en"]) as user:
+        await user.sees("Zipf")
+        await user.press("p")
+        await user.sees("score", "_")
+        await user.press("slash")
+        await user.type("new y")
+        await user.sees("new_york")
+        await user.press("escape", "v")
+        await user.sees("Type a sentence, to see")
+        await user.press("slash")
+        await user.type("the capi")
+        await user.sees("Completes capi", r"0\.\d+ .* capital")
+        await user.press("escape")
+        assert "'the capi' -k 40 --phrases" in await user.repeats_as_command()
+        await user.press("v")
+        await user.sees("subsampling")
+        await user.press("slash")
+        await user.type("the capital xyzzy")
+        await user.sees("unknown +xyzzy", r"\d% +\w+ +the")
 
 
 async def test_picking_columns_filtering_and_training():
@@ -58,17 +108,3 @@ async def test_a_column_does_not_follow_to_another_corpus():
         await user.press("escape")
         await user.app.go("corpus", "read", ["plain.txt"])
         await user.sees("plain.txt · 27 tokens")
-
-
-async def test_the_train_form_asks_for_a_tables_columns():
-    save_table()
-    async with workbench() as user:
-        await user.goes_to(2, "Runs")
-        await user.press("n")
-        await user.sees("New run")
-        await user.type("speeches.csv")
-        await user.sees("is a table")
-        await user.press("enter")
-        await user.sees("The columns of")
-        await user.press("enter")
-        await user.sees("text-field +speech", "360 tokens")

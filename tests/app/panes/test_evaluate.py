@@ -1,0 +1,51 @@
+"""The Evaluate tab."""
+
+from pathlib import Path
+
+from tests.app.driving import workbench
+from tests.engine.evaluation.test_ranking import PAIRS, noisy
+
+
+async def test_evaluating_on_bundled_benchmarks_and_a_file_of_ones_own():
+    Path("mine.csv").write_text("cat,dog,9\ncat,car,2\nking,queen,8\ncat,xyzzy,1\n")
+    async with workbench() as user:
+        await user.goes_to(5, r"0\.\d{3}.*ws353", r"accuracy.*google-analogies", "Worst misses")
+        await user.press("down", "down")
+        await user.sees("Sections", "family")
+        await user.press("a")
+        await user.type("mine.csv")
+        await user.press("enter")
+        await user.sees(r" 3 +4 .*mine", "Unknown: xyzzy")
+        assert "Human rating in mine" in (await user.saves("pairs.svg")).read_text()
+        await user.press("enter")
+        assert await user.repeats_as_command() == "wvtui eval wiki-mini mine.csv --misses 50"
+
+
+async def test_ranking_chosen_models_and_opening_the_best():
+    noisy("bad", 2), noisy("good1", 0.1, 1), noisy("good2", 0.1, 2)
+    Path("mine.txt").write_text("".join(f"{a} {b} {rating}\n" for a, b, rating in PAIRS.pairs))
+    async with workbench("bad") as user:
+        await user.goes_to(5, "Ranking")
+        await user.press("b")
+        await user.sees("good2")
+        await user.press("space", "space", "space", "enter")
+        await user.sees("Too few items")
+        await user.press("a")
+        await user.picks("Add a benchmark", "mine.txt")
+        await user.sees(
+            r"good\* is best", r" 2 +0\.\d+ .*●.* good\*", r"<0\.001 +1 .*├.*●.*┤.* bad"
+        )
+        await user.press("enter")
+        assert "--benchmark mine.txt" in await user.repeats_as_command()
+        assert "95% interval" in (await user.saves("best.svg")).read_text()
+        await user.press("enter")
+        await user.sees("good1 · 120 × 6")
+
+
+async def test_a_sweeps_groups_keep_their_labels_and_a_lost_model_is_named():
+    noisy("one", 1)
+    async with workbench("one") as user:
+        await user.app.go("evaluate", "rank", {"window=5": ["wiki-mini"], "window=9": ["one"]})
+        await user.sees("window=5", "window=9")
+        await user.app.go("evaluate", "rank", {"window=5": ["lost"]})
+        await user.sees("'lost'", "b chooses")

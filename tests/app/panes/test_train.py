@@ -1,0 +1,187 @@
+"""The Train tab: its form, runs and sweeps."""
+
+import csv
+import json
+import shlex
+import threading
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.app.driving import workbench
+from tests.engine.runs.running import run_here
+from tests.engine.training.problems import zipf_text
+from tests.recorded import BARE_CARD, FULL_CARD, recorded_run
+from tests.support import wvtui
+from wvtui.app.panes.train import form
+from wvtui.app.panes.train.curves import Overlay
+from wvtui.engine.library.opening import open_model
+from wvtui.engine.runs.run import Request, all_runs, find_run
+
+
+async def test_the_form_refuses_what_cannot_work_and_leaves_no_run():
+    Path("few.txt").write_text("a b c\n")
+    async with workbench(corpus=["few.txt"]) as user:
+        await user.sees("3 tokens")
+        await user.press("t")
+        await user.sees("the highest count is 1")
+        await user.press("enter")
+        await user.sees("New run", "the highest count is 1")
+        assert not all_runs()
+
+
+async def test_the_train_form_asks_for_a_tables_columns():
+    Path("speeches.csv").write_text("key,speech\n" + f"s,{'old words ' * 9}\n" * 20)
+    async with workbench() as user:
+        await user.goes_to(2, "Runs")
+        await user.press("n")
+        await user.sees("New run")
+        await user.type("speeches.csv")
+        await user.sees("is a table")
+        await user.press("enter")
+        await user.sees("The columns of")
+        await user.press("enter")
+        await user.sees("text-field +speech", "360 tokens")
+
+
+async def test_a_run_from_elsewhere_is_paused_resumed_stopped_and_deleted():
+    Path("corpus.txt").write_text(zipf_text(20_000))
+    endless = ("--epochs", 1_000_000, "--dim", 8, "--threads", 1, "--device", "cpu")
+    wvtui("train", "corpus.txt", "--name", "m", "--detach", *endless)
+    async with workbench() as user:
+        await user.sees("words/s", "left", "cores", r"word\d+ +word\d+")
+        await user.press("p")
+        await user.sees("paused at")
+        await user.press("r")
+        await user.sees("words/s")
+        await user.press("escape", "s")
+        await user.sees("Stop m at a checkpoint")
+        await user.press("enter", "escape")
+        assert not find_run("m").request_file(Request.STOP).exists()
+        await user.press("s", "y")
+        await user.sees("stopped at")
+        await user.press("x", "y")
+        await user.sees("No runs yet")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+async def test_the_gpu_panel_shows_a_run_on_another_host(size):
+    recorded_run([FULL_CARD])
+    async with workbench(watch="far", size=size) as user:
+        await user.sees(
+            "GPU 0", "H100", r"load .*[▁-█] 97%", r"3\.1\+10\.0/85 GB", "61°C", "412/700 W"
+        )
+
+
+async def test_what_a_card_does_not_offer_is_left_out():
+    recorded_run([BARE_CARD])
+    async with workbench(watch="far") as user:
+        await user.sees("GPU 1", r"13\.1/85 GB")
+        assert not any(text in user.screen for text in ("load", "°C", "power", "others"))
+
+
+async def test_every_card_of_every_host_has_its_line():
+    recorded_run([FULL_CARD, BARE_CARD | {"host": "node8"}])
+    async with workbench(watch="far", size=(160, 45)) as user:
+        await user.sees("2 GPUs", "node7:0 .*97%", r"node8:1 .*13\.1/85 GB")
+
+
+async def types_an_impossible_sweep(user):
+    await user.sees("Zipf")
+    await user.press("t")
+    await user.sees("New run")
+    await user.press("down", "down")
+    await user.type("min-count=2, 99999")
+
+
+async def test_a_sweep_is_queued_from_the_form_overlaid_ranked_and_deleted():
+    Path("z.txt").write_text(zipf_text(2000, words=50))
+    async with workbench(corpus=["z.txt"]) as user:
+        await types_an_impossible_sweep(user)
+        await user.sees("With min-count=99999: No word reaches")
+        await user.press("enter", *["backspace"] * 4)
+        await user.sees("2 runs")
+        assert not all_runs()
+        await user.press("enter")
+        await user.sees("queued", "sweep: 0 of 2 finished")
+        await user.sees("sweep: 2 of 2 finished")
+        await user.press("o", "a", "l")
+        await user.sees("1 min-count=2", "2 min-count=9", "smoothed", "log axis")
+        await user.press("b")
+        await user.waits_for(lambda: user.app.pane.id == "evaluate")
+        await user.goes_to(2, "sweep: 2 of 2")
+        await user.press("X", "y")
+        await user.sees("No runs yet")
+
+
+async def test_enter_counts_even_while_a_refused_start_is_still_on_its_way(monkeypatch):
+    mended, create = threading.Event(), form.create_sweep
+    monkeypatch.setattr(form, "create_sweep", lambda *given: mended.wait(90) and create(*given))
+    Path("z.txt").write_text(zipf_text(2000, words=50))
+    async with workbench(corpus=["z.txt"]) as user:
+        await types_an_impossible_sweep(user)
+        await user.press("enter", *["backspace"] * 4, "enter")
+        mended.set()
+        await user.sees("sweep: . of 2 finished")
+
+
+def test_smoothing_calms_a_curve_and_keeps_its_trend_and_ends():
+    zigzag = [step + 5.0 * (-1) ** step for step in range(100)]
+    assert Overlay().smoothed(zigzag) == zigzag
+    calm = Overlay().smoother().smoothed(zigzag)
+    assert (calm[0], calm[-1]) == (zigzag[0], zigzag[-1])
+    assert calm[5:-5] == pytest.approx(range(5, 95), abs=0.5)
+
+
+async def peak_bytes_while_watching(name, events):
+    run = recorded_run([], name)
+    point = json.dumps({"lr": 0.02, "words_per_second": 1e6})[:-1]
+    with (run.folder / "history.jsonl").open("w") as log:
+        log.writelines(
+            f'{point}, "progress": {0.6 * n / events}, "loss": {3 - n / events}, "seconds": {n}}}\n'
+            for n in range(1, events + 1)
+        )
+    tracemalloc.start()
+    try:
+        async with workbench(watch=name) as user:
+            await user.sees(r"2\.8 ┫", "words/s")  # on the loss axis
+            return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+async def test_a_million_events_take_no_more_memory_than_a_few_thousand():
+    few = await peak_bytes_while_watching("young", 3000)
+    assert await peak_bytes_while_watching("old", 1_000_000) < few + 2_000_000
+
+
+@pytest.mark.parametrize("is_fine_tuned", [False, True])
+async def test_a_runs_command_trains_the_same_vectors(is_fine_tuned):
+    Path("a text.txt").write_text(zipf_text(2000, words=50))
+    run_here("m", "a text.txt", window=3, keep_case=True, seed=7, min_count=2)
+    name = "tuned" if is_fine_tuned else "m"
+    if is_fine_tuned:
+        run_here(name, "a text.txt", base=open_model("m"), min_count=5)
+    async with workbench(watch=name) as user:
+        await user.sees("✓ finished")
+        command = await user.copies_command()
+    wvtui(*shlex.split(command)[1:], "--foreground")
+    first, again = open_model(name), open_model(f"{name}-again")
+    assert again.about.settings == first.about.settings
+    assert np.array_equal(again.vectors, first.vectors)
+
+
+async def test_overlaid_curves_are_saved_with_their_runs():
+    recorded_run([], "near"), recorded_run([])
+    async with workbench(watch="far") as user:
+        await user.sees("WS-353")
+        await user.press("space", "down" if user.app.query_one("Runs").cursor_row == 0 else "up")
+        await user.sees("1 far", "2 near")
+        loss, quality = [(await user.saves(f"{n}.svg")).read_text() for n in ("loss", "quality")]
+        assert all(text in loss for text in ("Mean loss", ">far<", ">near<"))
+        assert "Score on WS-353" in quality
+        with (await user.saves("loss.csv")).open(encoding="utf-8-sig") as file:
+            rows = list(csv.DictReader(file))
+    assert len(rows) == 60 and (rows[0]["run"], float(rows[0]["loss"])) == ("far", 4)

@@ -1,0 +1,60 @@
+"""What all tabs share: the start, the help, the palette and plainer terminals."""
+
+import pytest
+
+from tests.app.driving import workbench
+
+
+async def test_the_first_start_answers_from_the_bundled_model():
+    async with workbench() as user:
+        await user.sees("wiki-mini", "Type a word")
+        await user.press(*"king")
+        await user.sees("exact", r"0\.\d{3} .* queen")
+
+
+async def test_a_model_that_cannot_be_opened_is_explained():
+    async with workbench("nowhere") as user:
+        await user.sees("wiki-mini", "nowhere")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+async def test_help_and_the_palette(size):
+    async with workbench(size=size) as user:
+        await user.press("question_mark")
+        await user.sees("Keys", "Follow the word")
+        await user.press("escape", "ctrl+p")
+        await user.type("Analogy: sum")
+        await user.sees("Type any sum")
+        await user.press("enter")
+        await user.sees("3CosMul")
+
+
+async def test_ascii_draws_nothing_else():
+    async with workbench(ascii_only=True) as user:
+        await user.goes_to(5, r"accuracy.*google-analogies")
+        assert user.screen.isascii()
+
+
+async def test_plots_are_drawn_under_no_color(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with workbench() as user:
+        await user.goes_to(5, "against people", "[⠁-⣿]")
+
+
+async def test_the_clock_may_strike_while_the_screen_is_taken_down(monkeypatch):
+    struck = []
+    async with workbench() as user:
+        app, close_all = user.app, user.app._close_all
+
+        async def close_slowly():
+            await app.query_one("ActivityBar").remove()
+            struck.append(app._tick())
+            await close_all()
+
+        monkeypatch.setattr(app, "_close_all", close_slowly)
+    assert len(struck) == 1
+
+
+async def test_all_tabs_fit_into_80_columns():
+    async with workbench() as user:
+        await user.sees("1 Corpus .* 6 Compare +7 Studies")

@@ -1,0 +1,401 @@
+"""The Studies tab. A study's form follows from its options, and its view from its report."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Grid, Horizontal
+from textual.content import Content
+from textual.events import DescendantBlur, DescendantFocus
+from textual.widgets import Input
+
+from wvtui.app.background import Task
+from wvtui.app.dialogs.catalogue import offer_download
+from wvtui.app.dialogs.dialog import FilePicker, ask
+from wvtui.app.dialogs.forms import ValuesDialog
+from wvtui.app.dialogs.models import ModelSet
+from wvtui.app.keys import key
+from wvtui.app.open_corpus import join_paths, split_paths
+from wvtui.app.panes.pane import ModelView, Pane
+from wvtui.app.text import MUTED, advice, joined, lines, message
+from wvtui.app.widgets.boxes import Box, WordBox
+from wvtui.app.widgets.form import Choice, Field
+from wvtui.app.widgets.readout import Readout
+from wvtui.app.widgets.report import ReportView
+from wvtui.app.widgets.table import Column, Table
+from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.options import Option, Options
+from wvtui.engine.common.progress import Progress
+from wvtui.engine.io.catalogue import NotDownloaded
+from wvtui.engine.library.opening import open_model
+from wvtui.engine.studies import STUDIES, study_named
+from wvtui.engine.studies import report as reports
+from wvtui.engine.studies.report import In, Report, Values
+from wvtui.engine.studies.study import Study, Subject
+from wvtui.engine.vectors.model import Model
+from wvtui.render.command import shell_command
+
+_EXAMPLES = {
+    "axis": ["man", "woman", "engineer, nurse, doctor, teacher, soldier, dancer, lawyer"],
+    "weat": [
+        "engine, physics, software, army, bank, steel, law, football",
+        "poetry, dance, fashion, garden, kitchen, song, wedding, nurse",
+        "he, his, man, men, boy, father, son, husband",
+        "she, her, woman, women, girl, mother, daughter, wife",
+    ],
+    "map": ["cat, dog, horse, car, bus, train, red, green"],
+    "why": ["river", "lake"],
+    "senses": ["bank"],
+    "similarity": ["cat", "dog"],
+    "predict": ["river"],
+}
+"""For a study's first arguments. A study needs none."""
+_NAMES_A_FILE = re.compile(r"\b(file|folder|table|column|corpus)s?\b")
+_AFTER_FAILURE = "`/` edits the form, and `r` tries again."
+_NEXT_STEPS = "`/` edit   `e` save   `y` copy   `!` show as a command"
+
+
+def _listed() -> dict[str, Study]:
+    """Those under the heading Study come first, and among them those of the open model."""
+    studies = [(name, study) for name in STUDIES if (study := study_named(name)).is_listed]
+    studies.sort(key=lambda one: (STUDIES[one[0]][0] != "Study", one[1].subject != Subject.MODEL))
+    return dict(studies)
+
+
+def _takes_words(option: Option) -> bool:
+    """Words are completed, and answered as they are typed. Half a path is not worth reading."""
+    names_a_file = _NAMES_A_FILE.search(f"{option.name} {option.help}")
+    return option.kind is str and (option.is_word_list or not names_a_file)
+
+
+class StudyView(ModelView):
+    """One study's form, and its report below."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "submit", "run", priority=True),
+        Binding("ctrl+o", "browse", "browse", priority=True),
+        Binding("escape", "leave", "other keys", priority=True),
+        Binding("escape", "back", "questions"),
+        Binding("up", "move(-1)", show=False, priority=True),
+        Binding("down", "move(1)", show=False, priority=True),
+    ]
+
+    def __init__(self, name: str, study: Study) -> None:
+        super().__init__(name=name)
+        self.study, self.settings = study, dict[str, Any]()
+        self._models: Field | None = None
+        if study.subject is Subject.MODELS:
+            option = Option("models", str, (), study.models_help, required=True, argument=True)
+            self._models = Field(replace(option, many=True, unset="ctrl+o chooses them"), "")
+        own = [option for option in study.options.declared() if not option.is_setting]
+        own.sort(key=lambda option: not option.argument)
+        self._fields = [*filter(None, [self._models]), *map(self._field, own)]
+        self._examples = dict(zip(self._fields, _EXAMPLES.get(name, ()), strict=False))
+        for field in self._fields:
+            field.set_class(field.option.argument, "-argument")
+            if field.option.argument and field is not self._models:
+                field.offer(self._examples.get(field, ""))
+        self._help, self.report, self._working = Readout(id="study-help"), ReportView(), Task(self)
+        self._by_model: tuple[Options | None, dict[str, reports.Row]] = (None, {})
+        self._is_asked = False
+
+    def _field(self, option: Option) -> Field:
+        box = WordBox(lambda: self.model, "") if _takes_words(option) else None
+        return Field(option, option.default if option.choices or option.kind is bool else None, box)
+
+    def compose(self) -> ComposeResult:
+        yield from (Grid(*self._fields), self._help, self.report)
+
+    @property
+    def _focused(self) -> Field | None:
+        return next((field for field in self._fields if field.control is self.screen.focused), None)
+
+    @property
+    def _missing(self) -> list[Field]:
+        return [field for field in self._fields if field.option.required and field.value == ""]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "back" or self._focused is not None
+
+    def edit(self) -> None:
+        if fields := self._missing or self._fields:
+            self.screen.set_focus(fields[0].control)
+        else:
+            self.run(may_ask=True)
+
+    def swap(self) -> None:
+        if len(boxes := [field for field in self._fields if isinstance(field.control, Box)]) > 1:
+            first, second = boxes[0].value, boxes[1].value
+            with self.prevent(Input.Changed):
+                boxes[0].put(second)
+                boxes[1].put(first)
+            self.run()
+
+    def show_model(self, *, is_later_snapshot: bool) -> None:
+        """A live run's snapshots would never let slow work finish; its last one counts."""
+        is_outrun = is_later_snapshot and self._working.is_busy and self.model and self.model.caveat
+        if not self._is_asked:
+            self._invite()
+        elif self.study.subject is Subject.MODEL and not is_outrun:
+            self.run()
+
+    def action_move(self, step: int) -> None:
+        """The arrows stay within the form, where letters are text."""
+        if field := self._focused:
+            following = self._fields[(self._fields.index(field) + step) % len(self._fields)]
+            self.screen.set_focus(following.control)
+
+    def action_leave(self) -> None:
+        if self.report.result:
+            self.report.take_focus()
+        else:
+            self.action_back()
+
+    def action_back(self) -> None:
+        self.query_ancestor(Pane).take_focus()
+
+    def action_submit(self) -> None:
+        if not any(field.value for field in self._examples):
+            with self.prevent(Input.Changed):
+                for field, example in self._examples.items():
+                    field.put(example)
+        if self._models and self._models is self._focused and not self._models.value:
+            self.action_browse()
+        elif self._missing:
+            self.edit()
+        elif self.run(may_ask=True):
+            self.report.take_focus()
+
+    def action_browse(self) -> None:
+        if not (field := self._focused) or field.option.kind is not str or field.option.choices:
+            return
+
+        def take(paths: list[str]) -> None:
+            with self.prevent(Input.Changed):
+                field.put(paths[0] if field.option.is_word_list else join_paths(paths))
+            if self._missing:
+                self.edit()
+            else:
+                self.run(may_ask=True)
+
+        is_list = field.option.many and not field.option.is_word_list
+        held = split_paths(field.value) if is_list else []
+        if field is self._models:
+            ask(self.app, ModelSet(self.study.question, held), take)
+        else:
+            picker = FilePicker(f"A file for {field.label}", folders=is_list)
+            ask(self.app, picker, lambda path: take([*held, path]))
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        field = event.input.parent
+        assert isinstance(field, Field)
+        is_path = field is self._models or (
+            field.option.kind is str and not isinstance(field.control, WordBox)
+        )
+        if is_path or not (event.value or self._is_asked):
+            self._invite()
+        else:
+            self.run()
+
+    def on_choice_changed(self, _: Choice.Changed) -> None:
+        if self._is_asked:
+            self.run()
+
+    @on(DescendantFocus)
+    @on(DescendantBlur)
+    @on(Choice.Changed)
+    def _show_help(self) -> None:
+        if field := self._focused:
+            self._help.show(message(field.help, MUTED))
+        elif self.report.result:
+            self._help.show(advice(_NEXT_STEPS))
+        else:
+            self._help.show(message(self.study.help, MUTED))
+
+    def run(self, *, may_ask: bool = False) -> bool:
+        """Whether it has begun. No dialog opens unasked, since typed letters would answer it."""
+        model, needs_model = self.model, self.study.subject is Subject.MODEL
+        if self._missing or (needs_model and not model):
+            self._is_asked = not self._missing
+            self._working.cancel()
+            self._explain(self._hint())
+            return False
+        self._is_asked = True
+        values = {field.option.name: _value(field) for field in self._fields}
+        references = values.pop("models") if self._models else []
+        try:
+            options = self.study.options(**values, **self.settings)
+        except WvtuiError as error:
+            self._working.cancel()
+            self._explain(message(error))
+            return False
+        if needs_model:
+            command = self.app.models.command(str(self.name), **options.values())
+        else:
+            command = shell_command(str(self.name), references, options)
+
+        def work(progress: Progress) -> Report:
+            self.study.check(options)
+            opener = partial(open_model, progress=progress)
+            subject = model if needs_model else self.study.open_subject(references, opener)
+            return self.study.run(subject, options, progress)
+
+        def show(report: Report) -> None:
+            if model and needs_model:
+                report = self._with_earlier_models(report, model, options)
+            self.report.show(report, command)
+            self._show_help()
+
+        def failed(error: WvtuiError) -> None:
+            self._explain(lines(message(error), None if self._focused else advice(_AFTER_FAILURE)))
+            if may_ask and isinstance(error, NotDownloaded):
+                offer_download(self.app, error.item, self.run)
+
+        if not self.report.result:
+            self._explain(advice("Working…"))
+        self._working.start(work, show, failed, label=self.study.question.rstrip("?"))
+        return True
+
+    def _with_earlier_models(self, report: Report, model: Model, options: Options) -> Report:
+        """Where the same is asked of one model after another, their single values form a table."""
+        parts = report.parts_in(In.SCREEN)
+        if not (values := next((part for part in parts if isinstance(part, Values)), None)):
+            return report
+        if self._by_model[0] != options:
+            self._by_model = (options, {})
+        name = f"{model.name} ({model.other_side})" if model.other_side else model.name
+        (rows := self._by_model[1])[name] = {**values.row, "model": name}
+        if len(rows) < 2:
+            return report
+        figures = [column for column in values.columns_in(In.SCREEN) if column.format]
+        columns = [*figures, reports.Column("model", last=True)]
+        table = reports.Table("models", "By model", columns, list(rows.values()), ~In.JSON)
+        return replace(report, parts=[table, *report.parts])
+
+    def _invite(self) -> None:
+        self._is_asked = False
+        self._working.cancel()
+        self._explain(self._hint())
+
+    def _hint(self) -> Content:
+        if self.study.subject is Subject.MODEL and not self.model:
+            return self.no_model_hint()
+        is_untouched = self._examples and not any(field.value for field in self._examples)
+        enter = (
+            "`enter` in the empty form tries the example." if is_untouched else "`enter` runs it."
+        )
+        has_settings = any(option.is_setting for option in self.study.options.declared())
+        more = "`esc` `s` has more settings." if has_settings else ""
+        return joined(
+            map(advice, [enter, "`ctrl+o` fills a field from a list of files.", more]), " "
+        )
+
+    def _explain(self, hint: Content) -> None:
+        self.report.explain(hint)
+        self._show_help()
+
+
+def _value(field: Field) -> Any:
+    """An empty field stands for its default. A word list is split by its study."""
+    if field.value == "":
+        return None
+    is_split = field.option.many and not field.option.is_word_list
+    return split_paths(field.value) if is_split else field.value
+
+
+class StudiesPane(Pane):
+    ENTER = "Go to the question's form; run it; look a word of its report up in Search"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("slash", "edit", "edit", "Go to the form. There, ctrl+o picks a file or the models"),
+        key("r", "again", "again", "Run the study again"),
+        key("x", "swap", "swap", "Swap the first two fields, such as the poles"),
+        key("s", "settings", "settings", "Change how the study reads its text"),
+    ]
+
+    @classmethod
+    def palette_entries(cls) -> list[tuple[str, str, tuple[str, ...]]]:
+        return [(f"{s.question} ({name})", s.help, ("ask", name)) for name, s in _listed().items()]
+
+    def compose(self) -> ComposeResult:
+        self._studies, self._views = _listed(), dict[str, StudyView]()
+        self._questions, self._holder = Table("Question", id="questions", header=False), Container()
+        self._view = self._view_of(next(iter(self._studies)))
+        with Horizontal():
+            yield self._questions
+            with self._holder:
+                yield self._view
+
+    def on_mount(self) -> None:
+        rows = [[study.question] for study in self._studies.values()]
+        self._questions.fill([Column("")], rows, list(self._studies))
+
+    @property
+    def file_stem(self) -> str:
+        return str(self._view.name)
+
+    def show_model(self, *, is_later_snapshot: bool) -> None:
+        self._view.follow(self.model)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "edit":
+            return not isinstance(self.screen.focused, Box | Choice)
+        return action != "settings" or bool(self._settings())
+
+    async def on_data_table_row_highlighted(self, event: Table.RowHighlighted) -> None:
+        if event.data_table is self._questions:
+            await self._show(self._questions.subject)
+
+    async def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
+        table = event.data_table
+        assert isinstance(table, Table)
+        if table is self._questions:
+            await self.action_ask(table.subject)
+        elif table.subject and isinstance(word := table.subject.get("word"), str):
+            await self.app.go("search", "follow", word)
+
+    async def action_ask(self, name: str) -> None:
+        self._questions.move_cursor(row=list(self._studies).index(name))
+        await self._show(name)
+        self._view.edit()
+
+    def action_edit(self) -> None:
+        self._view.edit()
+
+    def action_again(self) -> None:
+        self._view.run(may_ask=True)
+
+    def action_swap(self) -> None:
+        self._view.swap()
+
+    def action_settings(self) -> None:
+        def take(values: dict[str, Any]) -> None:
+            view.settings = values
+            view.run(may_ask=True)
+
+        view = self._view
+        if settings := self._settings():
+            ask(self.app, ValuesDialog(view.study.question, settings, view.settings), take)
+
+    def _settings(self) -> list[Option]:
+        """Those of other groups, for which the form has no room."""
+        return [option for option in self._view.study.options.declared() if option.is_setting]
+
+    def _view_of(self, name: str) -> StudyView:
+        if name not in self._views:
+            self._views[name] = StudyView(name, self._studies[name])
+        return self._views[name]
+
+    async def _show(self, name: str) -> None:
+        before, view = self._view, self._view_of(name)
+        if view is before:
+            return
+        with self.app.batch_update():
+            if not view.is_attached:
+                await self._holder.mount(view)
+            before.display, view.display, self._view = False, True, view
+            view.follow(self.model)
+        self.refresh_bindings()

@@ -1,0 +1,313 @@
+"""The one renderer of Reports: values, tables with bars or intervals, maps, charts and notes."""
+
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rich.text import Text
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widget import Widget
+
+from wvtui.app.results import Panel, Result
+from wvtui.app.text import COLOURS, MUTED, joined, lines, literal, warnings
+from wvtui.app.widgets.chart import Axis, Chart, Series
+from wvtui.app.widgets.readout import Readout, entitle
+from wvtui.app.widgets.table import Bars, Column, Intervals, Table
+from wvtui.app.widgets.word_map import WordMap
+from wvtui.engine.common.display import visible
+from wvtui.engine.corpus.concordance import Line
+from wvtui.engine.studies import report as reports
+from wvtui.engine.studies.pca import Point
+from wvtui.engine.studies.report import Concordance, Dots, In, Lines, Report, Scale, Scatter, Values
+from wvtui.render.corpus_line import centred
+from wvtui.render.text_map import Link, Look
+
+Part = Values | reports.Table | Scatter | Lines
+
+_SHORTEST_BAR = 11
+_LONGEST_SIDE = 20
+_MOST_DOTS = 5000
+
+
+class ReportView(VerticalScroll, Panel):
+    """It holds the focus only while it has no table to hand it to."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._widgets: list[Widget] = []
+        self._notes = Readout(classes="notes")
+
+    def on_mount(self) -> None:
+        self.mount(self._notes)
+
+    def explain(self, hint: Content) -> None:
+        """Show no report, but why, or what to do next."""
+        self.result = None
+        self._arrange([])
+        self._notes.show(hint)
+
+    def show(self, report: Report, command: str = "") -> None:
+        parts = _on_screen(report)
+        self._arrange([_widget_for(part) for part in parts])
+        self.result = Result.of(report, command)
+        for widget, part in zip(self._widgets, parts, strict=True):
+            if isinstance(widget, Readout) and isinstance(part, Values):
+                widget.show(_values(part))
+            elif isinstance(widget, Table) and isinstance(part, reports.Table):
+                show_table(widget, report, part, command, cursor=None)
+                widget.styles.max_height = len(part.rows) + len(part.dimmed) + 3
+            elif isinstance(widget, WordMap | Chart) and isinstance(part, Scatter | Lines):
+                show_figure(widget, report, part, command)
+        mapped = [part.table for part in parts if _is_map(part) and isinstance(part, Scatter)]
+        captions = [
+            part.caption
+            for part in report.parts_in(In.SCREEN)
+            if isinstance(part, reports.Table) and part not in mapped
+        ]
+        self._notes.show(lines(warnings(captions, ""), warnings(report.notes)))
+        if self.has_focus:
+            self.take_focus()
+
+    def take_focus(self) -> None:
+        tables = (widget for widget in self._widgets if isinstance(widget, Table))
+        self.screen.set_focus(next(tables, self))
+
+    def allow_focus(self) -> bool:
+        return not any(isinstance(widget, Table) for widget in self._widgets)
+
+    def _arrange(self, kinds: list[type[Widget]]) -> None:
+        """A report of the same shape keeps its widgets, and so its cursors."""
+        if kinds == [type(widget) for widget in self._widgets]:
+            return
+        former, self._widgets = self._widgets, []
+        if any(widget.has_focus for widget in former):
+            self.screen.set_focus(self)
+        self._widgets = [kind() for kind in kinds]
+        for widget in former:
+            widget.display = False
+            widget.remove()
+        self.mount_all(self._widgets, before=self._notes)
+
+
+def _on_screen(report: Report) -> list[Part]:
+    """Single values come first. A map takes its table's place, and a chart stands above it."""
+    shown = report.parts_in(In.SCREEN)
+    parts: list[Part] = [part for part in shown if isinstance(part, Values)]
+    for table in (part for part in shown if isinstance(part, reports.Table) and part.rows):
+        drawn = [f for f in report.figures if _draws(f, table) and not isinstance(f, Dots)]
+        parts += drawn if any(map(_is_map, drawn)) else [*drawn, table]
+    return parts
+
+
+def _draws(figure: reports.Figure, table: reports.Table) -> bool:
+    """A figure may have a copy of the table, with longer labels."""
+    own = figure.table
+    return (own.name, own.title, own.shown) == (table.name, table.title, table.shown)
+
+
+def _is_map(part: Part) -> bool:
+    return isinstance(part, Scatter) and part.label is not None
+
+
+def _widget_for(part: Part) -> type[Widget]:
+    if isinstance(part, Scatter | Lines):
+        return WordMap if _is_map(part) else Chart
+    return Readout if isinstance(part, Values) else Table
+
+
+def _values(values: Values) -> Content:
+    """Lines break between the values, and not between a name and its number."""
+    return joined(
+        joined(
+            [
+                literal(column.heading.replace(" ", "\N{NO-BREAK SPACE}"), MUTED),
+                literal(column.text(values.row[column.key]), "bold" if column.format else ""),
+            ],
+            "\N{NO-BREAK SPACE}",
+        )
+        for column in values.columns_in(In.SCREEN)
+    )
+
+
+def screen_table(report: Report, name: str) -> reports.Table:
+    """The first of this name that a screen shows."""
+    tables = (part for part in report.parts_in(In.SCREEN) if isinstance(part, reports.Table))
+    return next(table for table in tables if table.name == name)
+
+
+def show_table(
+    widget: Table,
+    report: Report,
+    table: reports.Table,
+    command: str = "",
+    *,
+    dimmed: Collection[int] = (),
+    remarks: Mapping[int, str] | None = None,
+    cursor: int | None = 0,
+) -> None:
+    """One of a report's tables, with its bars. A row's subject is the report's row."""
+    dots = next((f for f in report.figures if isinstance(f, Dots) and _draws(f, table)), None)
+    rows = list(table.rows)
+    if dots and dots.is_sorted:
+        rows.sort(key=lambda row: row[dots.value] or 0)
+    rows, aside = [*table.dimmed, *rows], range(len(table.dimmed))
+    cells = _cells(table, rows, dots, lambda: widget.size.width)
+    widget.show_header = len(cells) > 1
+    widget.fill(
+        [column for column, _ in cells],
+        list(zip(*(values for _, values in cells), strict=True)),
+        rows,
+        dimmed=[*aside, *dimmed],
+        remarks={**dict.fromkeys(aside, table.dimmed_because), **(remarks or {})},
+        cursor=cursor,
+        result=Result.of(report, command, table.name) if rows else None,
+    )
+    if dots and dots.scale.positive:
+        entitle(widget, _sides(dots.scale, "←", "→"), dots.scale.title)
+    else:
+        entitle(widget, table.title, dots.scale.title if dots and dots.low else "")
+
+
+def _cells(
+    table: reports.Table, rows: Sequence[reports.Row], dots: Dots | None, width: Callable[[], int]
+) -> list[tuple[Column, list[Any]]]:
+    """Each column with its cells. Only the main figure stays, however narrow the table is."""
+    columns = table.columns_in(In.SCREEN)
+    columns = columns[:-3] if isinstance(table, Concordance) else columns
+    ends = (dots.low, dots.high) if dots else ()
+    figures = [column.key for column in columns if _is_numeric(column, rows)]
+    main = dots.value if dots else next(iter(figures), None)
+    cells: list[tuple[Column, list[Any]]] = []
+    for column in sorted(columns, key=lambda column: column.last):
+        values = [row.get(column.key) for row in rows]
+        texts = [
+            None if value is None and not column.missing else column.text(value) for value in values
+        ]
+        if column.key in figures:
+            optional, is_drawn = column.key != main, column.key in ends
+            cells.append((Column(column.heading, str, optional, is_drawn), texts))
+        else:
+            is_name = all(isinstance(value, str) and " " not in value for value in values)
+            cells.append((Column("" if column.mark else column.heading, keep_end=is_name), texts))
+    if dots:
+        cells.insert(sum(not column.last for column in columns), _bars(dots, rows))
+    if isinstance(table, Concordance):
+        beside = sum(len(column.title) + 4 for column, _ in cells)
+
+        def draw(row: reports.Row) -> Text:
+            line = Line(row["before"].split(), row["word"], row["after"].split())
+            return centred(line, width() - beside - 1, table.marked)
+
+        cells.append((_Lines("line", draw), list(rows)))
+    return cells
+
+
+@dataclass(frozen=True)
+class _Lines(Column):
+    """Corpus lines, which are drawn by a function and yet begin at the left."""
+
+    @property
+    def is_words(self) -> bool:
+        return True
+
+
+def _is_numeric(column: reports.Column, rows: Sequence[reports.Row]) -> bool:
+    return bool(column.format) or any(type(row.get(column.key)) in (int, float) for row in rows)
+
+
+def _bars(dots: Dots, rows: Sequence[reports.Row]) -> tuple[Column, list[Any]]:
+    """Bars start at 0. Intervals share the span of their ends, so that their overlap shows."""
+    keys = (dots.low, dots.value, dots.high)
+    triples = [[_finite(row.get(key)) if key else None for key in keys] for row in rows]
+    numbers = [number for triple in triples for number in triple if number is not None] or [0.0]
+    has_ends = any(triple[0] is not None for triple in triples)
+    signed = bool(dots.scale.positive) or (min(numbers) < 0 and not has_ends)
+    start = min(numbers) if has_ends and not signed else 0
+    span = max(dots.scale.reach - start, *(abs(number - start) for number in numbers)) or 1
+    shares = [[None if n is None else (n - start) / span for n in triple] for triple in triples]
+    if has_ends:
+        return Intervals(signed=signed, shortest=_SHORTEST_BAR), shares
+    return Bars(signed=signed, shortest=_SHORTEST_BAR if signed else 5), [s[1] for s in shares]
+
+
+def _finite(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None
+
+
+def _sides(scale: Scale, down: str, up: str) -> str:
+    """Each name is cut short, so that a narrow title never loses the positive one."""
+    negative, positive = (
+        name if len(name) <= _LONGEST_SIDE else f"{name[: _LONGEST_SIDE - 1]}…"
+        for name in (scale.negative, scale.positive)
+    )
+    return f"{negative} (−) {down} {up} (+) {positive}"
+
+
+def show_figure(
+    widget: WordMap | Chart, report: Report, figure: Scatter | Lines, command: str = ""
+) -> None:
+    if isinstance(widget, WordMap):
+        assert isinstance(figure, Scatter)
+        _show_map(widget, figure)
+    else:
+        _show_chart(widget, figure)
+    widget.result = Result.of(report, command, figure.name)
+
+
+def _axes(figure: Scatter | Lines) -> tuple[str, str]:
+    """What the vertical and the horizontal axis show."""
+    x, y = figure.x_scale, figure.y_scale
+    return (
+        _sides(y, "↓", "↑") if y.positive else f"{y.title} ↑",
+        _sides(x, "←", "→") if x.positive else f"{x.title} →",
+    )
+
+
+def _show_map(widget: WordMap, figure: Scatter) -> None:
+    rows, label = figure.table.rows, str(figure.label)
+    points = [Point(str(row[label]), row[figure.x], row[figure.y]) for row in rows]
+    groups = list(dict.fromkeys(row[figure.group] for row in rows)) if figure.group else []
+    looks = {
+        place: _group_look(groups.index(row[figure.group]))
+        for place, row in enumerate(rows)
+        if figure.group
+    }
+    looks |= dict.fromkeys(figure.emphasised, Look("●", "bold"))
+    title, caption = figure.table.title, figure.table.caption
+    if figure.x_scale.positive or figure.y_scale.positive:
+        title, caption = _axes(figure)
+    title += "".join(f" · {number} {group}" for number, group in enumerate(groups, 1))
+    links = [Link(*arrow) for arrow in figure.arrows]
+    widget.show(points, caption, looks=looks, links=links, title=title)
+
+
+def _group_look(number: int) -> Look:
+    return Look(f"{number + 1}•", COLOURS[number % len(COLOURS)])
+
+
+def _show_chart(widget: Chart, figure: Scatter | Lines) -> None:
+    rows, x = figure.table.rows, Axis(log=figure.x_scale.is_log)
+    places: dict[Any, float] = {}
+    if any(isinstance(row[figure.x], str) for row in rows):
+        names = list(dict.fromkeys(row[figure.x] for row in rows))
+        places = {name: place for place, name in enumerate(names)}
+        x = Axis(label=lambda at: _category(names, at), whole=True)
+    if isinstance(figure, Scatter):
+        rows, key, bands = rows[:: 1 + len(rows) // _MOST_DOTS], figure.group, []
+    else:
+        key, bands = figure.series, [end for end in (figure.low, figure.high) if end]
+    curves, ends = [], []
+    for colour, name in enumerate(dict.fromkeys(row[key] if key else "" for row in rows)):
+        own = [row for row in rows if not key or row[key] == name]
+        xs = [places[row[figure.x]] if places else row[figure.x] for row in own]
+        ys = [row[figure.y] for row in own]
+        curves.append(Series(xs, ys, str(name), colour, dots=isinstance(figure, Scatter)))
+        ends += [Series(xs, [row[end] for row in own], "", colour, dots=True) for end in bands]
+    entitle(widget, *_axes(figure))
+    widget.draw([*curves, *ends], x, Axis(log=figure.y_scale.is_log))
+
+
+def _category(names: Sequence[str], at: float) -> str:
+    return visible(str(names[round(at)]))[-9:] if 0 <= round(at) < len(names) else ""
