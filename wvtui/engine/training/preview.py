@@ -101,5 +101,5 @@ class Previewer:
         count = int(self._stream.counts[row])
         if row >= self._sampling.words:
             return Token(word, count, 0, TokenStatus.RARE)
-        chance = int(self._sampling.keep[row]) / ALWAYS
-        return Token(word, count, chance, TokenStatus.KEPT if kept else TokenStatus.SUBSAMPLED)
+        status = TokenStatus.KEPT if kept else TokenStatus.SUBSAMPLED
+        return Token(word, count, int(self._sampling.keep[row]) / ALWAYS, status)

@@ -203,8 +203,8 @@ def examples(
     """
 
     def is_kept(position: int) -> bool:
-        chance = sampling.keep[min(ids[position], sampling.words)]
-        return bool(_draw(key, position) % ALWAYS < chance)
+        threshold = sampling.keep[min(ids[position], sampling.words)]
+        return bool(_draw(key, position) % ALWAYS < threshold)
 
     def kept(positions: range, most: int) -> list[int]:
         in_unit = takewhile(lambda position: ids[position] != BREAK, positions)

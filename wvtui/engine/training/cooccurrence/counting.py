@@ -88,12 +88,12 @@ def _chunks(
     ids: np.ndarray, words: int, window: int, tokens: int
 ) -> Iterator[tuple[np.ndarray, int]]:
     """The text without its rare words, and how much of each chunk repeats the one before."""
-    edge, carried = np.array([BREAK], np.uint32), ids[:0]
+    edge, overlap = np.array([BREAK], np.uint32), ids[:0]
     for start in range(0, len(ids), tokens):
         chunk = ids[start : start + tokens]
-        text = np.concatenate((edge, carried, chunk[(chunk < words) | (chunk == BREAK)], edge))
-        yield text, 1 + len(carried)
-        carried = text[1:-1][-window:].copy()
+        text = np.concatenate((edge, overlap, chunk[(chunk < words) | (chunk == BREAK)], edge))
+        yield text, 1 + len(overlap)
+        overlap = text[1:-1][-window:].copy()
 
 
 def _counted(
