@@ -5,8 +5,7 @@ from contextlib import AbstractContextManager
 from unittest.mock import patch
 
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.training.cpu.hogwild import Hogwild
-from wvtui.engine.training.cpu.hot_rows import steps_between_exchanges
+from wvtui.engine.training.cpu.hogwild import Hogwild, steps_between_exchanges
 from wvtui.engine.training.sampling import Sampling
 from wvtui.engine.training.schedule import Spans
 from wvtui.engine.training.settings import Settings

@@ -17,8 +17,7 @@ from wvtui.engine.common.progress import silent
 from wvtui.engine.contextual.comparing import compare, standardised
 from wvtui.engine.contextual.distilling import choose_passages
 from wvtui.engine.contextual.finding import find_transformer
-from wvtui.engine.contextual.occurrences import marked
-from wvtui.engine.contextual.passages import corpus_lines
+from wvtui.engine.contextual.occurrences import corpus_lines, marked
 from wvtui.engine.contextual.transformer import Encoder, choose_device
 from wvtui.engine.contextual.transformer_options import ContextOptions, DistillOptions
 from wvtui.engine.corpus.text_options import TextOptions

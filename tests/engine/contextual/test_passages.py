@@ -5,8 +5,14 @@ import pytest
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import silent
 from wvtui.engine.contextual.distilling import choose_passages
-from wvtui.engine.contextual.occurrences import Occurrence, marked, typed_passages
-from wvtui.engine.contextual.passages import sample, sentences, word_spans
+from wvtui.engine.contextual.occurrences import (
+    Occurrence,
+    marked,
+    sample,
+    sentences,
+    typed_passages,
+    word_spans,
+)
 from wvtui.engine.contextual.transformer_options import ContextOptions, DistillOptions
 from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import tokenizer

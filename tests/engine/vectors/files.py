@@ -10,7 +10,7 @@ import safetensors.numpy
 
 from tests.support import store_model
 from wvtui.engine.storage.home import home, own_folder
-from wvtui.engine.vectors import exporting
+from wvtui.engine.vectors import writer
 from wvtui.engine.vectors.importing import convert
 from wvtui.engine.vectors.store import open_store
 
@@ -35,7 +35,7 @@ def imported(content, **options):
 
 def exported(model, format, name=None):
     path = saved(b"", name)
-    return path, exporting.write(model.address, str(path), format, replace=True)["notes"]
+    return path, writer.export_job(model.address, str(path), format, replace=True)["notes"]
 
 
 def words_of(model):

@@ -8,8 +8,7 @@ import numpy as np
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress, silent
-from wvtui.engine.contextual.occurrences import Occurrence, Uses
-from wvtui.engine.contextual.passages import Passage, word_spans
+from wvtui.engine.contextual.occurrences import Occurrence, Passage, Uses, word_spans
 from wvtui.engine.contextual.transformer import Encoder, choose_device
 from wvtui.engine.contextual.transformer_options import (
     MAX_OCCURRENCES,

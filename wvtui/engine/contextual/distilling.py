@@ -12,7 +12,7 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.common.resources import permitted_memory
 from wvtui.engine.contextual.comparing import standardised
-from wvtui.engine.contextual.passages import Passage, corpus_lines, sample, sentences, word_spans
+from wvtui.engine.contextual.occurrences import Passage, corpus_lines, sample, sentences, word_spans
 from wvtui.engine.contextual.transformer import Encoder, choose_device, read_config
 from wvtui.engine.contextual.transformer_options import (
     DistillOptions,

@@ -15,7 +15,7 @@ import transformers
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.common.resources import permitted_cpus
-from wvtui.engine.contextual.passages import Passage
+from wvtui.engine.contextual.occurrences import Passage
 from wvtui.engine.training.gpu.device_selection import place_network
 from wvtui.engine.training.settings import Settings
 

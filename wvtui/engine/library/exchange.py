@@ -112,7 +112,7 @@ def export_model(
             notes = model_archive.write_archive(model, path, progress, replace=replace)
             return Exported([str(path)], notes + caveats)
         done = run_job(
-            "wvtui.engine.vectors.exporting:write",
+            "wvtui.engine.vectors.writer:export_job",
             progress,
             address=model.address,
             file=str(path),

@@ -1,4 +1,4 @@
-"""The state of one export, which a format's writing function is given."""
+"""From a stored model to another tool's file: the export job, and the writer that formats use."""
 
 import re
 import zipfile
@@ -6,21 +6,65 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from wvtui.engine.common.display import quoted_examples
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.common.progress import Progress
+from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.io.compression import SUFFIXES, compressing
 from wvtui.engine.storage.atomic import replacing
+from wvtui.engine.storage.records import Record
+from wvtui.engine.vectors.formats import WRITERS, implementation
 from wvtui.engine.vectors.model import Model, row_blocks
+from wvtui.engine.vectors.procrustes import Alignment, align, rotated, shared_rows
+from wvtui.engine.vectors.store import open_address
 
 SEPARATORS = re.compile(r"[ \t\n\r\v\f\0]|\A\Z")
 """What ends a key for word2vec, GloVe and fastText; and the empty key."""
 
 _NOT_WRITTEN = re.compile(r"\.(tar(\.\w+)?|t[gx]z|tbz2?|7z|rar|lz4|lzma|br|z|zstd|gzip|npz)$", re.I)
+
+
+def export_job(
+    address: Record,
+    file: str,
+    format: str,
+    *,
+    replace: bool,
+    align_to: Record | None = None,
+    progress: Progress = silent,
+) -> Record:
+    """Returns the files written, and what the user should know about them."""
+    model, path, notes = open_address(address), Path(file), []
+    model.check.everything(progress)
+    with ExitStack() as pending:
+        if align_to:
+            target = open_address(align_to)
+            alignment = align(model, target, shared_rows((model, target), progress), progress)
+            # Beside the file, since /tmp is often small, or memory.
+            scratch = TemporaryDirectory(".partial", ".aligned-", path.parent)
+            folder = Path(pending.enter_context(scratch))
+            model = rotated(alignment, folder, whole=format == "fasttext", progress=progress)
+            notes = _alignment_notes(alignment)
+        writer = VectorWriter(model, path, replace, progress, pending, notes=notes)
+        implementation(WRITERS[format])(writer)
+        for path in writer.files:  # one may have appeared meanwhile
+            require_free(path, replace=replace)
+    return {"files": list(map(str, writer.files)), "notes": writer.notes}
+
+
+def _alignment_notes(alignment: Alignment) -> list[str]:
+    source, target = alignment.source, alignment.target
+    median = np.median(alignment.distances(np.arange(alignment.anchors)))
+    fit = (
+        f"Aligned to {target.name} on {alignment.anchors:,} shared words, "
+        f"whose median cosine distance is {median:.3f}."
+    )
+    loss = f"{source.dim} dimensions were projected onto {target.dim}, which changes similarities."
+    return list(filter(None, [fit, loss if target.dim < source.dim else None, alignment.caveat]))
 
 
 @dataclass

@@ -6,9 +6,9 @@ from numba import float32, int64
 from wvtui.engine.common.jit import array, kernel
 from wvtui.engine.training.algorithms.fasttext import Problem
 from wvtui.engine.training.cpu.block import average, fetch_row, learn_tiles, spread_mean_update
-from wvtui.engine.training.cpu.hogwild import Hogwild
-from wvtui.engine.training.cpu.hot_rows import (
+from wvtui.engine.training.cpu.hogwild import (
     PLAN,
+    Hogwild,
     HotRange,
     HotRows,
     Plan,

@@ -16,9 +16,9 @@ from wvtui.engine.training.cpu.block import (
     spread_mean_update,
     update_factors,
 )
-from wvtui.engine.training.cpu.hogwild import Hogwild
-from wvtui.engine.training.cpu.hot_rows import (
+from wvtui.engine.training.cpu.hogwild import (
     PLAN,
+    Hogwild,
     HotRange,
     HotRows,
     Plan,

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from wvtui.engine.storage.vocabulary import from_bytes, to_bytes
-from wvtui.engine.vectors.formats.lines import header_of, numbers_in, sample
+from wvtui.engine.vectors.formats.text import header_of, numbers_in, sample
 from wvtui.engine.vectors.reader import Rows, VectorReader
 from wvtui.engine.vectors.writer import VectorWriter
 

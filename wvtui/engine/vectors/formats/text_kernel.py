@@ -1,4 +1,4 @@
-"""Parses the ordinary lines of a text vector file, and leaves the odd ones to `lines.py`."""
+"""Parses the ordinary lines of a text vector file, and leaves the odd ones to `text.py`."""
 
 import numpy as np
 

@@ -20,7 +20,7 @@ from wvtui.engine.io.tables.json_records import MAX_DOCUMENT_CHARACTERS, is_json
 from wvtui.engine.io.tables.rows import BLANKS, Hints, Items, Row, Table, number, title_notes
 from wvtui.engine.storage.vocabulary import fold, to_bytes
 from wvtui.engine.vectors.formats.key_files import KEY_HEADING, keyed
-from wvtui.engine.vectors.formats.lines import header_of
+from wvtui.engine.vectors.formats.text import header_of
 from wvtui.engine.vectors.reader import BLOCK_BYTES, Rows, VectorReader
 from wvtui.engine.vectors.writer import VectorWriter, decimal_rows
 

@@ -4,12 +4,9 @@ from graphlib import TopologicalSorter
 
 import grimp
 
-PACKAGE = "wvtui.engine"
-
 
 def test_no_module_is_part_of_an_import_cycle():
     graph = grimp.build_graph("wvtui", cache_dir=None)
-    modules = graph.find_descendants(PACKAGE)
-    imports = {module: graph.find_modules_directly_imported_by(module) for module in modules}
+    imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
     ordered = list(TopologicalSorter(imports).static_order())  # a CycleError names the modules
     assert ordered.index("wvtui.engine.vectors.model") < ordered.index("wvtui.engine.vectors.store")
