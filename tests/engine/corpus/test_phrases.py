@@ -15,6 +15,7 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus import external_sort, phrases
 from wvtui.engine.corpus.phrases import learned_phrases, phrase_count
 from wvtui.engine.corpus.tokenizer import model_tokenizer, stream_tokenizer
+from wvtui.engine.storage.about import About, CorpusInfo
 
 
 def among_other_words(mentions):
@@ -110,9 +111,9 @@ def test_keys_are_counted_in_portions_of_bounded_size(tmp_path, monkeypatch):
 
 def test_a_model_tokenises_text_as_its_corpus_was(read):
     stream = read(NEWS, phrases=True, keep_case=True)
-    about = {"settings": stream.options.values() | {"dim": 5}, "corpus": {"stream": stream.key}}
+    about = About(CorpusInfo(stream=stream.key), settings=stream.options.values() | {"dim": 5})
     assert model_tokenizer(about, None)("In New York, now") == ["In", "New_York", "now"]
-    assert model_tokenizer({}, None)("In New York, now") == ["in", "new", "york", "now"]
+    assert model_tokenizer(About(), None)("In New York, now") == ["in", "new", "york", "now"]
     shutil.rmtree(stream.folder)
     with pytest.raises(WvtuiError, match="phrases lie with its corpus"):
         model_tokenizer(about, None)
