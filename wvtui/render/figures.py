@@ -44,7 +44,7 @@ _LONGEST_LABEL = 40
 
 # Okabe and Ito's palette. Marks and dashes tell the groups apart in grey.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")
-_MARKS = "os^DvPX*"
+_MARKS = "o^sDvPX*"
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)), (0, (8, 2)))
 _GREY = "#777777"
 _BASELINE: Look = {"linestyle": "", "marker": "o", "mfc": "white", "mec": _GREY, "mew": 0.7}

@@ -249,9 +249,9 @@ def explanation_report(
         "contexts": list(map(asdict, explanation.contexts)),
         "words": [{"word": one.word, "count": one.count, "lines": rows} for one, rows in words],
     }
-    figure = Dots(
-        "contexts", contexts, "context", "association", Scale("Association (PMI, in bits)")
-    )
+    asked = " and ".join(one.word for one in explanation.words)
+    scale = Scale(f"Association with {asked} (PMI, in bits)")
+    figure = Dots("contexts", contexts, "context", "association", scale)
     return Report(parts, [figure], explanation.notes, details | remarks(model))
 
 
