@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import torch
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
@@ -10,8 +9,7 @@ from tests.support import store_model, wvtui, wvtui_json
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import silent
 from wvtui.engine.evaluation.labelled import Labelled, read_labelled
-from wvtui.engine.studies import logistic
-from wvtui.engine.studies.probe import mean_vectors, probe
+from wvtui.engine.studies.probe import fit_logistic, mean_vectors, probe
 
 WORDS = {"good": [1, 0, 7], "fine": [1, 0.1, 7], "bad": [-1, 0, 7], "poor": [-1, 0.1, 7]}
 ROWS = [("so good, really", "up"), ("grün and bad", "down"), ("fine", "up"), ("poor one", "down")]
@@ -50,8 +48,8 @@ def test_texts_go_through_the_models_tokeniser():
 
 
 def test_the_fit_reaches_the_optimum(monkeypatch):
-    monkeypatch.setattr(logistic, "_BLOCK_VALUES", 100)
-    monkeypatch.setattr(logistic, "WEIGHT_DECAY", 0.01)
+    monkeypatch.setattr("wvtui.engine.studies.probe._BLOCK_VALUES", 100)
+    monkeypatch.setattr("wvtui.engine.studies.probe.WEIGHT_DECAY", 0.01)
     chance = np.random.default_rng(0)
     x = chance.normal(size=(90, 4)).astype(np.float32)
     y = (x[:, :3] + chance.normal(size=(90, 3))).argmax(axis=1)
@@ -61,9 +59,9 @@ def test_the_fit_reaches_the_optimum(monkeypatch):
         logs = log_softmax(x @ weights.T + values[12:], axis=1)
         return 90 * 0.01 * (weights**2).sum() / 2 - logs[np.arange(90), y].sum()
 
-    layer = logistic.fit(torch.from_numpy(x), torch.from_numpy(y), silent)
+    weights, _ = fit_logistic(x, y)
     best = minimize(loss, np.zeros(15)).x[:12]
-    assert layer.weight.detach().numpy().ravel() == pytest.approx(best, abs=0.01)
+    assert weights.T.ravel() == pytest.approx(best, abs=0.01)
 
 
 @pytest.mark.parametrize(

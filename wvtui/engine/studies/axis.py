@@ -12,7 +12,6 @@ from wvtui.engine.common.progress import Progress
 from wvtui.engine.io.word_lists import WordList, notes_of, word_list
 from wvtui.engine.search.lookup import find_row, known_words
 from wvtui.engine.search.query import parse_query
-from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.report import Column, Dots, Report, Scale, Table, remarks
 from wvtui.engine.studies.study import Study, encoding_option
 from wvtui.engine.vectors.model import Model
@@ -51,9 +50,6 @@ class Axis:
         """The lean that fills a bar. Its floor keeps faint leans from looking large."""
         return max(0.1, *(abs(placed.lean) for placed in self.words))
 
-    def report(self) -> Record:
-        return asdict(self) | {"words": [asdict(p) | {"lean": p.lean} for p in self.words]}
-
 
 def place_words(model: Model, a: str, b: str, words: Sequence[str]) -> Axis:
     """A pole is a word, or a sum such as `he + man + boy`, which is steadier."""
@@ -91,8 +87,9 @@ def run(model: Model, options: AxisOptions, progress: Progress) -> Report:
         for text in options.words
     ]
     axis = place_words(model, options.a, options.b, [w for listed in lists for w in listed.words])
+    rows = [asdict(placed) | {"lean": placed.lean} for placed in axis.words]
     columns = [Column("word", last=True), Column("distance_a", ".4f"), Column("distance_b", ".4f")]
-    words = Table("words", "Words", [*columns, Column("lean", "+.4f")], axis.report()["words"])
+    words = Table("words", "Words", [*columns, Column("lean", "+.4f")], rows)
     scale = Scale(
         "Lean: the difference of the cosines", negative=axis.a, positive=axis.b, reach=0.1
     )

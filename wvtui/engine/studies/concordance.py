@@ -178,7 +178,9 @@ def _foreign(model: Model, stream: Stream) -> str | None:
 @dataclass(frozen=True)
 class WhyOptions(Options):
     a: str = argument(str, "A word.")
-    b: str | None = argument(str, "A word to compare it with.", required=False, unset="none")
+    b: str | None = argument(
+        str, "A word to compare it with.", required=False, unset="none", may_be_empty=True
+    )
     corpus: tuple[str, ...] = option(
         str,
         (),
@@ -189,7 +191,12 @@ class WhyOptions(Options):
     k: int = k_option(10, "How many contexts.")
     lines: int = option(int, 5, "How many lines of each word.", minimum=0, maximum=10_000)
     near: str | None = option(
-        str, None, "Only lines with this word in the window.", metavar="WORD", unset="any"
+        str,
+        None,
+        "Only lines with this word in the window.",
+        metavar="WORD",
+        unset="any",
+        may_be_empty=True,
     )
     window: int | None = option(
         int, None, "Tokens on each side. Default: the model's, or 5.", minimum=1, maximum=MAX_WINDOW

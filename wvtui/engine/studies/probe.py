@@ -86,6 +86,8 @@ MAX_LABELS = 1000
 WEIGHT_DECAY = 1e-5
 _MOST_STEPS = 300
 _BLOCK_VALUES = 1 << 22
+_UNTHREADED_PRODUCT, _FEWEST_ROWS = 1 << 18, 128
+"""OpenBLAS does a product of up to so many multiplications in one thread."""
 _Z_95 = 1.96
 
 
@@ -200,15 +202,16 @@ def fit_logistic(
     def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
         progress(f"fitting, pass {next(passes)}", None)
         weights, biases = flat.reshape(shape)[:-1], flat.reshape(shape)[-1]
-        loss, gradient, narrow = 0.0, np.zeros(shape), weights.astype(features.dtype)
+        loss, gradient, narrow = 0.0, np.zeros(shape), weights.T.astype(features.dtype)
         for rows in _blocks(features, len(biases)):
-            block, wanted = features[rows], (np.arange(len(classes[rows])), classes[rows])
-            logs = log_softmax(block @ narrow + biases, axis=1)
+            # A column for each text: numpy sums across a few long rows much faster.
+            block, wanted = features[rows], (classes[rows], np.arange(len(classes[rows])))
+            logs = log_softmax(narrow @ block.T + biases[:, None], axis=0)
             errors = np.exp(logs)
             errors[wanted] -= 1
             loss -= logs[wanted].sum()
-            gradient[:-1] += block.T @ errors.astype(features.dtype)
-            gradient[-1] += errors.sum(axis=0)
+            gradient[:-1] += (errors.astype(features.dtype) @ block).T
+            gradient[-1] += errors.sum(axis=1)
         gradient /= len(features)
         gradient[:-1] += WEIGHT_DECAY * weights
         return loss / len(features) + WEIGHT_DECAY * np.square(weights).sum() / 2, gradient.ravel()
@@ -223,6 +226,9 @@ def fit_logistic(
 def _blocks(features: np.ndarray, classes: int) -> list[slice]:
     """So many rows at once, since all scores of all rows may not fit into memory."""
     height = max(1, _BLOCK_VALUES // classes)
+    # With few labels, threads gain nothing, and on a busy machine they wait ten times as long.
+    if (unthreaded := _UNTHREADED_PRODUCT // (classes * features.shape[1])) >= _FEWEST_ROWS:
+        height = min(height, unthreaded)
     return [slice(start, start + height) for start in range(0, len(features), height)]
 
 
