@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.app.driving import User
-from tests.engine.studies.comparison.spaces import drifting
+from tests.engine.studies.spaces import drifting
 from tests.recorded import FULL_CARD, recorded_run
 from wvtui.app.background import activities
 from wvtui.app.workbench import Workbench

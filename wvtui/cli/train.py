@@ -42,7 +42,7 @@ from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.curves import curves_report
 from wvtui.engine.studies.evaluate import load_benchmarks
 from wvtui.engine.studies.rank import BENCHMARK_HELP, rankings_report
-from wvtui.engine.studies.report import Column, Report, Table
+from wvtui.engine.studies.report import Column, In, Report, Table
 from wvtui.engine.training.distributed.rank import torchrun_rank
 from wvtui.engine.training.fine_tuning import settings_after
 from wvtui.engine.training.grid import grid, parse_axes, refuse_unused
@@ -123,7 +123,7 @@ def status(name: Name, as_json: AsJson = False, out: Out = None, part: Part = No
     else:
         _print_run(run := find_run(name), as_json)
     if out:
-        output.save(_sweep_report(name, runs) if runs else _run_report(run))
+        output.save(_sweep_report(name, runs) if runs else _status_report([run], run.report()))
 
 
 def watch(name: Name, ascii_only: Ascii = False) -> None:
@@ -373,12 +373,15 @@ def _runs_table(record: Record) -> Table:
 
 
 def _sweep_report(name: str, runs: list[Run]) -> Report:
-    record, curves = sweep_report(name, runs), curves_report(runs)
-    return replace(curves, parts=[_runs_table(record), *curves.parts], details=record)
+    record = sweep_report(name, runs)
+    return _status_report(runs, record, _runs_table(record))
 
 
-def _run_report(run: Run) -> Report:
-    return replace(curves_report([run]), details=run.report())
+def _status_report(runs: list[Run], record: Record, *tables: Table) -> Report:
+    """The curves for a table or a figure, and what --json prints for a JSON file."""
+    curves = curves_report(runs)
+    parts = [replace(part, shown=In.FILE) for part in (*tables, *curves.parts)]
+    return replace(curves, parts=parts, details=record)
 
 
 def _print_run(run: Run, as_json: bool) -> None:

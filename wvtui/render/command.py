@@ -28,6 +28,8 @@ def shell_command(
     for key, value in opening.items():
         if value is not None and study.takes_model_options:
             flags += [f"--{key}", str(value)]
+    if name == "nearest" and arguments[-1] == "-":
+        arguments[-1] = " -"  # the word, since a bare dash would read queries from standard input
     # Behind `--`, a word such as `-ing` is not taken for an option.
     if any(argument.startswith("-") and argument != "-" for argument in arguments):
         return _joined(["wvtui", name, *flags, "--", *arguments])

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.app.driving import workbench
-from tests.engine.studies.comparison.spaces import before_and_after, decades, space
+from tests.engine.studies.spaces import before_and_after, decades, space
 from tests.support import store_model
 from wvtui.app.panes.compare.contexts import Contexts
 from wvtui.app.preferences import remember

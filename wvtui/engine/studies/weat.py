@@ -18,7 +18,6 @@ from wvtui.engine.common.options import Options, argument
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.io.word_lists import WordList, notes_of, word_list
 from wvtui.engine.search.lookup import KnownWords, known_words
-from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.report import (
     Column,
     Dots,
@@ -72,9 +71,6 @@ class Weat:
     def method(self) -> str:
         which = "all" if self.exact else "a sample of"
         return f"one-sided, over {which} {self.permutations:,} splits"
-
-    def report(self) -> Record:
-        return asdict(self)
 
 
 def weat(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from gensim.models.fasttext import load_facebook_vectors
 
-from tests.engine.studies.comparison.spaces import before_and_after, decades, space, turned
+from tests.engine.studies.spaces import before_and_after, decades, space, turned
 from tests.engine.vectors.files import imported
 from tests.support import real_data, store_model, wvtui, wvtui_json
 from wvtui.engine.common.errors import WvtuiError

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.linalg import orthogonal_procrustes
 
-from tests.engine.studies.comparison.spaces import (
+from tests.engine.studies.spaces import (
     WORDS,
     before_and_after,
     decades,
