@@ -37,7 +37,7 @@ _OWN = {
     "info": ("Models", "info"),
     "index": ("Models", "index"),
     "import": ("Models", "import_file"),
-    "export": ("Models", "export"),
+    "export": ("Models", "export_command"),
     "download": ("Models", "download"),
     "verify": ("Models", "verify"),
     "share": ("Models", "share"),
@@ -47,6 +47,7 @@ _OWN = {
 }
 """A command's heading in the help, and its function or `StudyCommand` in that heading's module.
 
+A function whose name ends in `_command` returns the command's function.
 A study needs no line here, unless its command line differs from its declaration.
 """
 _HEADINGS = ("Workbench", "Corpora", "Train", "Ask", "Study", "Models")
@@ -101,6 +102,8 @@ def _command(name: str) -> Command:
     if name in _OWN:
         heading, attribute = _OWN[name]
         found = getattr(importlib.import_module(f"wvtui.cli.{heading.lower()}"), attribute)
+        if attribute.endswith("_command"):
+            found = found()
     command: Command = found(name).function() if name in STUDIES else found
     return command
 

@@ -10,6 +10,7 @@ import typer
 
 from wvtui.cli.arguments import (
     AsJson,
+    Command,
     Encoding,
     Limit,
     ModelName,
@@ -25,10 +26,8 @@ from wvtui.engine.common.display import duration, size
 from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.common.options import Option
 from wvtui.engine.common.progress import Progress
-from wvtui.engine.corpus.saved_with_model import lost_phrases
 from wvtui.engine.io.catalogue import Item, items, public_address
 from wvtui.engine.library import listing
-from wvtui.engine.library.exchange import EXPORT_FORMATS, export_model, import_model
 from wvtui.engine.runs.run import Run, is_run
 from wvtui.engine.storage.home import BUNDLED_MODEL, find_folder, home
 from wvtui.engine.storage.records import Record
@@ -36,9 +35,6 @@ from wvtui.engine.studies.report import Column, Report, Table
 from wvtui.engine.vectors.model import Model
 from wvtui.render.terminal import notify, print_fields, print_json, print_report, print_table
 
-_FORMAT = Option(
-    "format", str, None, f"One of: {', '.join(EXPORT_FORMATS)}.", choices=EXPORT_FORMATS
-)
 _NEXT = {
     "corpus": "wvtui train {} --name NAME",
     "vectors": "wvtui nearest {} WORD",
@@ -155,6 +151,8 @@ def import_file(
     as_json: AsJson = False,
 ) -> None:
     """Keep a whole exported model, another tool's vectors, or a table of them, under a name."""
+    from wvtui.engine.corpus.saved_with_model import lost_phrases
+    from wvtui.engine.library.exchange import import_model
 
     def attempt(progress: Progress, member: str | None = member) -> Model:
         return import_model(
@@ -173,39 +171,55 @@ def import_file(
     print_description(imported, as_json)
 
 
-def export(
-    model: ModelName,
-    file: Annotated[
-        Path, typer.Argument(help="The endings .gz, .bz2, .xz, .zst and .zip pack it.")
-    ],
-    format: Annotated[
-        str, typer.Option(help=_FORMAT.help, autocompletion=lambda: list(EXPORT_FORMATS))
-    ],
-    align_to: Annotated[
-        str | None,
-        typer.Option(metavar="MODEL", help="Rotate the vectors into this model's space."),
-    ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
-    partial: Annotated[
-        bool, typer.Option("--partial", help="Take the latest snapshot of an unfinished run.")
-    ] = False,
-    limit: Limit = None,
-    vectors: Vectors = None,
-    encoding: Encoding = None,
-    as_json: AsJson = False,
-) -> None:
-    """Write a model as one whole wvtui file, or in another tool's format."""
-    _FORMAT.parse(format)  # before a large file is converted in vain
-    found = opened(model, limit, vectors, encoding)
-    target = None if align_to is None else opened(align_to, encoding=encoding)
-    with progress_bar() as progress:
-        done = export_model(
-            found, file, format, replace=force, partial=partial, align_to=target, progress=progress
-        )
-    dim = (target or found).dim
-    notify(*done.notes, f"Wrote {len(found):,} × {dim} to {' and '.join(done.files)}.")
-    if as_json:
-        print_json({"format": format, "words": len(found), "dim": dim} | asdict(done))
+def export_command() -> Command:
+    """Made on demand: its help lists the formats, whose modules would slow `list` and `info`."""
+    from wvtui.engine.library.exchange import EXPORT_FORMATS, export_model
+
+    formats = Option(
+        "format", str, None, f"One of: {', '.join(EXPORT_FORMATS)}.", choices=EXPORT_FORMATS
+    )
+
+    def export(
+        model: ModelName,
+        file: Annotated[
+            Path, typer.Argument(help="The endings .gz, .bz2, .xz, .zst and .zip pack it.")
+        ],
+        format: Annotated[
+            str, typer.Option(help=formats.help, autocompletion=lambda: list(EXPORT_FORMATS))
+        ],
+        align_to: Annotated[
+            str | None,
+            typer.Option(metavar="MODEL", help="Rotate the vectors into this model's space."),
+        ] = None,
+        force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+        partial: Annotated[
+            bool, typer.Option("--partial", help="Take the latest snapshot of an unfinished run.")
+        ] = False,
+        limit: Limit = None,
+        vectors: Vectors = None,
+        encoding: Encoding = None,
+        as_json: AsJson = False,
+    ) -> None:
+        """Write a model as one whole wvtui file, or in another tool's format."""
+        formats.parse(format)  # before a large file is converted in vain
+        found = opened(model, limit, vectors, encoding)
+        target = None if align_to is None else opened(align_to, encoding=encoding)
+        with progress_bar() as progress:
+            done = export_model(
+                found,
+                file,
+                format,
+                replace=force,
+                partial=partial,
+                align_to=target,
+                progress=progress,
+            )
+        dim = (target or found).dim
+        notify(*done.notes, f"Wrote {len(found):,} × {dim} to {' and '.join(done.files)}.")
+        if as_json:
+            print_json({"format": format, "words": len(found), "dim": dim} | asdict(done))
+
+    return export
 
 
 def _catalogue_names(incomplete: str) -> list[str]:

@@ -9,7 +9,6 @@ import numpy as np
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Options, argument
 from wvtui.engine.common.progress import Progress
-from wvtui.engine.io.word_lists import literal_list
 from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Neighbour
 from wvtui.engine.search.lookup import find_row, with_direction
@@ -146,6 +145,8 @@ class MapOptions(Options):
 
 
 def run(model: Model, options: MapOptions, progress: Progress) -> Report:
+    from wvtui.engine.io.word_lists import literal_list  # `analogy` needs no file readers
+
     listed = [
         word
         for text in options.words
