@@ -39,19 +39,28 @@ def forking():
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         environment = os.environ | {"PYTHONPATH": _search_path(os.environ)}
-        usual, servers, lock = _fixed_at_start(environment), {}, threading.Lock()
+        servers, lock = {}, threading.Lock()
 
-        def popen(command, **options):
-            if options.keys() - _OPTIONS or _fixed_at_start(options["env"]) != usual:
-                return subprocess.Popen(command, **options)
+        def server_for(command):
             kind = "transformers" if ".contextual." in command[-1] else "numba"
             with lock:
                 if kind not in servers:
                     servers[kind] = stack.enter_context(_server(folder / kind, environment))
-            return Fork(servers[kind], command[command.index("-m") + 1 :], **options)
+            return servers[kind]
 
-        stack.enter_context(patch.object(processes, "subprocess", SimpleNamespace(Popen=popen)))
+        stack.enter_context(_spawning_forks(server_for, environment))
         yield
+
+
+def _spawning_forks(server_for, environment):
+    usual = _fixed_at_start(environment)
+
+    def popen(command, **options):
+        if options.keys() - _OPTIONS or _fixed_at_start(options["env"]) != usual:
+            return subprocess.Popen(command, **options)
+        return Fork(server_for(command), command[command.index("-m") + 1 :], **options)
+
+    return patch.object(processes, "subprocess", SimpleNamespace(Popen=popen))
 
 
 class Fork:
@@ -210,6 +219,9 @@ def _become_child_of(caller):
 if __name__ == "__main__":
     os.fsync = lambda descriptor: None  # as in conftest.py
     _preload(sys.argv[1])
-    sys.argv = _become_child_of(_serve(socket.socket(fileno=int(sys.argv[2]))))
+    listener = socket.socket(fileno=int(sys.argv[2]))
+    address = listener.getsockname()
+    _spawning_forks(lambda _: address, os.environ).start()  # for a queue's trainers, and for ranks
+    sys.argv = _become_child_of(_serve(listener))
     warnings.filterwarnings("ignore", ".* found in sys.modules", RuntimeWarning, "runpy")
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

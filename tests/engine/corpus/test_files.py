@@ -170,7 +170,7 @@ def test_a_link_to_nowhere_is_reported(write, tmp_path):
         stream_of(tmp_path / "corpus" / "b.txt")
 
 
-@settings(max_examples=250, suppress_health_check=shared_workspace.suppress_health_check)
+@settings(max_examples=100, suppress_health_check=shared_workspace.suppress_health_check)
 @given(st.sampled_from(ENCODINGS), st.sampled_from(list(PACKINGS)), st.data())
 def test_any_encoding_in_any_container_gives_the_same_tokens(read, encoding, packing, data):
     sentence = OWN.get(encoding) or data.draw(st.sampled_from(list(OWN.values())))

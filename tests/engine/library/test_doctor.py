@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from tests.engine.training.gpu.stand_in import stand_in_for_a_gpu
-from tests.support import wvtui, wvtui_json
+from tests.support import wvtui, wvtui_json, wvtui_process
 from wvtui.engine.training.gpu.discovery import BUILDS, build_advice
 
 
@@ -23,7 +23,8 @@ def test_the_doctor_names_a_broken_library_and_its_remedy(tmp_path, monkeypatch)
 
 def test_on_a_v100_the_doctor_names_the_build_to_install(tmp_path, monkeypatch):
     stand_in_for_a_gpu(monkeypatch, tmp_path, capability=70, works=False)
-    checks = {row["check"]: row for row in wvtui_json("doctor", code=1)["checks"]}
+    report = wvtui_json("doctor", code=1, run=wvtui_process)
+    checks = {row["check"]: row for row in report["checks"]}
     gpu = checks["GPU"]
     assert gpu["verdict"] == "failed" and "first small operation" in gpu["detail"]
     assert "doctor" not in gpu["detail"]

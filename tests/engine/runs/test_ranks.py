@@ -45,7 +45,7 @@ def test_torchruns_ranks_are_one_run(monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_lost_rank_ends_the_run_resumably():
+def test_a_lost_rank_ends_the_run_resumably(new_interpreters):
     wvtui("train", "sample-en", "--name", "m", "--device", "cpu:0,1", "--epochs", 100, "--detach")
     run = find_run("m")
     try:

@@ -21,7 +21,8 @@ from tests.support import store_model
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.vectors.formats import WRITERS
 
-keys = st.text(st.characters(codec="utf-8", exclude_characters=" \t\n\r\v\f\0\ufeff"), min_size=1)
+BLANKS = " \t\n\r\v\f\0\ufeff"
+keys = st.text(st.characters(exclude_categories=["Cs"], exclude_characters=BLANKS), min_size=1)
 
 
 @st.composite
