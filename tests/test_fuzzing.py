@@ -1,6 +1,7 @@
 """Whatever a file holds, its reader gives a result or our own error.
 
-WVTUI_TEST_ROUNDS sets the number of damaged files for each sample, for a longer pass.
+Each sample is damaged 20 times in the quick tests. The slow tests go on to 100, or to the number
+in WVTUI_TEST_ROUNDS.
 """
 
 import os
@@ -21,7 +22,9 @@ from wvtui.engine.io import catalogue
 from wvtui.engine.io.word_lists import word_list
 from wvtui.engine.storage.home import home
 
-ROUNDS = int(os.environ.get("WVTUI_TEST_ROUNDS", 100))
+LONG_PASS = pytest.param(int(os.environ.get("WVTUI_TEST_ROUNDS", 100)), marks=pytest.mark.slow)
+pytestmark = pytest.mark.parametrize("rounds", [20, LONG_PASS])
+
 VECTORS = {"a": [1.0, 0.5], "b": [-2.0, 3.0]}
 TELLING = [
     *b'\0\r\n\t ",;:{}[]\\-.e9',
@@ -79,9 +82,9 @@ TEXTS = {
 }
 
 
-def damaged_copies(content, seed):
+def damaged_copies(content, seed, rounds):
     chance = random.Random(seed)
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         damaged = bytearray(chance.choice([bytes] * 16 + list(PACKINGS.values()))(content))
         for _ in range(chance.randint(1, 3)):
             place, new = chance.randrange(len(damaged)), chance.choice(TELLING)
@@ -92,10 +95,10 @@ def damaged_copies(content, seed):
         yield bytes(damaged[: chance.choice([None, None, None, place])])
 
 
-def assert_survives(read, content, seed):
+def assert_survives(read, content, seed, rounds):
     read(saved(content, "input"))
-    refused = ROUNDS
-    for damaged in damaged_copies(content, seed):
+    refused = rounds
+    for damaged in damaged_copies(content, seed, rounds):
         with suppress(WvtuiError):
             read(saved(damaged, "input"))
             refused -= 1
@@ -106,23 +109,23 @@ def assert_survives(read, content, seed):
 @pytest.mark.parametrize(
     "format", ["word2vec-text", "word2vec-binary", "glove", "fasttext", "gensim", "torch"]
 )
-def test_vector_files(format):
-    assert assert_survives(imported, content_in(format, VECTORS), format) > ROUNDS / 4
+def test_vector_files(format, rounds):
+    assert assert_survives(imported, content_in(format, VECTORS), format, rounds) > rounds / 4
 
 
 @pytest.mark.parametrize("form", ["xlsx", "parquet"])
-def test_binary_tables(form):
+def test_binary_tables(form, rounds):
     content = TABLE_FORMS[form](["text", "year"], [("a b", 1900), ("c d", 1950)])
-    assert_survives(corpus(text_field="text"), content, form)
+    assert_survives(corpus(text_field="text"), content, form, rounds)
 
 
 @pytest.mark.parametrize("format", ["npy", "safetensors"])
-def test_bare_matrices(format):
+def test_bare_matrices(format, rounds):
     words, content = saved("a\nb\n"), bare_matrix(format, list(VECTORS.values()))
-    assert_survives(lambda path: imported(path, words=str(words)), content, format)
+    assert_survives(lambda path: imported(path, words=str(words)), content, format, rounds)
 
 
 @pytest.mark.parametrize("kind", TEXTS)
-def test_text_files(kind):
+def test_text_files(kind, rounds):
     read, text = TEXTS[kind]
-    assert_survives(read, text.encode("utf-16" if kind == "utf-16" else "utf-8"), kind)
+    assert_survives(read, text.encode("utf-16" if kind == "utf-16" else "utf-8"), kind, rounds)

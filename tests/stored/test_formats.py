@@ -78,15 +78,16 @@ def test_a_newer_format_is_refused_by_name_and_left_alone(expected, workspace, f
     assert path.read_text() == newer and len(entries()) == len(expected)
 
 
-def damages(content, is_text):
+def damages(content, is_text, changes):
     chance = random.Random(0)
     yield from (None, b"", bytes(len(content)), content[: len(content) // 2], b"[]", b"{}")
-    for _ in range(60 if is_text else 15):
+    for _ in range(4 * changes if is_text else changes):
         place = chance.randrange(len(content) if is_text else 80)  # a header, which numpy parses
         yield content[:place] + bytes([chance.choice(b'x1"{,(-\xff')]) + content[place + 1 :]
 
 
-def test_a_damaged_file_only_ever_ends_in_a_message(expected, workspace):
+@pytest.mark.parametrize("changes", [1, pytest.param(15, marks=pytest.mark.slow)])
+def test_a_damaged_file_only_ever_ends_in_a_message(expected, workspace, changes):
     uses = (
         lambda: find_run("fasttext").report(),
         lambda: description(open_model("fasttext")),
@@ -98,7 +99,7 @@ def test_a_damaged_file_only_ever_ends_in_a_message(expected, workspace):
         shutil.rmtree(workspace / "models" / other)
     for path in filter(Path.is_file, sorted((workspace / "models").rglob("*"))):
         content = path.read_bytes()
-        for damaged in damages(content, path.suffix != ".npy"):
+        for damaged in damages(content, path.suffix != ".npy", changes):
             path.unlink() if damaged is None else path.write_bytes(damaged)
             assert [entry.name for entry in entries()] == ["fasttext"]
             for use in uses:
