@@ -2,7 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/pip install --quiet
-PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4
+PYTEST := $(BIN)/pytest --maxprocesses 4 --dist worksteal
+# Quick tests often wait for a screen or a child process, so one more worker than cores pays.
+WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 HAS_GPU := nvidia-smi --list-gpus >/dev/null 2>&1
 CPU_TORCH := https://download.pytorch.org/whl/cpu
 RUNNABLE := $(VENV)/.installed
@@ -14,10 +16,10 @@ run: $(RUNNABLE)
 	$(BIN)/wvtui
 
 test: $(TESTABLE)
-	$(PYTEST) -m "not slow"
+	$(PYTEST) --numprocesses $(WORKERS) -m "not slow"
 
 test-slow: $(TESTABLE)
-	$(PYTEST) -m slow --timeout 3600
+	$(PYTEST) --numprocesses logical -m slow --timeout 3600
 
 lint: $(TESTABLE)
 	$(BIN)/ruff check .
