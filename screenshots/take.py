@@ -63,7 +63,7 @@ async def studies(first: str, second: str) -> None:
         await shoot(user, "senses")
         await user.goes_to(7, "Where do words lie")
         await user.press("down", "enter", "enter")
-        await user.sees("effect.size")
+        await user.sees("effect size")
         await shoot(user, "studies")
         await user.app.go("compare", "compare", ["bundestag", "wikipedia"])
         await user.sees("Neighbours of")

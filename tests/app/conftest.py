@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import inspect
 
 import pytest
@@ -36,3 +37,12 @@ def quick_clock(monkeypatch):
     """The app's own pace suits a person and a slow link."""
     monkeypatch.setattr("wvtui.app.workbench._TICK_SECONDS", 0.2)
     monkeypatch.setattr("wvtui.app.panes.train.form._TYPING_SECONDS", 0.05)
+
+
+@pytest.fixture(autouse=True)
+def rare_collections():
+    """Textual makes many objects, and the usual pace of collecting takes a fifth of the time."""
+    before = gc.get_threshold()
+    gc.set_threshold(100_000, 50, 50)
+    yield
+    gc.set_threshold(*before)

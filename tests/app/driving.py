@@ -6,6 +6,7 @@ import re
 import shlex
 import time
 from contextlib import asynccontextmanager
+from functools import cached_property
 from pathlib import Path
 
 from textual import events
@@ -21,9 +22,11 @@ _NAMES = {"!": "exclamation_mark"}
 class User:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
+        self.app.post_display_hook = lambda: vars(self).pop("screen", None)
 
-    @property
+    @cached_property
     def screen(self):
+        """It is read again only once something has been drawn."""
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     async def press(self, *keys):

@@ -112,6 +112,8 @@ def test_keys_that_arrive_together_reach_their_own_boxes(start):
     terminal.shows("Type a word")
     terminal.answers("\x1bOS", "is to")
     terminal.answers("paris\tfrance\ttokyo", "france - paris + tokyo")
+    terminal.answers("\x1b[18~", "Where do words lie")
+    terminal.answers("\rrich\rpoor\rgolf, boxing\r", "rich (−) ← → (+) poor")
 
 
 def test_quitting_during_a_long_import_ends_it_and_leaves_nothing(start, workspace):

@@ -26,7 +26,7 @@ class Corpus:
     whole: Stream
     """The same without the filter."""
 
-    def command(self, study: str, **options: Any) -> str:
+    def command(self, study: str, /, **options: Any) -> str:
         """The shell command that asks this of the corpus, read in the same way."""
         text = changed_values(self.options)
         return shell_command(study, [], {"corpus": self.paths, **text, **options})

@@ -66,7 +66,7 @@ class OpenModel:
             label=f"Opening {Path(reference).name}",
         )
 
-    def command(self, study: str, **options: Any) -> str:
+    def command(self, study: str, /, **options: Any) -> str:
         """The shell command that asks this of the open model."""
         side = self.current and self.current.other_side
         return shell_command(study, [self.reference], options, vectors=side)

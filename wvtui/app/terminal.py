@@ -21,8 +21,8 @@ from textual.drivers.linux_driver import LinuxDriver
 from textual.events import Key
 
 _POLL_SECONDS = 0.1
-_MOVES_FOCUS = re.compile(r"(shift\+)?tab|enter|up|down|escape|f\d")
-_PATIENCE_SECONDS = 1
+_MOVES_FOCUS = re.compile(r"(shift\+)?tab|enter|up|down|escape|ctrl\+o|f\d")
+_PATIENCE_SECONDS = 3
 _MOVE = re.compile(r"(\x1b\[(\d+);(\d+)H)")
 _STYLE = re.compile(r"\x1b\[[\d;]*m")
 
@@ -72,12 +72,17 @@ class RemoteDriver(LinuxDriver):
             is_ready = select.select([self.fileno], [], [], _POLL_SECONDS)[0]
             typed = decode(self._read()) if is_ready else ""
             for event in (*(parser.feed(typed) if typed else ()), *parser.tick()):
-                self.process_message(event)
                 if isinstance(event, Key) and _MOVES_FOCUS.fullmatch(event.key):
-                    with suppress(TimeoutError, CancelledError):
-                        waiting = key_handled(self._workbench)
-                        handled = asyncio.run_coroutine_threadsafe(waiting, self._event_loop)
-                        handled.result(_PATIENCE_SECONDS)
+                    self._wait_for_keys()  # a form takes this key first, ahead of earlier letters
+                    self.process_message(event)
+                    self._wait_for_keys()
+                else:
+                    self.process_message(event)
+
+    def _wait_for_keys(self) -> None:
+        with suppress(TimeoutError, CancelledError):
+            waiting = key_handled(self._workbench)
+            asyncio.run_coroutine_threadsafe(waiting, self._event_loop).result(_PATIENCE_SECONDS)
 
     def _read(self) -> bytes:
         try:

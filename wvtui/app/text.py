@@ -39,6 +39,17 @@ def lines(*parts: str | Content | None) -> Content:
     return joined(parts, "\n")
 
 
+def wrapped(entries: Iterable[Content], width: int) -> Content:
+    """As many whole entries on each line as fit."""
+    rows: list[Content] = []
+    for entry in entries:
+        if rows and rows[-1].cell_length + 2 + entry.cell_length <= width:
+            rows[-1] = joined([rows[-1], entry], "  ")
+        else:
+            rows.append(entry.truncate(width, ellipsis=True))
+    return lines(*rows)
+
+
 def advice(text: str) -> Content:
     """Our own words on what to do next, with `keys` between backticks."""
     pieces = enumerate(text.split("`"))

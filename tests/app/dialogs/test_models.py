@@ -27,6 +27,7 @@ async def test_the_switcher_opens_a_model_and_a_vector_file():
 
 
 async def with_the_model(user, key, *patterns):
+    user.app.clear_notifications()  # they would hide the dialog's last lines for seconds
     await user.press("ctrl+o")
     await user.sees("Models", "wiki-mini +bundled", "t fine-tune", "c clean")
     await user.press(key)

@@ -37,11 +37,11 @@ async def test_an_axis_with_words_from_a_file_and_an_association_test():
         assert await user.repeats_as_command() == "wvtui axis tiny he she jobs.txt"
         await user.press("escape", "down", "enter")
         await user.enters("[/pilot], xyzzy", "nurse", "he", "she")
-        await user.sees(r"effect.size.1\.414\d · p.value.0\.5", "Missing from X: xyzzy")
+        await user.sees(r"effect size 1\.414\d +p value 0\.5", "Missing from X: xyzzy")
         await user.sees(r"B: she \(−\) ← → \(\+\) A: he")
         await user.repeats_as_command()
         await user.press("x")
-        await user.sees(r"effect.size.-1\.414\d · p.value.1")
+        await user.sees(r"effect size -1\.414\d +p value 1")
 
 
 async def test_an_example_is_tried_and_the_report_follows_the_typing_and_the_model():
@@ -86,7 +86,7 @@ async def test_the_classifier_can_be_cancelled_and_another_model_adds_a_row(monk
         await user.sees("was cancelled")
         cancelled.set()
         await user.press("r")
-        await user.sees(r"accuracy.1\.000", r"baseline.0\.500", r"100\.0%", "test.texts.6")
+        await user.sees(r"accuracy 1\.000", r"baseline 0\.500", r"100\.0%", "test texts 6")
         user.app.models.open("blind")
         await user.sees("By model", r"1\.0000 .* tiny", r"0\.5000 .* blind")
 
@@ -100,10 +100,10 @@ async def test_several_models_are_picked_and_a_wrong_value_names_its_field():
         await user.sees("○ .* bad", "○ .* good")
         await user.press("space", "space", "enter")
         await user.sees("Too few items")
-        await user.press("down")
+        await user.press("down", "down")
         await user.enters("-1")
         await user.sees(" vocab-limit must be at least 0")
-        await user.press("ctrl+u", "up", "up")
+        await user.press("ctrl+u", "up")
         await user.enters("mine.txt")
         await user.sees("good is best", "● +good", "├─+●─+┤ +bad")
         assert (await user.repeats_as_command()).endswith(" --benchmark mine.txt")
@@ -157,7 +157,7 @@ async def test_a_new_study_needs_no_code_here(monkeypatch):
         await user.press("enter")
         await user.sees("The word to follow")
         await user.type("[b]bank")
-        await user.sees(r"word.\[b\]bank", r"poor \(−\) ↓ ↑ \(\+\) rich", "1910s +1920s +1930s")
+        await user.sees(r"word \[b\]bank", r"poor \(−\) ↓ ↑ \(\+\) rich", "1910s +1920s +1930s")
         await user.sees(r"1910s +\+0\.10 +-0\.20 +\+0\.20 +├─+│─*●─*┤", "A note")
         await user.press("down", "right")
         await user.sees(r"1930s +\+0\.60")

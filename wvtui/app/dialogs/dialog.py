@@ -10,7 +10,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from wvtui.app.text import advice
+from wvtui.app.text import advice, message
 from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.browser import Browser
 from wvtui.app.widgets.readout import Readout, entitle
@@ -70,7 +70,7 @@ class Confirmation(Dialog[bool]):
         self._question = question
 
     def body(self) -> Iterable[Widget]:
-        yield Readout(self._question)
+        yield Readout(message(self._question, ""))
 
     def action_agree(self) -> None:
         self.answer(True)

@@ -92,11 +92,11 @@ class StudyView(ModelView):
             option = Option("models", str, (), study.models_help, required=True, argument=True)
             self._models = Field(replace(option, many=True, unset="ctrl+o chooses them"), "")
         own = [option for option in study.options.declared() if not option.is_setting]
-        own.sort(key=lambda option: not option.argument)
+        own.sort(key=lambda option: (not option.argument, not option.many))
         self._fields = [*filter(None, [self._models]), *map(self._field, own)]
         self._examples = dict(zip(self._fields, _EXAMPLES.get(name, ()), strict=False))
         for field in self._fields:
-            field.set_class(field.option.argument, "-argument")
+            field.set_class(field.option.argument or field.option.many, "-long")
             if field.option.argument and field is not self._models:
                 field.offer(self._examples.get(field, ""))
         self._help, self.report, self._working = Readout(id="study-help"), ReportView(), Task(self)
@@ -308,9 +308,9 @@ def _value(field: Field) -> Any:
 
 
 class StudiesPane(Pane):
-    ENTER = "Go to the question's form; run it; look a word of its report up in Search"
+    ENTER = "Go to the form; run it; look a word of the report up in Search"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("slash", "edit", "edit", "Go to the form. There, ctrl+o picks a file or the models"),
+        key("slash", "edit", "edit", "Go to the form, where ctrl+o picks a file or the models"),
         key("r", "again", "again", "Run the study again"),
         key("x", "swap", "swap", "Swap the first two fields, such as the poles"),
         key("s", "settings", "settings", "Change how the study reads its text"),

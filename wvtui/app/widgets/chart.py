@@ -14,7 +14,7 @@ from textual.events import Mount, Resize
 from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
 
 from wvtui.app.results import Panel
-from wvtui.app.text import COLOURS, coloured, joined, lines
+from wvtui.app.text import COLOURS, coloured, wrapped
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.engine.common.display import amount
 
@@ -142,7 +142,7 @@ class Chart(Vertical, Panel):
         everything = np.concatenate(points, axis=1)
         self.set_class(bool(everything.size), "-drawn")
         named = [(n, one) for n, one in enumerate(series, 1) if one.name]
-        self._legend.show(_wrapped([coloured(f"{n} {s.name}", s.colour) for n, s in named], width))
+        self._legend.show(wrapped([coloured(f"{n} {s.name}", s.colour) for n, s in named], width))
         if not everything.size:
             return
         plot.clear()
@@ -163,17 +163,6 @@ class Chart(Vertical, Panel):
         for number, one in named if len(named) > 1 else ():
             xs, ys = points[number - 1]
             plot.scatter(xs[-1:], ys[-1:], str(number % 10), COLOURS[one.colour % len(COLOURS)])
-
-
-def _wrapped(entries: list[Content], width: int) -> Content:
-    """As many whole entries on each line as fit."""
-    rows: list[Content] = []
-    for entry in entries:
-        if rows and rows[-1].cell_length + 2 + entry.cell_length <= width:
-            rows[-1] = joined([rows[-1], entry], "  ")
-        else:
-            rows.append(entry.truncate(width, ellipsis=True))
-    return lines(*rows)
 
 
 def _points(series: Series, x: Axis, y: Axis, *, most: int) -> np.ndarray:

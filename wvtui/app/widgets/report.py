@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from wvtui.app.results import Panel, Result
-from wvtui.app.text import COLOURS, MUTED, joined, lines, literal, warnings
+from wvtui.app.text import COLOURS, MUTED, joined, lines, literal, warnings, wrapped
 from wvtui.app.widgets.chart import Axis, Chart, Series
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Bars, Column, Intervals, Table
@@ -53,11 +53,13 @@ class ReportView(VerticalScroll, Panel):
         self._arrange([_widget_for(part) for part in parts])
         self.result = Result.of(report, command)
         for widget, part in zip(self._widgets, parts, strict=True):
-            if isinstance(widget, Readout) and isinstance(part, Values):
-                widget.show(_values(part))
+            if isinstance(widget, _Values) and isinstance(part, Values):
+                widget.show_values(part)
             elif isinstance(widget, Table) and isinstance(part, reports.Table):
                 show_table(widget, report, part, command, cursor=None)
-                widget.styles.max_height = len(part.rows) + len(part.dimmed) + 3
+                widget.styles.max_height = (
+                    len(part.rows) + len(part.dimmed) + 2 + widget.show_header
+                )
             elif isinstance(widget, WordMap | Chart) and isinstance(part, Scatter | Lines):
                 show_figure(widget, report, part, command)
         mapped = [part.table for part in parts if _is_map(part) and isinstance(part, Scatter)]
@@ -114,21 +116,23 @@ def _is_map(part: Part) -> bool:
 def _widget_for(part: Part) -> type[Widget]:
     if isinstance(part, Scatter | Lines):
         return WordMap if _is_map(part) else Chart
-    return Readout if isinstance(part, Values) else Table
+    return _Values if isinstance(part, Values) else Table
 
 
-def _values(values: Values) -> Content:
-    """Lines break between the values, and not between a name and its number."""
-    return joined(
-        joined(
-            [
-                literal(column.heading.replace(" ", "\N{NO-BREAK SPACE}"), MUTED),
-                literal(column.text(values.row[column.key]), "bold" if column.format else ""),
-            ],
-            "\N{NO-BREAK SPACE}",
-        )
-        for column in values.columns_in(In.SCREEN)
-    )
+class _Values(Readout):
+    """Its lines break between the values, and never between a name and its number."""
+
+    _entries: Sequence[Content] = ()
+
+    def show_values(self, values: Values) -> None:
+        self._entries = [
+            joined([literal(c.heading, MUTED), literal(c.text(values.row[c.key]), "bold")], " ")
+            for c in values.columns_in(In.SCREEN)
+        ]
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        self.show(wrapped(self._entries, self.size.width or self.app.size.width))
 
 
 def screen_table(report: Report, name: str) -> reports.Table:
@@ -149,6 +153,8 @@ def show_table(
 ) -> None:
     """One of a report's tables, with its bars. A row's subject is the report's row."""
     dots = next((f for f in report.figures if isinstance(f, Dots) and _draws(f, table)), None)
+    if dots and dots.low and all(row.get(dots.low) is None for row in table.rows):
+        dots = None  # without the intervals, bars would pass noise off as a difference
     rows = list(table.rows)
     if dots and dots.is_sorted:
         rows.sort(key=lambda row: row[dots.value] or 0)
@@ -222,7 +228,7 @@ def _bars(dots: Dots, rows: Sequence[reports.Row]) -> tuple[Column, list[Any]]:
     keys = (dots.low, dots.value, dots.high)
     triples = [[_finite(row.get(key)) if key else None for key in keys] for row in rows]
     numbers = [number for triple in triples for number in triple if number is not None] or [0.0]
-    has_ends = any(triple[0] is not None for triple in triples)
+    has_ends = dots.low is not None
     signed = bool(dots.scale.positive) or (min(numbers) < 0 and not has_ends)
     start = min(numbers) if has_ends and not signed else 0
     span = max(dots.scale.reach - start, *(abs(number - start) for number in numbers)) or 1

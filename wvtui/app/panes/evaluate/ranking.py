@@ -1,6 +1,7 @@
 """Several models, ranked on one benchmark after another."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -21,6 +22,7 @@ from wvtui.engine.evaluation.ranking import Ranking, rank_models
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.runs.sweeps import seed_groups
 from wvtui.engine.studies.rank import rankings_report
+from wvtui.engine.studies.report import Report, remarks
 from wvtui.engine.vectors.model import Model
 from wvtui.render.command import shell_command
 
@@ -132,11 +134,15 @@ class RankingView(ModelView):
         ranked = {name: one for name, one in self._outcomes.items() if isinstance(one, Ranking)}
         self._table.result = None
         if ranked:
-            report = rankings_report(list(ranked.values()))
+            report = self._report(list(ranked.values()))
             self._table.result = Result(
                 lambda: report, ["standings"], [], self._command(list(ranked))
             )
         self._show_standings()
+
+    def _report(self, rankings: list[Ranking]) -> Report:
+        report = rankings_report(rankings)
+        return replace(report, details=report.details | remarks(*self._opened.values()))
 
     def _command(self, benchmarks: list[str]) -> str:
         options = {"benchmark": benchmarks, "method": self._scores.method.value}
@@ -145,7 +151,7 @@ class RankingView(ModelView):
     def _show_standings(self) -> None:
         outcome = self._outcomes.get(self._table.subject)
         if isinstance(outcome, Ranking):
-            report = rankings_report([outcome])
+            report = self._report([outcome])
             table = screen_table(report, outcome.benchmark)
             beaten = [number for number, row in enumerate(table.rows) if row["beaten"]]
             command = self._command([self._table.subject])
