@@ -1,14 +1,14 @@
 """The engine's messages speak of commands and options. Here they get the app's keys and fields."""
 
 import re
+from functools import partial
 
 _MODELS = "in the list of models"
 _ON_IMPORT = "the import command in a shell"
 _PHRASES = {
     # Commands that a key or a tab stands for.
     r"`wvtui list`": "ctrl+o",
-    r"`wvtui download [^`]+`": "the catalogue (d)",
-    r"`wvtui download`": "the catalogue (d)",
+    r"`wvtui download[^`]*`": "the catalogue (d in Corpus, Evaluate or the list of models)",
     r"`wvtui resume[^`]*`": "r in Train",
     r"`wvtui stop [^`]+`": "s in Train",
     r"`wvtui status [^`]+`": "the Train tab",
@@ -16,7 +16,8 @@ _PHRASES = {
     r"`wvtui train`": "n in Train",
     r"`wvtui sweep --repeats (\d+)`": r"a new run with repeats \1",
     r"`wvtui sweep --help`": "this form",
-    r"(run )?`wvtui stats`": "the Corpus tab",
+    r"run `wvtui stats`": "use the Corpus tab",
+    r"`wvtui stats`": "the Corpus tab",
     r"`wvtui weat`": "the Studies tab",
     r"`wvtui context` or `wvtui distill`": "In context, in Compare,",
     r"`wvtui info [^`]+`": "ctrl+o",
@@ -46,11 +47,11 @@ def reworded(message: str) -> str:
     """A form's field is labelled as its option is spelled, without the dashes."""
     if "`wvtui " in message or "--" in message:
         for phrase, replacement in _PHRASES.items():
-            message = re.sub(phrase, lambda found: _phrase(found, replacement), message)  # noqa: B023
+            message = re.sub(phrase, partial(_phrase, replacement), message)
     return _OPTION.sub(_field, message)
 
 
-def _phrase(found: re.Match[str], replacement: str) -> str:
+def _phrase(replacement: str, found: re.Match[str]) -> str:
     text = found.expand(replacement)
     if not _starts_sentence(found):
         return text

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from rich.text import Text
 from textual.content import Content
@@ -98,8 +99,12 @@ def train_command(name: str, recipe: Recipe) -> str:
 
 def sample_names(paths: Sequence[str]) -> list[str]:
     """The paths, with each bundled sample under its name."""
-    names = {str(path): name for name, path in samples().items()}
-    return [names.get(path, path) for path in paths]
+    return [_samples_by_path().get(path, path) for path in paths]
+
+
+@cache
+def _samples_by_path() -> dict[str, str]:
+    return {str(path): name for name, path in samples().items()}
 
 
 def _result(status: Status) -> str:
