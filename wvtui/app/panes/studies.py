@@ -92,7 +92,7 @@ class StudyView(ModelView):
             option = Option("models", str, (), study.models_help, required=True, argument=True)
             self._models = Field(replace(option, many=True, unset="ctrl+o chooses them"), "")
         own = [option for option in study.options.declared() if not option.is_setting]
-        own.sort(key=lambda option: (not option.argument, not option.many))
+        own.sort(key=lambda option: 0 if option.argument else 1 if option.many else 2)
         self._fields = [*filter(None, [self._models]), *map(self._field, own)]
         self._examples = dict(zip(self._fields, _EXAMPLES.get(name, ()), strict=False))
         for field in self._fields:

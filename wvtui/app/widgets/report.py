@@ -28,6 +28,7 @@ Part = Values | reports.Table | Scatter | Lines
 
 _SHORTEST_BAR = 11
 _LONGEST_SIDE = 20
+_LOWEST_TABLE = 6
 _MOST_DOTS = 5000
 
 
@@ -57,9 +58,7 @@ class ReportView(VerticalScroll, Panel):
                 widget.show_values(part)
             elif isinstance(widget, Table) and isinstance(part, reports.Table):
                 show_table(widget, report, part, command, cursor=None)
-                widget.styles.max_height = (
-                    len(part.rows) + len(part.dimmed) + 2 + widget.show_header
-                )
+                _share_height(widget, len(part.rows) + len(part.dimmed))
             elif isinstance(widget, WordMap | Chart) and isinstance(part, Scatter | Lines):
                 show_figure(widget, report, part, command)
         mapped = [part.table for part in parts if _is_map(part) and isinstance(part, Scatter)]
@@ -91,6 +90,12 @@ class ReportView(VerticalScroll, Panel):
             widget.display = False
             widget.remove()
         self.mount_all(self._widgets, before=self._notes)
+
+
+def _share_height(table: Table, rows: int) -> None:
+    """A table takes no more than it needs. If its first rows do not fit, the report scrolls."""
+    needed = rows + (3 if table.show_header else 2)
+    table.styles.min_height, table.styles.max_height = min(needed, _LOWEST_TABLE), needed
 
 
 def _on_screen(report: Report) -> list[Part]:
