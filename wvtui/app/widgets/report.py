@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rich.text import Text
+from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
@@ -40,8 +41,8 @@ class ReportView(VerticalScroll, Panel):
         self._widgets: list[Widget] = []
         self._notes = Readout(classes="notes")
 
-    def on_mount(self) -> None:
-        self.mount(self._notes)
+    def compose(self) -> ComposeResult:
+        yield self._notes  # first, so that a long report does not push a warning out of sight
 
     def explain(self, hint: Content) -> None:
         """Show no report, but why, or what to do next."""
@@ -89,7 +90,7 @@ class ReportView(VerticalScroll, Panel):
         for widget in former:
             widget.display = False
             widget.remove()
-        self.mount_all(self._widgets, before=self._notes)
+        self.mount_all(self._widgets)
 
 
 def _share_height(table: Table, rows: int) -> None:
