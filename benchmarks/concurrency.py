@@ -25,7 +25,7 @@ from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.evaluation.benchmarks import evaluate
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.training import backends
-from wvtui.engine.training.gpu.checking import module_for
+from wvtui.engine.training.gpu.self_test import module_for
 from wvtui.engine.training.gpu.sizes import MOST_PAIR_PROGRAMS, MOST_PROGRAMS
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.vectors.model import Model, row_norms

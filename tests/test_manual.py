@@ -1,5 +1,6 @@
 """The manual's commands parse, those that can run here do, and its links lead somewhere."""
 
+import json
 import lzma
 import os
 import re
@@ -15,7 +16,7 @@ import pytest
 import typer
 
 from tests.engine.io.saving import zipped
-from tests.support import ROOT, real_data, wait_until, wvtui, wvtui_json
+from tests.support import ROOT, real_data, store_model, wait_until, wvtui, wvtui_json, wvtui_process
 from wvtui.cli.main import COMMANDS, build_app
 from wvtui.engine.library.listing import entries
 
@@ -105,8 +106,9 @@ def test_the_guide_runs_on_its_data_with_less_of_wikipedia(tmp_path, monkeypatch
     run_examples("docs/guide.md")
 
 
-@pytest.mark.slow
-def test_an_algorithm_a_format_and_a_pane_are_added_as_described(tmp_path, monkeypatch):
+@pytest.fixture
+def extended(tmp_path, monkeypatch):
+    """New processes find a copy of the package, with the architecture page's examples added."""
     package = shutil.copytree(ROOT / "wvtui", tmp_path / "wvtui")
     page = (ROOT / "docs" / "architecture.md").read_text()
     for file, table, code in re.findall(
@@ -115,13 +117,37 @@ def test_an_algorithm_a_format_and_a_pane_are_added_as_described(tmp_path, monke
         if table:
             code = (package / file).read_text().replace(f"{table} = {{\n", f"{table} = {{\n{code}")
         (package / file).write_text(code)
-    monkeypatch.chdir(tmp_path)  # where `python -m` finds the copy
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+
+
+def test_a_study_added_as_described_is_in_the_command_line_the_api_and_the_app(extended):
+    store_model({"long": [3, 4], "short": [0.5, 0]}, "m")
+
+    report = wvtui_json("norms", "m", "long", "short", "--out", "norms.csv", run=wvtui_process)
+    assert report["words"] == [{"word": "long", "norm": 5}, {"word": "short", "norm": 0.5}]
+    assert Path("norms.csv").read_text("utf-8-sig").split()[1] == '"long",5.0'
+
+    call = "wvtui.load('m').norms(['long', 'short']).to_dict()"
+    program = f"import json, wvtui; print(json.dumps({call}))"
+    assert json.loads(subprocess.check_output([sys.executable, "-c", program])) == report
+
+    with pexpect.spawn(sys.executable, ["-m", "wvtui", "open", "m"], timeout=60) as app:
+        for shown, keys in [("Type a word", "8"), ("How long is a vector?", "\r")]:
+            app.expect_exact(shown)
+            app.send(keys)
+        app.expect_exact("The words to measure.")
+        app.send("long\r")
+        app.expect_exact("5.000")
+
+
+@pytest.mark.slow
+def test_an_algorithm_a_format_and_a_pane_are_added_as_described(extended):
     Path("text.txt").write_text("a b c " * 9)
     Path("vectors.json").write_text('{"a": [1, 2], "b": [3, 4]}')
 
-    wvtui("train", "text.txt", "--name", "m", "--algorithm", "chance", "--foreground")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    assert wvtui_json("vector", "vectors.json", "b")["vector"] == [3, 4]
+    wvtui_process("train", "text.txt", "--name", "m", "--algorithm", "chance", "--foreground")
+    assert wvtui_json("vector", "vectors.json", "b", run=wvtui_process)["vector"] == [3, 4]
     with pexpect.spawn(sys.executable, ["-m", "wvtui", "open", "m"], timeout=60) as app:
         app.expect_exact("Type a word")
         app.send("1")

@@ -139,7 +139,7 @@ def numba_job(progress: Progress) -> str:
 
 def _try(kind: str, *, fused: bool) -> None:
     """On the card that a run would take."""
-    from wvtui.engine.training.gpu.checking import fault_of
+    from wvtui.engine.training.gpu.self_test import fault_of
 
     gpu = working_gpu(DeviceSpec(kind), ALONE, products=not fused)
     if fault := fault_of(gpu.device, Settings(), fused=fused):

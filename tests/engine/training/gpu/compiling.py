@@ -22,8 +22,8 @@ from triton.backends.compiler import GPUTarget
 from triton.compiler import CompiledKernel
 
 from tests.engine.training.gpu.card_models import CARDS
-from wvtui.engine.training.gpu.checking import module_for
 from wvtui.engine.training.gpu.launcher import Launcher
+from wvtui.engine.training.gpu.self_test import module_for
 from wvtui.engine.training.settings import Settings
 
 

@@ -10,8 +10,8 @@ import torch
 from tests.engine.training.problems import corpus_of, randomise, spans_between
 from wvtui.engine.training.algorithms import fasttext, glove, word2vec
 from wvtui.engine.training.cooccurrence.cache import prepare_pairs
-from wvtui.engine.training.gpu.checking import module_for
 from wvtui.engine.training.gpu.launcher import Launcher
+from wvtui.engine.training.gpu.self_test import module_for
 
 ON_GPU = torch.cuda.is_available()
 DEVICE = "cuda:0" if ON_GPU else "cpu"

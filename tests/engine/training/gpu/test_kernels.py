@@ -15,7 +15,7 @@ from tests.engine.training.gpu.launchers import (
     posed,
 )
 from tests.engine.training.problems import corpus_of, spans_between, zipf_text
-from wvtui.engine.training.gpu import checking, prefetch, subsampling, windowed
+from wvtui.engine.training.gpu import prefetch, self_test, subsampling, windowed
 from wvtui.engine.training.gpu.sizes import row_width
 from wvtui.engine.training.sampling import Sampling
 from wvtui.engine.training.schedule import Schedule
@@ -65,7 +65,7 @@ def test_both_back_ends_damp_frequent_rows_alike(tmp_path, algorithm):
     def moves(*, fused, stiffness):
         (problem, length), (untouched, _) = posed(stream, settings), posed(stream, settings)
         launcher = replace(launcher_for(fused=fused), programs=5, spacing=1, stiffness=stiffness)
-        backend = checking.module_for(settings).create_backend(problem, launcher)
+        backend = self_test.module_for(settings).create_backend(problem, launcher)
         backend.train(spans_between([0, length], 1e-4))
         return np.vstack([backend.tables()[name] - old for name, old in untouched.tables().items()])
 
@@ -123,7 +123,7 @@ def test_a_streamed_corpus_gives_the_chunks_of_a_resident_one(tmp_path, monkeypa
 @pytest.mark.parametrize("fused", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_a_sound_device_passes_its_check(algorithm, fused):
     device = str(launcher_for(fused=fused).device)
-    assert checking.fault_of(device, Settings(algorithm=algorithm, window=2), fused=fused) is None
+    assert self_test.fault_of(device, Settings(algorithm=algorithm, window=2), fused=fused) is None
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS[:3])
@@ -132,7 +132,7 @@ def test_the_check_finds_a_device_that_loses_updates(monkeypatch, algorithm):
         table[rows] += changes
 
     monkeypatch.setattr(torch.Tensor, "index_add_", last_writer_wins)
-    fault = checking.fault_of("cpu", Settings(algorithm=algorithm), fused=False)
+    fault = self_test.fault_of("cpu", Settings(algorithm=algorithm), fused=False)
     assert "off the reference's" in fault
 
 
@@ -141,7 +141,7 @@ def test_the_host_waits_for_the_card_only_at_a_rounds_end(tmp_path, monkeypatch)
     monkeypatch.setattr(subsampling, "CHUNK_SPANS", 1)
     stream, settings = corpus_of(tmp_path, zipf_text(50_000))
     problem, length = posed(stream, settings)
-    backend = checking.module_for(settings).create_backend(problem, launcher_for(fused=True))
+    backend = self_test.module_for(settings).create_backend(problem, launcher_for(fused=True))
     schedule = Schedule(length, epochs=10, lr=0.01, seed=1)
     backend.train(schedule.spans(0, 1))
     torch.cuda.set_sync_debug_mode("warn")

@@ -23,8 +23,8 @@ from wvtui.engine.runs.status import State, write_status
 from wvtui.engine.storage.home import own_folder
 from wvtui.engine.training import backends
 from wvtui.engine.training.fitting import Fitting
-from wvtui.engine.training.gpu.checking import module_for
 from wvtui.engine.training.gpu.launcher import Launcher
+from wvtui.engine.training.gpu.self_test import module_for
 from wvtui.engine.vectors import store
 
 ROUNDS = 12

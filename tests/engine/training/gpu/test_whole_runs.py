@@ -15,8 +15,8 @@ from tests.support import wvtui_json
 from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.training import backends
-from wvtui.engine.training.gpu.checking import module_for
 from wvtui.engine.training.gpu.launcher import Launcher
+from wvtui.engine.training.gpu.self_test import module_for
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.vectors.store import open_store
 

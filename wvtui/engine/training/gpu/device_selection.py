@@ -172,7 +172,7 @@ def _kernel_settings(settings: Settings) -> Settings:
 
 @cache
 def _fault(gpu: Gpu, settings: Settings, *, fused: bool) -> str | None:
-    from wvtui.engine.training.gpu.checking import fault_of  # brings torch
+    from wvtui.engine.training.gpu.self_test import fault_of  # brings torch
 
     return fault_of(gpu.device, settings, fused=fused)
 

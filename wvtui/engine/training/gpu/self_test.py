@@ -1,18 +1,22 @@
-"""Tiny problems whose steps are so small that their order does not matter.
+"""A short step on the device beside the reference, so that a bad kernel or driver never trains.
 
-So a device may take them in many programs at once, and must still arrive where the reference does.
+The steps are so small that their order does not matter. So a device may take them in many programs
+at once, and must still arrive where the reference does.
 Few words fill many programs, and an update that is lost between two of them shows.
 """
 
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from wvtui.engine.corpus.stream import BREAK
+from wvtui.engine.training.algorithms import training_module
+from wvtui.engine.training.gpu.discovery import summary
 from wvtui.engine.training.sampling import Sampling
 from wvtui.engine.training.schedule import Spans
 from wvtui.engine.training.settings import Settings
@@ -21,7 +25,7 @@ from wvtui.engine.training.tables import copied_table
 TRIAL_WORDS = 100
 TRIAL_RATE = 1e-4
 
-_TOKENS = 300
+_TOKENS, _SPACING = 300, 8
 _TOLERANCE = 0.03
 
 
@@ -75,3 +79,22 @@ def trial_table(rows: int, dim: int, seed: int) -> np.ndarray:
     generator = np.random.default_rng(seed)
     shared = generator.normal(size=(rows, 1))
     return copied_table((shared + generator.normal(size=(rows, dim))) / np.sqrt(dim))
+
+
+def module_for(settings: Settings) -> Any:
+    """The algorithm's module in this package, with `create_backend` and `trial`."""
+    return training_module(settings.method.gpu_backend)
+
+
+def fault_of(device: str, settings: Settings, *, fused: bool) -> str | None:
+    """Why the device cannot be trusted with these settings, whose very kernel it tries."""
+    try:
+        from wvtui.engine.training.gpu.launcher import Launcher  # brings torch
+
+        launcher, module = Launcher.on(device, fused=fused), module_for(settings)
+        crowded = replace(launcher, spacing=_SPACING, stiffness=0)
+        return disagreement(
+            partial(module.trial, settings), partial(module.create_backend, launcher=crowded)
+        )
+    except Exception as error:  # noqa: BLE001 (compilers and drivers fail in ways of their own)
+        return summary(error)
