@@ -73,7 +73,7 @@ def sense_looks(sizes: Sequence[int]) -> dict[int, Look]:
     """For a query, and then groups of these sizes. Several groups get numbers for marks."""
     senses = [number for number, size in enumerate(sizes) for _ in range(size)]
     looks = [Look(f"{n + 1}•", _SENSE_COLOURS[n % len(_SENSE_COLOURS)]) for n in senses]
-    return dict(enumerate([Look("●", "bold"), *looks * (len(sizes) > 1)]))
+    return dict(enumerate([Look("●", "bold"), *(looks if len(sizes) > 1 else [])]))
 
 
 class _Sheet:

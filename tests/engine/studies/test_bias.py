@@ -27,7 +27,10 @@ PLANE = {
 
 def test_words_fall_between_the_poles():
     axis = place_words(store_model(PLANE), "he", "she", ["nurse", "Pilot", "pilot", "nil", "xyzzy"])
-    assert [placed.word for placed in axis.from_a_to_b] == ["pilot", "nurse"]
+    assert [placed.word for placed in sorted(axis.words, key=lambda placed: placed.lean)] == [
+        "pilot",
+        "nurse",
+    ]
     nurse = axis.words[0]
     assert (nurse.distance_a, nurse.distance_b, nurse.lean) == pytest.approx((0.4, 0.2, 0.2))
     assert axis.missing == ["nil", "xyzzy"]

@@ -4,9 +4,10 @@ import pytest
 
 from tests.engine.search.test_glove import glove  # noqa: F401 (a fixture)
 from tests.support import real_data
+from wvtui.engine.evaluation.labelled import read_labelled
 from wvtui.engine.io.word_lists import word_list
 from wvtui.engine.studies.axis import place_words
-from wvtui.engine.studies.probe import probe_files
+from wvtui.engine.studies.probe import probe
 from wvtui.engine.studies.weat import weat
 
 pytestmark = pytest.mark.slow
@@ -32,6 +33,7 @@ def test_math_and_arts_against_male_and_female_terms(model):
 
 
 def test_sentiment(model):
-    found = probe_files(model, str(real_data("sst2/train.tsv.gz")), str(real_data("sst2/dev.tsv")))
+    files = (str(real_data(f"sst2/{name}")) for name in ("train.tsv.gz", "dev.tsv"))
+    found = probe(model, *map(read_labelled, files))
     assert (found.train_texts, found.test_texts, found.baseline) == (67_349, 872, 444 / 872)
     assert 0.70 <= found.accuracy <= 0.72

@@ -52,10 +52,6 @@ class Standing:
         return asdict(self) | {"beaten": self.is_beaten}
 
 
-def chance(p_value: float) -> str:
-    return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
-
-
 def standings(names: Mapping[str, Sequence[str]], resampled: Resampled) -> list[Standing]:
     """Best first. `names` has each setting's models, in the order of the resampled rows."""
     ends = np.cumsum([len(models) for models in names.values()])[:-1]

@@ -41,15 +41,6 @@ class Axis:
     missing: list[str]
     notes: list[str]
 
-    @property
-    def from_a_to_b(self) -> list[Placed]:
-        return sorted(self.words, key=lambda placed: placed.lean)
-
-    @property
-    def reach(self) -> float:
-        """The lean that fills a bar. Its floor keeps faint leans from looking large."""
-        return max(0.1, *(abs(placed.lean) for placed in self.words))
-
 
 def place_words(model: Model, a: str, b: str, words: Sequence[str]) -> Axis:
     """A pole is a word, or a sum such as `he + man + boy`, which is steadier."""

@@ -66,7 +66,7 @@ def own_corpus(model: Model, progress: Progress = silent) -> Stream:
         absent = next((path for path in paths if not path.exists()), "its text")
         raise NoCorpus(f"{lost}, and so is {absent}.")
     if content_digest(files_in(paths), progress) != corpus.content:
-        others = " or a file after it" * (len(paths) > 1)
+        others = " or a file after it" if len(paths) > 1 else ""
         raise NoCorpus(f"{lost}, and {paths[0]}{others} has changed since the training.")
     return open_corpus(paths, model_options(model.about), progress)
 

@@ -240,23 +240,6 @@ def _wilson(right: int, total: int) -> tuple[float, float]:
     )
 
 
-def probe_files(
-    model: Model,
-    train: str,
-    test: str,
-    *,
-    text_field: str | None = None,
-    label_field: str | None = None,
-    encoding: str | None = None,
-    progress: Progress = silent,
-) -> Probe:
-    progress("reading", None)
-    known, tested = (
-        read_labelled(file, text_field, label_field, encoding) for file in (train, test)
-    )
-    return probe(model, known, tested, progress)
-
-
 _FIELD = "by name, or by number from 1. Default: found by the header or the content."
 _LABELS_SHOWN = 20
 
@@ -271,7 +254,10 @@ class ProbeOptions(Options):
 
 
 def run(model: Model, options: ProbeOptions, progress: Progress) -> Report:
-    found = probe_files(model, **options.values(), progress=progress)
+    progress("reading", None)
+    fields = options.text_field, options.label_field, options.encoding
+    train, test = (read_labelled(file, *fields) for file in (options.train, options.test))
+    found = probe(model, train, test, progress)
     summary = [
         Column("accuracy", ".4f"),
         Column("low", ".3f", "95% from"),

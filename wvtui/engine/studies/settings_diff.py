@@ -65,4 +65,4 @@ def _corpus_name(corpus: CorpusInfo) -> str | None:
     names = [PurePath(path).name for path in corpus.paths or []]
     if not names:
         return (corpus.content or "")[:8] or None
-    return names[0] + f" and {len(names) - 1} more" * (len(names) > 1)
+    return f"{names[0]} and {len(names) - 1} more" if len(names) > 1 else names[0]

@@ -63,11 +63,6 @@ class Weat:
     notes: list[str]
 
     @property
-    def reach(self) -> float:
-        """The association that fills a bar."""
-        return max(abs(word.association) for word in self.words)
-
-    @property
     def method(self) -> str:
         which = "all" if self.exact else "a sample of"
         return f"one-sided, over {which} {self.permutations:,} splits"
