@@ -2,10 +2,13 @@ import gc
 import os
 import signal
 import subprocess
+import sys
 
 # Tests run side by side, so a library's idle threads must not spin. They read this at import.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Without cached bytecode, each of some hundred child processes would compile the package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 import pytest
 from hypothesis import settings
@@ -14,6 +17,8 @@ from tests.forks import forking
 from tests.in_process import clear_caches
 from tests.tiny_transformers import save_bert, save_gpt
 from wvtui.engine.jobs import processes
+
+sys.dont_write_bytecode = False
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
