@@ -96,7 +96,7 @@ async def types_an_impossible_sweep(user):
     await user.type("min-count=2, 99999")
 
 
-async def test_a_sweep_is_queued_from_the_form_overlaid_ranked_and_deleted():
+async def test_a_sweep_is_queued_from_the_form_overlaid_ranked_and_deleted(new_interpreters):
     Path("z.txt").write_text(zipf_text(2000, words=50))
     async with workbench(corpus=["z.txt"]) as user:
         await types_an_impossible_sweep(user)
