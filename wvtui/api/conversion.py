@@ -49,7 +49,7 @@ def embedding(
     import torch
 
     model.check.words(slice(len(model)))
-    special = [PAD] * pad + [UNK] * unk
+    special = [token for token, is_wanted in ((PAD, pad), (UNK, unk)) if is_wanted]
     words = model.words.between(0, len(model))
     replaced = sorted(row for row in map(model.words.row, special) if row is not None)
     weight = np.zeros((len(special) + len(model) - len(replaced), model.dim), np.float32)

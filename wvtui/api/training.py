@@ -67,7 +67,9 @@ def train(
     with python_names([*declared.values(), *_MODELS]):
         model = None if base is None else as_model("base", base, progress=progress)
         inherited = {} if like is None else recipe_of(as_model("like", like, progress=progress))
-        chosen = settings_after(model, settings) if model else Settings.among(inherited | settings)
+        chosen = (
+            settings_after(model, settings) if model else Settings.from_values(inherited | settings)
+        )
         chosen.refuse_unused(settings)
     entries = _entries(corpus)
     if isinstance(entries[0], Generated):

@@ -52,8 +52,7 @@ Limit = Annotated[
     int | None, typer.Option(min=1, metavar="K", help="Take only the model's first K words.")
 ]
 Vectors = Annotated[
-    Side | None,
-    typer.Option(help="A trained model's side. Default: word, and mean for GloVe."),
+    Side | None, typer.Option(help="A trained model's side. Default: word, and mean for GloVe.")
 ]
 
 

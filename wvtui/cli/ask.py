@@ -8,13 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wvtui.cli.arguments import (
-    AsJson,
-    Encoding,
-    Limit,
-    ModelName,
-    Vectors,
-)
+from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors
 from wvtui.cli.output import Output, progress_bar
 from wvtui.cli.prompts import opened
 from wvtui.cli.study_command import StudyCommand

@@ -6,9 +6,7 @@ from typing import Annotated
 
 import typer
 
-from wvtui.cli.arguments import (
-    keyword,
-)
+from wvtui.cli.arguments import keyword
 from wvtui.cli.study_command import StudyCommand
 from wvtui.engine.storage.records import Record
 

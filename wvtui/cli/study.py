@@ -4,12 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wvtui.cli.arguments import (
-    AsJson,
-    Corpus,
-    given,
-    with_options,
-)
+from wvtui.cli.arguments import AsJson, Corpus, given, with_options
 from wvtui.cli.models import print_description
 from wvtui.cli.prompts import confirmed
 from wvtui.engine.common.progress import Progress
@@ -37,7 +32,10 @@ def distill(
     **values: Any,
 ) -> None:
     """Average a BERT or GPT model's vectors over a corpus, into an ordinary model."""
-    options, text = DistillOptions.among(given(values)), TextOptions.among(given(values))
+    options, text = (
+        DistillOptions.from_values(given(values)),
+        TextOptions.from_values(given(values)),
+    )
     require_free_name(name)
 
     def attempt(progress: Progress) -> Model:

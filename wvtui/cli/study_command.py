@@ -75,7 +75,7 @@ class StudyCommand:
             for value in values.values()
             for one in (value if isinstance(value, list) else [value])
         )
-        options = self.study.options.among(values)
+        options = self.study.options.from_values(values)
         confirmed(lambda _: self.study.check(options))
         references = values.get("models") or [values.get("model", "")]
         opener = partial(opened, **{name: values[name] for name in self._opening()})

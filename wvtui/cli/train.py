@@ -11,15 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wvtui.cli.arguments import (
-    AsJson,
-    Corpus,
-    Name,
-    Out,
-    Part,
-    given,
-    with_options,
-)
+from wvtui.cli.arguments import AsJson, Corpus, Name, Out, Part, given, with_options
 from wvtui.cli.following import follow, passing_signals
 from wvtui.cli.output import Output, progress_bar
 from wvtui.cli.prompts import confirmed, opened
@@ -103,7 +95,9 @@ def train(
     if earlier and earlier.base:
         inherited, fingerprint = earlier.asked.values(), earlier.base["fingerprint"]
     settings = (
-        settings_after(base, given(values)) if base else Settings.among(inherited | given(values))
+        settings_after(base, given(values))
+        if base
+        else Settings.from_values(inherited | given(values))
     )
     settings.refuse_unused(given(values))
     with torchrun_ranks():
@@ -194,8 +188,7 @@ def sweep(
         str | None, typer.Option(metavar="MODEL", help="Start from that model's settings.")
     ] = None,
     resume: Annotated[
-        bool,
-        typer.Option("--resume", help="If this command has run before, continue that sweep."),
+        bool, typer.Option("--resume", help="If this command has run before, continue that sweep.")
     ] = False,
     detach: Annotated[
         bool, typer.Option("--detach", help="Return once the runs are queued; they go on.")

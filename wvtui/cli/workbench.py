@@ -7,10 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wvtui.cli.arguments import (
-    AsJson,
-    ModelName,
-)
+from wvtui.cli.arguments import AsJson, ModelName
 from wvtui.cli.output import progress_bar
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.studies.report import Column

@@ -69,7 +69,7 @@ class OptionsDialog(FormDialog[Group]):
 
     def action_submit(self) -> None:
         try:
-            self.answer(self._options.among(self._options.values() | self.form.values()))
+            self.answer(self._options.from_values(self._options.values() | self.form.values()))
         except WvtuiError as error:
             self.refuse(error)
 

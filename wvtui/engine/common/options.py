@@ -134,7 +134,7 @@ class Options:
         return [Option(field.name, **field.metadata) for field in dataclasses.fields(cls)]
 
     @classmethod
-    def among(cls, values: Mapping[str, Any]) -> Self:
+    def from_values(cls, values: Mapping[str, Any]) -> Self:
         """This group's settings, picked out of a larger set of values."""
         names = {field.name for field in dataclasses.fields(cls)}
         return cls(**{name: value for name, value in values.items() if name in names})

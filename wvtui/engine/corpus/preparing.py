@@ -35,7 +35,7 @@ def prepare_stream(
     The text is read whole. Choosing documents, joining phrases and dropping rare words then each
     make a stream from the one before. With `phrases`, it joins those, and learns none of its own.
     """
-    plain = TextOptions.among(options.values() | dict.fromkeys(_LATER_STEPS))
+    plain = TextOptions.from_values(options.values() | dict.fromkeys(_LATER_STEPS))
     notices: list[str] = []
     if plain.stop_words:  # the words themselves are kept, since a model outlives their file
         listed = word_list(plain.stop_words)
@@ -86,7 +86,7 @@ def open_corpus(
 
 def prepare_job(corpus: list[str], options: dict[str, object], progress: Progress) -> str:
     """`prepare_stream` for a child process. Returns the stream's folder."""
-    return str(prepare_stream(corpus, TextOptions.among(options), progress).folder)
+    return str(prepare_stream(corpus, TextOptions.from_values(options), progress).folder)
 
 
 class _Step:

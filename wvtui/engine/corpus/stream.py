@@ -98,7 +98,7 @@ def find_stream(key: str) -> Stream | None:
 def model_options(about: About) -> TextOptions:
     """How a model's text was read, from its description. An imported model has the defaults."""
     if about.corpus.options:
-        return TextOptions.among(about.corpus.options)
+        return TextOptions.from_values(about.corpus.options)
     return stored_options(about.settings, 2) if about.settings else TextOptions()
 
 

@@ -119,12 +119,12 @@ class TextOptions(Options):
     def tokenising(self) -> "TextOptions":
         """These options for use on another text."""
         unset: dict[str, Any] = dict.fromkeys(FILE_SETTINGS)
-        return replace(TextOptions.among(self.values()), **unset)
+        return replace(TextOptions.from_values(self.values()), **unset)
 
 
 def stored_options(values: Mapping[str, Any], tokenizer_version: int) -> TextOptions:
     """Format 1 called the simple tokeniser `words`, and read all but tables as plain text."""
-    options = TextOptions.among(values)
+    options = TextOptions.from_values(values)
     if tokenizer_version > 2:
         return options
     return replace(

@@ -36,11 +36,7 @@ _RETRY = Retry(
 """It waits two minutes in all, and starts afresh whenever a try has got further than the others."""
 
 _BEYOND_THE_END = HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE
-_BREAKS = (
-    requests.ConnectionError,
-    requests.Timeout,
-    requests.exceptions.ChunkedEncodingError,
-)
+_BREAKS = (requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError)
 
 
 class _Incomplete(requests.RequestException):

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from wvtui.engine.common.errors import WvtuiError, explained
 from wvtui.engine.common.progress import Progress, silent
-from wvtui.engine.corpus import saved_with_model
 from wvtui.engine.runs.run import Run, is_run
 from wvtui.engine.runs.status import State
 from wvtui.engine.storage.home import home, named_folders
@@ -62,6 +61,8 @@ def description(model: Model) -> Record:
 
 def verify(model: Model, progress: Progress = silent) -> str:
     """Raises an error that names a damaged file. Returns a sentence on how sure the result is."""
+    from wvtui.engine.corpus import saved_with_model  # it would slow `list` and `info`
+
     assert model.folder
     with explained():
         model.check.everything(progress)

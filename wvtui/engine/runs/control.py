@@ -12,11 +12,7 @@ from filelock import FileLock
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.jobs.processes import Process, spawn
 from wvtui.engine.runs.requests import signals_held
-from wvtui.engine.runs.run import (
-    Request,
-    Run,
-    is_run,
-)
+from wvtui.engine.runs.run import Request, Run, is_run
 from wvtui.engine.runs.status import State, write_status
 from wvtui.engine.storage.atomic import holding, remove_folder
 from wvtui.engine.storage.home import find_folder
@@ -113,7 +109,7 @@ def claimed(run: Run, **machine_settings: object) -> Iterator[None]:
                 run.request_file(request).unlink(missing_ok=True)
         recipe = run.recipe()
         changes = {key: value for key, value in machine_settings.items() if value is not None}
-        asked = Settings.among(recipe.asked.values() | changes)
+        asked = Settings.from_values(recipe.asked.values() | changes)
         spec_of(asked, current_rank().ranks)  # a refusal leaves the run as it was
         if changes:
             run.write_recipe(replace(recipe, asked=asked))

@@ -13,14 +13,7 @@ from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io.sources import Source
 from wvtui.engine.jobs.processes import Process
 from wvtui.engine.runs.inputs import base_record
-from wvtui.engine.runs.run import (
-    NameInUse,
-    Recipe,
-    Run,
-    find_run,
-    is_run,
-    require_free_name,
-)
+from wvtui.engine.runs.run import NameInUse, Recipe, Run, find_run, is_run, require_free_name
 from wvtui.engine.runs.status import State, Status, write_status
 from wvtui.engine.storage.atomic import building
 from wvtui.engine.storage.home import home, own_folder, stored_folder

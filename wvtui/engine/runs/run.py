@@ -79,9 +79,9 @@ class Run:
             record = read_record(path)
             return Recipe(
                 list(record["corpus"]),
-                Settings.among(record["asked"]),
+                Settings.from_values(record["asked"]),
                 float(record["created"]),
-                Settings.among(record["resolved"]) if record["resolved"] else None,
+                Settings.from_values(record["resolved"]) if record["resolved"] else None,
                 record["stream"],
                 Membership(**record["sweep"]) if record.get("sweep") else None,
                 record.get("base"),

@@ -71,7 +71,7 @@ def create_sweep(
             for place, (run_name, point) in enumerate(new.items(), len(earlier)):
                 progress("queueing", len(made) / len(new))
                 member = Membership(name, point.label or name, place)
-                stream = streams[TextOptions.among(point.settings.values())]
+                stream = streams[TextOptions.from_values(point.settings.values())]
                 recipe = Recipe(paths, point.settings, created, stream=stream.key, sweep=member)
                 made.append(creating.create_prepared_run(run_name, recipe))
     return members_of(name)
@@ -175,13 +175,13 @@ def _read(
 ) -> tuple[list[str], dict[TextOptions, Stream]]:
     """The corpus's paths, and one stream for each way of reading it. Checks all points on them."""
     streams = {
-        TextOptions.among(recipe.asked.values()): stream
+        TextOptions.from_values(recipe.asked.values()): stream
         for recipe in map(Run.recipe, earlier)
         if recipe.stream and (stream := find_stream(recipe.stream))
     }
     with as_files(corpus) as paths:
         for point in points:
-            options = TextOptions.among(point.settings.values())
+            options = TextOptions.from_values(point.settings.values())
             if options not in streams:
                 streams[options] = open_corpus(paths, options, progress)
             planned(streams[options], point)

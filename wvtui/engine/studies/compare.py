@@ -76,7 +76,7 @@ class CompareOptions(Options):
     min_count: int | None = option(
         int, None, f"List words that occur so often in both. Default: {USUAL_MIN_COUNT}.", minimum=1
     )
-    among: int | None = option(  # type: ignore[assignment]
+    among: int | None = option(
         int,
         None,
         f"List from so many most frequent words. Default: up to {USUAL_AMONG:,}.",
@@ -89,9 +89,6 @@ class CompareOptions(Options):
             raise UsageError(
                 "--versus names the second word of a pair. Give the first with --word."
             )
-
-
-del CompareOptions.among  # the field's default would hide the class method `Options.among`
 
 
 def open_models(references: Sequence[str], open_model: Opener) -> list[Model]:

@@ -20,22 +20,8 @@ from wvtui.engine.search.query import sum_words
 from wvtui.engine.storage.home import workspaces
 from wvtui.engine.storage.permissions import is_readable
 from wvtui.engine.storage.records import Record
-from wvtui.engine.studies.report import (
-    Column,
-    Concordance,
-    Dots,
-    In,
-    Report,
-    Scale,
-    Table,
-    remarks,
-)
-from wvtui.engine.studies.study import (
-    Study,
-    given_settings,
-    k_option,
-    with_settings,
-)
+from wvtui.engine.studies.report import Column, Concordance, Dots, In, Report, Scale, Table, remarks
+from wvtui.engine.studies.study import Study, given_settings, k_option, with_settings
 from wvtui.engine.vectors.model import Model
 
 
@@ -77,7 +63,7 @@ def named_corpus(
     """Another text, through the model's tokeniser unless `values` say otherwise."""
     options = model_options(model.about).tokenising
     with as_files(corpus) as paths:
-        return open_corpus(paths, TextOptions.among(options.values() | values), progress)
+        return open_corpus(paths, TextOptions.from_values(options.values() | values), progress)
 
 
 MAX_WINDOW = 100

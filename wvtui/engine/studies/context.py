@@ -45,7 +45,7 @@ def run(_: None, options: ContextStudyOptions, progress: Progress) -> Report:
     if not (options.sentences or options.corpus):
         raise UsageError("Give sentences that hold the word, or a --corpus to draw them from.")
     given = given_settings(options)
-    settings, text = ContextOptions.among(given), TextOptions.among(given)
+    settings, text = ContextOptions.from_values(given), TextOptions.from_values(given)
     typed_passages(checked_word(options.word), options.sentences)  # before a download or a read
     if options.yes:
         transformers.fetch_transformer(options.model, progress)

@@ -7,13 +7,7 @@ from wvtui.engine.common.errors import UsageError
 from wvtui.engine.common.options import Options, argument, option
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.search.documents import documents_like, nearest_documents
-from wvtui.engine.studies.report import (
-    Column,
-    In,
-    Report,
-    Table,
-    remarks,
-)
+from wvtui.engine.studies.report import Column, In, Report, Table, remarks
 from wvtui.engine.studies.study import Study, k_option
 from wvtui.engine.vectors.model import Model
 

@@ -11,20 +11,8 @@ from wvtui.engine.common.progress import Progress
 from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Answer, Method, Neighbour
 from wvtui.engine.search.query import parse_query
-from wvtui.engine.studies.report import (
-    Column,
-    Dots,
-    Report,
-    Row,
-    Scale,
-    Table,
-    remarks,
-)
-from wvtui.engine.studies.study import (
-    Study,
-    k_option,
-    method_option,
-)
+from wvtui.engine.studies.report import Column, Dots, Report, Row, Scale, Table, remarks
+from wvtui.engine.studies.study import Study, k_option, method_option
 from wvtui.engine.vectors.model import Model
 
 QUERY_HELP = 'A word, or a sum such as "king - man + woman".'

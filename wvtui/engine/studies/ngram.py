@@ -17,14 +17,7 @@ from wvtui.engine.corpus.ngrams.language_model import (
     score_text,
 )
 from wvtui.engine.corpus.text_options import TextOptions
-from wvtui.engine.studies.report import (
-    Column,
-    Dots,
-    Report,
-    Scale,
-    Table,
-    Values,
-)
+from wvtui.engine.studies.report import Column, Dots, Report, Scale, Table, Values
 from wvtui.engine.studies.stats import CORPUS_HELP, read_corpus
 from wvtui.engine.studies.study import (
     OWN_PROCESS,
@@ -61,7 +54,7 @@ class NgramStudyOptions(Options):
 
 
 def run(_: None, options: NgramStudyOptions, progress: Progress) -> Report:
-    settings = NgramOptions.among(given_settings(options))
+    settings = NgramOptions.from_values(given_settings(options))
     stream = read_corpus(options.corpus, options, progress)
     if OWN_PROCESS.get():
         model = LanguageModel(stream, settings, prepare_counts(stream, settings, progress))

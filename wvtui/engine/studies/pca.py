@@ -13,19 +13,8 @@ from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Neighbour
 from wvtui.engine.search.lookup import find_row, with_direction
 from wvtui.engine.search.query import Query, parse_query
-from wvtui.engine.studies.report import (
-    Column,
-    In,
-    Report,
-    Scale,
-    Scatter,
-    Table,
-    remarks,
-)
-from wvtui.engine.studies.study import (
-    Study,
-    k_option,
-)
+from wvtui.engine.studies.report import Column, In, Report, Scale, Scatter, Table, remarks
+from wvtui.engine.studies.study import Study, k_option
 from wvtui.engine.vectors.model import Model
 
 MAX_MAP_WORDS = 500

@@ -10,18 +10,8 @@ from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.unigram import noise_distribution
 from wvtui.engine.search.exact import best_rows
 from wvtui.engine.search.lookup import find_word
-from wvtui.engine.studies.report import (
-    Column,
-    Dots,
-    Report,
-    Scale,
-    Table,
-    remarks,
-)
-from wvtui.engine.studies.study import (
-    Study,
-    k_option,
-)
+from wvtui.engine.studies.report import Column, Dots, Report, Scale, Table, remarks
+from wvtui.engine.studies.study import Study, k_option
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import as_trained, table
 

@@ -18,21 +18,8 @@ from wvtui.engine.corpus.tokenizer import Tokenizer, model_tokenizer
 from wvtui.engine.evaluation.labelled import Labelled, read_labelled
 from wvtui.engine.search.lookup import with_direction
 from wvtui.engine.storage.records import Record
-from wvtui.engine.studies.report import (
-    Column,
-    Dots,
-    In,
-    Report,
-    Row,
-    Scale,
-    Table,
-    Values,
-    remarks,
-)
-from wvtui.engine.studies.study import (
-    Study,
-    encoding_option,
-)
+from wvtui.engine.studies.report import Column, Dots, In, Report, Row, Scale, Table, Values, remarks
+from wvtui.engine.studies.study import Study, encoding_option
 from wvtui.engine.vectors.model import Model
 
 _CACHED_VALUES, _CACHED_CHUNKS = 1 << 25, 1 << 18

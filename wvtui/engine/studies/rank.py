@@ -14,15 +14,7 @@ from wvtui.engine.runs.sweeps import finished_groups, seed_groups
 from wvtui.engine.search.exact import Method
 from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.evaluate import ScoringOptions, load_benchmarks
-from wvtui.engine.studies.report import (
-    Column,
-    Dots,
-    In,
-    Report,
-    Scale,
-    Table,
-    remarks,
-)
+from wvtui.engine.studies.report import Column, Dots, In, Report, Scale, Table, remarks
 from wvtui.engine.studies.study import Opener, Study, Subject
 from wvtui.engine.vectors.model import Model
 

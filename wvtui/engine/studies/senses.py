@@ -13,19 +13,8 @@ from wvtui.engine.common.options import Options, argument
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.search.exact import Neighbour, best_rows, compose_answer
 from wvtui.engine.search.query import Query, parse_query
-from wvtui.engine.studies.report import (
-    Column,
-    Dots,
-    In,
-    Report,
-    Scale,
-    Table,
-    remarks,
-)
-from wvtui.engine.studies.study import (
-    Study,
-    k_option,
-)
+from wvtui.engine.studies.report import Column, Dots, In, Report, Scale, Table, remarks
+from wvtui.engine.studies.study import Study, k_option
 from wvtui.engine.vectors.model import Model
 
 _FREQUENT_WORDS, _MOST_VALUES = 30_000, 30_000_000

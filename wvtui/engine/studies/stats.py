@@ -11,15 +11,7 @@ from wvtui.engine.corpus.preparing import open_corpus, prepare_stream
 from wvtui.engine.corpus.statistics import Statistics, statistics, zipf_curve
 from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.corpus.text_options import TextOptions
-from wvtui.engine.studies.report import (
-    Column,
-    In,
-    Lines,
-    Report,
-    Scale,
-    Table,
-    Values,
-)
+from wvtui.engine.studies.report import Column, In, Lines, Report, Scale, Table, Values
 from wvtui.engine.studies.study import OWN_PROCESS, Study, Subject, given_settings, with_settings
 
 CORPUS_HELP = "Files and folders, a sample's or a download's name, or - for standard input."
@@ -34,7 +26,7 @@ class StatsOptions(Options):
 
 def read_corpus(corpus: Sequence[str], options: Options, progress: Progress) -> Stream:
     """The corpus's stream, under the text settings among a study's options."""
-    text = TextOptions.among(given_settings(options))
+    text = TextOptions.from_values(given_settings(options))
     if OWN_PROCESS.get():
         return prepare_stream(corpus, text, progress)
     with as_files(corpus) as paths:

@@ -18,20 +18,8 @@ from wvtui.engine.common.options import Options, argument
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.io.word_lists import WordList, notes_of, word_list
 from wvtui.engine.search.lookup import KnownWords, known_words
-from wvtui.engine.studies.report import (
-    Column,
-    Dots,
-    In,
-    Report,
-    Scale,
-    Table,
-    Values,
-    remarks,
-)
-from wvtui.engine.studies.study import (
-    Study,
-    encoding_option,
-)
+from wvtui.engine.studies.report import Column, Dots, In, Report, Scale, Table, Values, remarks
+from wvtui.engine.studies.study import Study, encoding_option
 from wvtui.engine.vectors.model import Model
 
 PERMUTATIONS = 100_000

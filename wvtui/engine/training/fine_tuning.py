@@ -52,7 +52,7 @@ def settings_after(base: Model, given: Mapping[str, Any]) -> Settings:
                 f"{base.name} was made with {option.flag} {held}, which --from cannot change."
             )
     values = {"keep_case": keeps_capitals(base)} | own | dict(given)
-    asked = Settings.among(values)
+    asked = Settings.from_values(values)
     if not (method := asked.method).can_fine_tune:
         raise UsageError(
             f"--algorithm {asked.algorithm} cannot fine-tune a model. "
@@ -62,7 +62,7 @@ def settings_after(base: Model, given: Mapping[str, Any]) -> Settings:
         "lr": round(method.defaults["lr"] * _RATE_SHARE, 6),
         "epochs": method.defaults.get("epochs", 5),
     }
-    return Settings.among(defaults | values)
+    return Settings.from_values(defaults | values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ class WarmStart:
 
     def base_table(self, name: str, settings: Settings) -> np.ndarray | None:
         """One of the base's other tables, if the same algorithm and code have trained it."""
-        own = Settings.among(self.base.about.settings)
+        own = Settings.from_values(self.base.about.settings)
         is_alike = (
             own.algorithm == settings.algorithm and own.method.module is settings.method.module
         )

@@ -70,13 +70,13 @@ def grid(fixed: Mapping[str, Any], axes: Axes, repeats: int = 1) -> list[Point]:
             "Vary fewer settings at a time."
         )
     if repeats > 1:
-        first = Settings.among({"seed": fixed.get("seed")}).seed
+        first = Settings.from_values({"seed": fixed.get("seed")}).seed
         axes = axes | {"seed": list(range(first, first + repeats))}
     order = sorted(axes, key=lambda name: name != "seed")
     points: dict[Settings, Point] = {}
     for values in product(*(axes[name] for name in order)):
         chosen = dict(zip(order, values, strict=True))
-        settings = _without_unused(Settings.among({**fixed, **chosen}))
+        settings = _without_unused(Settings.from_values({**fixed, **chosen}))
         varied = {name: chosen[name] for name in axes if _matters(settings, name)}
         points.setdefault(settings, Point(settings, varied))
     refuse_unused(list(points.values()), axes)

@@ -177,9 +177,6 @@ def recipe_of(model: Model) -> dict[str, Any]:
     if not model.about.settings:
         raise WvtuiError(f"{model.name} was not trained by wvtui, so its settings are unknown.")
     read = model_options(model.about)
-    settings = model.about.settings | {
-        "tokenizer": read.tokenizer,
-        "stop_words": read.stop_words,
-    }
+    settings = model.about.settings | {"tokenizer": read.tokenizer, "stop_words": read.stop_words}
     local = (*MACHINE_SETTINGS, *FILE_SETTINGS)
     return {name: value for name, value in settings.items() if name not in local}

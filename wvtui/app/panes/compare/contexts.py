@@ -159,7 +159,7 @@ class DistillForm(FormDialog[Distillation]):
             locate(corpus := split_paths(self._corpus.value))
             self.answer(
                 Distillation(
-                    self._name_field.value, corpus, DistillOptions.among(self.form.values())
+                    self._name_field.value, corpus, DistillOptions.from_values(self.form.values())
                 )
             )
         except WvtuiError as error:

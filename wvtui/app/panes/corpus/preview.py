@@ -40,7 +40,7 @@ class PreviewView(View):
         self._tokens, self._pairs = Table("Tokens", id="tokens"), Table("Pairs", id="pairs")
         self._summary = Readout(classes="notes")
         self._preparing, self._drawing = Task(self), Task(self)
-        self._settings, self._draw = Settings.among(corpus.options.values()), 0
+        self._settings, self._draw = Settings.from_values(corpus.options.values()), 0
         self._previewer: Previewer | None = None
 
     def compose(self) -> ComposeResult:

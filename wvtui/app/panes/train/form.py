@@ -112,7 +112,7 @@ class NewRun(FormDialog[str]):
         if self._starting.is_busy or not (points := self._check()):
             return
         if self._table and self._table[0] == self._paths() and not points[0].settings.text_field:
-            options = TextOptions.among(points[0].settings.values())
+            options = TextOptions.from_values(points[0].settings.values())
             ask(self.app, ColumnPicker(self._table[1], options), self._take_columns)
             return
         self._settling.pause()
@@ -172,7 +172,7 @@ class NewRun(FormDialog[str]):
             self.form.fields[name].put(value)
 
     def _read_with(self, settings: Settings) -> Corpus | None:
-        wanted = (self._paths(), TextOptions.among(settings.values()))
+        wanted = (self._paths(), TextOptions.from_values(settings.values()))
         return (
             self._read if self._read and (self._read.paths, self._read.options) == wanted else None
         )
@@ -214,7 +214,7 @@ class NewRun(FormDialog[str]):
             )
         else:
             self.verdict.show(advice("Reading the corpus for an estimate. `enter` need not wait."))
-            work = partial(read_corpus, paths, TextOptions.among(settings.values()))
+            work = partial(read_corpus, paths, TextOptions.from_values(settings.values()))
             self._estimating.start(work, self._take, self.refuse)
 
     def _take(self, corpus: Corpus | TablePreview) -> None:

@@ -20,10 +20,7 @@ _OTHER_KINDS = {
         "folder that it writes.",
     ),
     r"<\?xml|<(?!(?:doc|s|unk|bos|p|div)\b)[\w:]+[^<>]*>\s*<[\w:]+[^<>]*>"
-    r"(?s:.{0,2000}?)</[\w:]+>\s*<": (
-        "XML, but not TEI",
-        f"Extract its text first. {_AS_IT_IS}",
-    ),
+    r"(?s:.{0,2000}?)</[\w:]+>\s*<": ("XML, but not TEI", f"Extract its text first. {_AS_IT_IS}"),
     r"\(\s*(?:ROOT|TOP)?\s*\([A-Z][-A-Z]*\s+\([A-Z]": (
         "a treebank in brackets",
         f"Convert it to CoNLL-U or to plain text. {_AS_IT_IS}",

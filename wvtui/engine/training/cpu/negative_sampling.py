@@ -4,13 +4,7 @@ import numpy as np
 from numba import int64
 
 from wvtui.engine.common.jit import array, kernel
-from wvtui.engine.training.cpu.block import (
-    AHEAD,
-    RECORD,
-    SIGNS,
-    SIGNS_BYTES,
-    Targets,
-)
+from wvtui.engine.training.cpu.block import AHEAD, RECORD, SIGNS, SIGNS_BYTES, Targets
 from wvtui.engine.training.cpu.simd import TILE
 from wvtui.engine.training.cpu.subsampling import below, random_draw
 from wvtui.engine.training.sampling import Sampling
