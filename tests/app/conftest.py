@@ -35,7 +35,8 @@ def no_run_outlives_its_test(workspace):
 @pytest.fixture(autouse=True)
 def quick_clock(monkeypatch):
     """The app's own pace suits a person and a slow link."""
-    monkeypatch.setattr("wvtui.app.workbench._TICK_SECONDS", 0.2)
+    monkeypatch.setattr("wvtui.app.workbench._TICK_SECONDS", 0.25)
+    monkeypatch.setattr("textual.screen.UPDATE_PERIOD", 0.1)  # frames that nobody sees cost most
     monkeypatch.setattr("wvtui.app.panes.train.form._TYPING_SECONDS", 0.05)
 
 

@@ -6,7 +6,7 @@ import re
 import shlex
 import time
 from contextlib import asynccontextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from textual import events
@@ -92,9 +92,18 @@ class User:
         await self.sees(*patterns)
 
 
+async def _go_first_to(app, tab, *_):
+    del app.go
+    await app.go(tab)
+
+
 @asynccontextmanager
-async def workbench(*arguments, size=(80, 24), **options):
-    async with Workbench(*arguments, **options).run_test(size=size, notifications=True) as pilot:
+async def workbench(*arguments, size=(80, 24), tab=None, **options):
+    """With a `tab`, the Search tab is not built first."""
+    app = Workbench(*arguments, **options)
+    if tab:
+        app.go = partial(_go_first_to, app, tab)
+    async with app.run_test(size=size, notifications=True) as pilot:
         user = User(pilot)
         await user.waits_for(lambda: user.app.pane and user.app.models.current)
         yield user

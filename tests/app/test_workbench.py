@@ -30,14 +30,14 @@ async def test_help_and_the_palette(size):
 
 
 async def test_ascii_draws_nothing_else():
-    async with workbench(ascii_only=True) as user:
+    async with workbench(ascii_only=True, tab="evaluate") as user:
         await user.goes_to(5, r"accuracy.*google-analogies")
         assert user.screen.isascii()
 
 
 async def test_plots_are_drawn_under_no_color(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
-    async with workbench() as user:
+    async with workbench(tab="evaluate") as user:
         await user.goes_to(5, "against people", "[⠁-⣿]")
 
 

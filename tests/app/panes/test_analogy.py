@@ -5,7 +5,7 @@ from tests.support import store_model
 
 
 async def test_an_analogy_by_both_methods_and_a_free_sum():
-    async with workbench() as user:
+    async with workbench(tab="analogy") as user:
         await user.goes_to(4, "3CosAdd", "3CosMul")
         for word in ("man", "king", "woman"):
             await user.type(word)
@@ -19,7 +19,7 @@ async def test_an_analogy_by_both_methods_and_a_free_sum():
 async def test_the_offsets_follow_the_cursor():
     words = {"a": [1, 0, 1], "b": [1, 0, -1], "c": [0, 1, 1], "d": [0, 5, -5], "e": [0, -1, 1]}
     store_model(words)
-    async with workbench("tiny") as user:
+    async with workbench("tiny", tab="analogy") as user:
         await user.goes_to(4, "Offsets")
         await user.enters("a", "b", "c")
         await user.sees(r"Offsets · cosine 1\.000", "●d|d●")

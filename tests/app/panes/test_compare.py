@@ -13,7 +13,7 @@ from wvtui.app.preferences import remember
 
 async def test_choosing_two_models_and_following_a_shifted_word():
     before_and_after()
-    async with workbench("before") as user:
+    async with workbench("before", tab="compare") as user:
         await user.goes_to(6, "c chooses")
         await user.press("c")
         await user.sees("● 1 .* before", "○ .* after")
@@ -37,7 +37,7 @@ async def test_choosing_two_models_and_following_a_shifted_word():
 
 async def test_a_path_through_four_models_with_a_gap():
     names = [model.name for model in decades()]
-    async with workbench() as user:
+    async with workbench(tab="compare") as user:
         await user.app.go("compare", "compare", names)
         await user.sees("1960s → 2 more → 1990s", r"\* .* w0")
         await user.press("slash")
@@ -52,7 +52,7 @@ async def test_a_path_through_four_models_with_a_gap():
 async def test_words_stay_text_and_a_failure_keeps_the_comparison():
     store_model(space(["[/b]", "\x1b[2J"]), "odd")
     store_model(space(["other"]), "apart")
-    async with workbench() as user:
+    async with workbench(tab="compare") as user:
         await user.app.go("compare", "compare", ["odd", "odd"])
         await user.sees(r"odd \(1\) → odd \(2\)", r"\[/b\]", r"\\x1b\[2J")
         await user.app.go("compare", "compare", ["odd", "apart"])
@@ -68,7 +68,7 @@ async def goes_to_contexts(user):
 
 async def test_typed_sentences_are_compared_in_every_layer(tiny_bert):
     remember(transformer=str(tiny_bert))
-    async with workbench() as user:
+    async with workbench(tab="compare") as user:
         await goes_to_contexts(user)
         await user.press("slash")
         await user.enters("bank", "a banker")
@@ -85,7 +85,7 @@ async def test_typed_sentences_are_compared_in_every_layer(tiny_bert):
 
 async def test_nothing_is_downloaded_unasked():
     remember(transformer="nobody/nothing")
-    async with workbench() as user:
+    async with workbench(tab="compare") as user:
         await goes_to_contexts(user)
         await user.press("slash")
         await user.enters("bank", "a bank, my bank")
@@ -96,7 +96,7 @@ async def test_nothing_is_downloaded_unasked():
 
 async def test_without_the_extra_the_view_gives_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    async with workbench() as user:
+    async with workbench(tab="compare") as user:
         await goes_to_contexts(user)
         await user.sees(r"pip install 'wvtui\[contextual\]'")
 
@@ -104,7 +104,7 @@ async def test_without_the_extra_the_view_gives_the_command(monkeypatch):
 @pytest.mark.slow
 async def test_a_corpus_gives_sentences_and_a_distilled_model(tiny_gpt, tmp_path):
     (corpus := tmp_path / "text.txt").write_text("We sat on a bank. My bank is shut.\nA fish bank.")
-    async with workbench(size=(160, 45)) as user:
+    async with workbench(size=(160, 45), tab="compare") as user:
         await goes_to_contexts(user)
         await user.press("t")
         await user.enters(str(tiny_gpt))

@@ -21,7 +21,7 @@ def save_table():
 
 async def test_from_a_typed_path_to_a_models_neighbours():
     Path("pets.txt").write_text(SENTENCES)
-    async with workbench() as user:
+    async with workbench(tab="corpus") as user:
         await user.goes_to(1, "sample-en", "pets.txt")
         await user.type("pets.txt")
         await user.press("enter")

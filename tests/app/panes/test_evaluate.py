@@ -8,7 +8,7 @@ from tests.engine.evaluation.test_ranking import PAIRS, noisy
 
 async def test_evaluating_on_bundled_benchmarks_and_a_file_of_ones_own():
     Path("mine.csv").write_text("cat,dog,9\ncat,car,2\nking,queen,8\ncat,xyzzy,1\n")
-    async with workbench() as user:
+    async with workbench(tab="evaluate") as user:
         await user.goes_to(5, r"0\.\d{3}.*ws353", r"accuracy.*google-analogies", "Worst misses")
         await user.press("down", "down")
         await user.sees("Sections", "family")
@@ -24,7 +24,7 @@ async def test_evaluating_on_bundled_benchmarks_and_a_file_of_ones_own():
 async def test_ranking_chosen_models_and_opening_the_best():
     noisy("bad", 2), noisy("good1", 0.1, 1), noisy("good2", 0.1, 2)
     Path("mine.txt").write_text("".join(f"{a} {b} {rating}\n" for a, b, rating in PAIRS.pairs))
-    async with workbench("bad") as user:
+    async with workbench("bad", tab="evaluate") as user:
         await user.goes_to(5, "Ranking")
         await user.press("b")
         await user.sees("good2")
@@ -44,7 +44,7 @@ async def test_ranking_chosen_models_and_opening_the_best():
 
 async def test_a_sweeps_groups_keep_their_labels_and_a_lost_model_is_named():
     noisy("one", 1)
-    async with workbench("one") as user:
+    async with workbench("one", tab="evaluate") as user:
         await user.app.go("evaluate", "rank", {"window=5": ["wiki-mini"], "window=9": ["one"]})
         await user.sees("window=5", "window=9")
         await user.app.go("evaluate", "rank", {"window=5": ["lost"]})

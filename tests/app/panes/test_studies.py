@@ -25,7 +25,7 @@ async def asks(user, study):
 async def test_an_axis_with_words_from_a_file_and_an_association_test():
     store_model(WORDS)
     Path("jobs.txt").write_text("nurse\n[/pilot]\nxyzzy\n")
-    async with workbench("tiny") as user:
+    async with workbench("tiny", tab="studies") as user:
         await user.goes_to(7, *(s.question for s in map(study_named, STUDIES) if s.is_listed))
         await user.press("enter")
         await user.enters("he", "she")
@@ -46,7 +46,7 @@ async def test_an_axis_with_words_from_a_file_and_an_association_test():
 
 async def test_an_example_is_tried_and_the_report_follows_the_typing_and_the_model():
     store_model(WORDS | {"man": [1, 0], "woman": [0, 2]})
-    async with workbench() as user:
+    async with workbench(tab="analogy") as user:
         await user.goes_to(4, "3CosAdd")
         await user.press("escape", "x")
         await user.sees("tries the example", "One pole")
@@ -63,7 +63,7 @@ async def test_an_example_is_tried_and_the_report_follows_the_typing_and_the_mod
 
 
 async def test_no_letter_is_a_command_while_a_form_has_the_focus():
-    async with workbench() as user:
+    async with workbench(tab="studies") as user:
         await asks(user, "similarity")
         for _ in range(4):  # the boxes, a choice, and round again
             await user.press(*"qm1e!", "down")
@@ -76,7 +76,7 @@ async def test_the_classifier_can_be_cancelled_and_another_model_adds_a_row(monk
     Path("data.tsv").write_text("he\tm\nshe\tf\n" * 3)
     cancelled, fit = threading.Event(), probe.fit_logistic
     monkeypatch.setattr(probe, "fit_logistic", lambda *given: cancelled.wait(90) and fit(*given))
-    async with workbench("tiny") as user:
+    async with workbench("tiny", tab="evaluate") as user:
         await user.goes_to(5, "Scores")
         await user.press("c")
         await user.sees("A table of texts and labels")
@@ -94,7 +94,7 @@ async def test_the_classifier_can_be_cancelled_and_another_model_adds_a_row(monk
 async def test_several_models_are_picked_and_a_wrong_value_names_its_field():
     noisy("bad", 2), noisy("good", 0.1)
     Path("mine.txt").write_text("".join(f"{a} {b} {rating}\n" for a, b, rating in PAIRS.pairs))
-    async with workbench() as user:
+    async with workbench(tab="studies") as user:
         await asks(user, "rank")
         await user.press("enter")
         await user.sees("○ .* bad", "○ .* good")
@@ -112,7 +112,7 @@ async def test_several_models_are_picked_and_a_wrong_value_names_its_field():
 async def test_a_studys_text_settings_are_one_key_away():
     store_model(WORDS)
     Path("text.txt").write_text("he saw the nurse\n\nso he\nleft\n" * 9)
-    async with workbench("tiny", size=(160, 45)) as user:
+    async with workbench("tiny", size=(160, 45), tab="studies") as user:
         await asks(user, "why")
         await user.type("he")
         await user.press("down", "down")

@@ -34,7 +34,7 @@ async def test_the_form_refuses_what_cannot_work_and_leaves_no_run():
 
 async def test_the_train_form_asks_for_a_tables_columns():
     Path("speeches.csv").write_text("key,speech\n" + f"s,{'old words ' * 9}\n" * 20)
-    async with workbench() as user:
+    async with workbench(tab="train") as user:
         await user.goes_to(2, "Runs")
         await user.press("n")
         await user.sees("New run")
@@ -96,7 +96,9 @@ async def types_an_impossible_sweep(user):
     await user.type("min-count=2, 99999")
 
 
-async def test_a_sweep_is_queued_from_the_form_overlaid_ranked_and_deleted(new_interpreters):
+async def test_a_sweep_is_queued_from_the_form_overlaid_ranked_and_deleted(monkeypatch):
+    queued, enqueue = [], form.enqueue
+    monkeypatch.setattr(form, "enqueue", queued.append)  # or the runs may finish before a look
     Path("z.txt").write_text(zipf_text(2000, words=50))
     async with workbench(corpus=["z.txt"]) as user:
         await types_an_impossible_sweep(user)
@@ -106,6 +108,7 @@ async def test_a_sweep_is_queued_from_the_form_overlaid_ranked_and_deleted(new_i
         assert not all_runs()
         await user.press("enter")
         await user.sees("queued", "sweep: 0 of 2 finished")
+        enqueue(*queued)
         await user.sees("sweep: 2 of 2 finished")
         await user.press("o", "a", "l")
         await user.sees("1 min-count=2", "2 min-count=9", "smoothed", "log axis")
