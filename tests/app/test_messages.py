@@ -51,6 +51,7 @@ def test_only_the_doctor_and_the_command_lines_own_errors_name_a_command():
 async def test_a_notice_a_forms_help_and_its_refusal_are_reworded():
     async with workbench("nowhere") as user:
         await user.sees(r"ctrl\+o shows")
+        user.app.clear_notifications()
         await user.goes_to(2, "Runs")
         await user.press("n", "down", "down")
         await user.type("window")

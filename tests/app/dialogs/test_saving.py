@@ -43,6 +43,7 @@ async def test_the_ending_chooses_the_map_and_nothing_is_lost_to_a_slip():
     async with workbench() as user:
         await user.press("escape", "e")
         await user.sees("nothing to save")
+        user.app.clear_notifications()
         await user.press("slash")
         await user.enters("frog")
         await user.press("p")
