@@ -104,5 +104,7 @@ async def key_handled(app: App[Any]) -> None:
     path = app.focused.ancestors_with_self if app.focused else [app]
     for node in (app, *path, *path):
         reached = asyncio.Event()
-        if node.call_later(reached.set):
-            await reached.wait()
+        node.call_later(reached.set)
+        while node.is_running and not reached.is_set():  # the key may close it first
+            with suppress(TimeoutError):
+                await asyncio.wait_for(reached.wait(), _POLL_SECONDS / 5)
