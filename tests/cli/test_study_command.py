@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support import store_model, wvtui, wvtui_json
+from tests.support import store_model, wvtui, wvtui_json, wvtui_process
 from wvtui.cli.main import COMMANDS
 from wvtui.engine.common.progress import silent
 from wvtui.engine.library.opening import open_model
@@ -163,3 +163,47 @@ def test_the_ranking_and_the_curves_of_a_sweep_are_saved():
     assert {row["name"] for row in table_in("ranking.csv")} == {"dim=4", "dim=8"}
     wvtui("status", "s", "--out", "loss.csv", "--part", "loss")
     assert {row["run"] for row in table_in("loss.csv")} == {"s-dim=4", "s-dim=8"}
+
+
+def test_a_result_never_replaces_a_corpus_or_a_file_of_a_model():
+    Path("texts").mkdir()
+    Path("texts/a.md").write_text(TEXT)
+    wvtui("stats", "texts", "--out", "texts/a.md", code=2)
+    store_model({"a": [1, 0], "b": [1, 1]}, corpus={"paths": [str(Path("texts/a.md").absolute())]})
+    wvtui("nearest", "tiny", "a", "--out", "texts/a.md", code=2)
+    assert Path("texts/a.md").read_text() == TEXT
+    Path("link.json").symlink_to(open_model("tiny").folder / "model.json")
+    assert "own files" in wvtui("list", "--out", "link.json", code=2).stderr
+    assert len(open_model("tiny")) == 2
+
+
+def test_a_result_never_replaces_the_queries_on_standard_input():
+    Path("asked.tsv").write_text("king\n")
+    with Path("asked.tsv").open() as asked:
+        wvtui_process("nearest", "wiki-mini", "-", "--out", "asked.tsv", stdin=asked, code=2)
+    assert Path("asked.tsv").read_text() == "king\n"
+
+
+@pytest.mark.parametrize("words", ["animals.csv", "animals.csv:name"])
+def test_a_map_takes_a_file_of_words(words):
+    Path("animals.csv").write_text("name,legs\ncat,4\ndog,4\nbird,2\n")
+    rows = wvtui_json("map", "wiki-mini", words)["words"]
+    assert [row["word"] for row in rows] == ["cat", "dog", "bird"]
+
+
+def test_a_vector_and_a_description_are_saved():
+    store_model({"a": [1, 0.1], "b": [1, 1]})
+    printed = wvtui_json("vector", "tiny", "a", "--out", "a.csv")
+    assert [row["value"] for row in table_in("a.csv")] == ["1.0", "0.1"]
+    wvtui("vector", "tiny", "a", "--out", "a.json")
+    assert json.loads(Path("a.json").read_text()) == printed
+    printed = wvtui_json("info", "tiny", "--out", "info.csv")
+    assert table_in("info.csv")[0]["words"] == "2"
+    wvtui("info", "tiny", "--out", "info.json")
+    assert json.loads(Path("info.json").read_text()).items() >= printed.items()
+
+
+def test_saved_answers_to_standard_input_keep_the_score_that_orders_them():
+    store_model({"a": [1, 0], "b": [1, 1], "c": [0, 1]})
+    wvtui("nearest", "tiny", "-", "--method", "mul", "--out", "all.csv", input="a\n")
+    assert list(table_in("all.csv")[0]) == ["query", "word", "similarity", "score"]

@@ -15,7 +15,6 @@ import numpy as np
 from wvtui.engine.common.errors import UsageError, WvtuiError, explained
 from wvtui.engine.common.options import Option
 from wvtui.engine.common.progress import Progress, silent
-from wvtui.engine.io.sources import file_at
 
 Place = str | os.PathLike[str]
 
@@ -197,8 +196,10 @@ def as_words(name: str, given: Any) -> list[str]:
 def option_value(option: Option, given: Any) -> Any:
     """A Python value as the option can parse it."""
     if option.is_word_list and isinstance(given, os.PathLike):
+        from wvtui.engine.io.word_lists import names_file  # a lookup needs no file readers
+
         path = os.fspath(given)
-        if not (file_at(path) or file_at(path.rpartition(":")[0])):  # or it would pass for a word
+        if not names_file(path):  # or it would pass for a word
             raise WvtuiError(f"{option.name}: there is no file '{path}'.")
         return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
     if isinstance(given, str | os.PathLike | None):

@@ -8,17 +8,18 @@ from typing import Annotated, Any
 
 import typer
 
-from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Vectors
+from wvtui.cli.arguments import AsJson, Encoding, Limit, ModelName, Out, Vectors
 from wvtui.cli.output import Output, progress_bar
-from wvtui.cli.prompts import opened
+from wvtui.cli.prompts import opened_for
 from wvtui.cli.study_command import StudyCommand
 from wvtui.engine.common.display import visible
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.search.exact import Method
 from wvtui.engine.search.lookup import find_word
 from wvtui.engine.search.query import Query, analogy_query, parse_query
 from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.nearest import QUERY_HELP, NearestOptions, answer_report, searcher
-from wvtui.engine.studies.report import Column, Report, Table, remarks
+from wvtui.engine.studies.report import Column, In, Report, Table, remarks
 from wvtui.engine.vectors.model import Model
 from wvtui.render.terminal import notify, print_json
 
@@ -62,19 +63,25 @@ def vector(
     vectors: Vectors = None,
     encoding: Encoding = None,
     as_json: AsJson = False,
+    out: Out = None,
 ) -> None:
     """Print a word's vector as it is stored."""
-    found = opened(model, limit, vectors, encoding)
+    output = Output(as_json, out)
+    found = opened_for(output, model, limit, vectors, encoding)
     entry = find_word(found, word)
     notes = list(filter(None, [entry.note, found.caveat]))
     notify(*notes)
     # The shortest decimals that read back as the same float32.
     numbers = list(map(str, entry.vector))
+    values = list(map(float, numbers))
+    record = {"word": entry.word, "vector": values} | remarks(found) | {"notes": notes}
     if as_json:
-        values = list(map(float, numbers))
-        print_json({"word": entry.word, "vector": values} | remarks(found) | {"notes": notes})
+        print_json(record)
     else:
         print("\t".join(numbers))
+    rows = [{"dimension": number, "value": value} for number, value in enumerate(values, 1)]
+    table = Table("vector", entry.word, [Column("dimension"), Column("value")], rows, In.FILE)
+    output.save(Report([table], details=record))
 
 
 def _require_query(text: str, parse: Callable[[], Query]) -> None:
@@ -116,6 +123,8 @@ def _answer_lines(
         if output.out:
             rows += [{"query": line} | row for row in neighbours]
     columns = [Column("query"), Column("word"), Column("similarity", ".4f")]
+    if options.method == Method.MUL:
+        columns.append(Column("score", ".4f"))
     output.save(Report([Table("neighbours", "Neighbours", columns, rows)]))
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +21,7 @@ from wvtui.cli.arguments import (
     Yes,
 )
 from wvtui.cli.output import Output, progress_bar
-from wvtui.cli.prompts import confirmed, fetch, opened
+from wvtui.cli.prompts import confirmed, fetch, opened, opened_for
 from wvtui.engine.common.display import duration, size
 from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.common.options import Option
@@ -31,9 +31,16 @@ from wvtui.engine.library import listing
 from wvtui.engine.runs.run import Run, is_run
 from wvtui.engine.storage.home import BUNDLED_MODEL, find_folder, home
 from wvtui.engine.storage.records import Record
-from wvtui.engine.studies.report import Column, Report, Table
+from wvtui.engine.studies.report import Column, In, Report, Table
 from wvtui.engine.vectors.model import Model
-from wvtui.render.terminal import notify, print_fields, print_json, print_report, print_table
+from wvtui.render.terminal import (
+    field_values,
+    notify,
+    print_fields,
+    print_json,
+    print_report,
+    print_table,
+)
 
 _NEXT = {
     "corpus": "wvtui train {} --name NAME",
@@ -68,17 +75,25 @@ def info(
     vectors: Vectors = None,
     encoding: Encoding = None,
     as_json: AsJson = False,
+    out: Out = None,
 ) -> None:
     """Show what a model is, and how it was made."""
-    print_description(opened(model, limit, vectors, encoding, quiet=True), as_json)
+    output = Output(as_json, out)
+    print_description(opened_for(output, model, limit, vectors, encoding, quiet=True), output)
 
 
-def print_description(model: Model, as_json: bool) -> None:
-    report = listing.description(model)
+def print_description(model: Model, output: Output) -> None:
+    record = listing.description(model)
     notify(model.caveat, *model.notices)
-    if as_json:
-        print_json(report)
-        return
+    fields = _description_fields(dict(record))
+    if output.as_json:
+        print_json(record)
+    else:
+        print_fields(fields)
+    output.save(Report([replace(field_values(fields), shown=In.FILE)], details=record))
+
+
+def _description_fields(report: Record) -> dict[str, object]:
     if "corpus" in report:  # its options repeat the settings, but for a language that was detected
         language = report["corpus"].get("options", {}).get("language")
         report["corpus"] = report["corpus"] | {"options": None, "language": language}
@@ -95,7 +110,7 @@ def print_description(model: Model, as_json: bool) -> None:
         fields |= {
             k: ", ".join(map(str, v)) if isinstance(v, list) else v for k, v in parts.items()
         }
-    print_fields(fields)
+    return fields
 
 
 def index(
@@ -168,7 +183,7 @@ def import_file(
     imported = confirmed(attempt)
     assert imported.folder
     notify(lost_phrases(imported.about, imported.folder))
-    print_description(imported, as_json)
+    print_description(imported, Output(as_json))
 
 
 def export_command() -> Command:

@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
-from wvtui.cli.output import progress_bar
+from wvtui.cli.output import Output, progress_bar
 from wvtui.engine.common.display import size
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
@@ -65,6 +65,14 @@ def opened(
         notify(*model.notices)
     elif model.folder and not quiet and model.folder.parents[3].name == "cache":
         notify(*(notice for notice in model.notices if "not UTF-8" in notice))
+    return model
+
+
+def opened_for(output: Output, reference: str, *how: Any, **named: Any) -> Model:
+    """As `opened`, unless the output would replace the model's file or one it learnt from."""
+    output.refuse_overwriting([reference])
+    model = opened(reference, *how, **named)
+    output.refuse_overwriting(model.about.corpus.paths or ())
     return model
 
 

@@ -6,6 +6,7 @@ import typer
 
 from wvtui.cli.arguments import AsJson, Corpus, given, with_options
 from wvtui.cli.models import print_description
+from wvtui.cli.output import Output
 from wvtui.cli.prompts import confirmed
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.contextual.transformer_options import DistillOptions
@@ -43,4 +44,4 @@ def distill(
             transformers.fetch_transformer(model, progress)
         return transformers.distill_model(model, corpus, name, text, options, progress)
 
-    print_description(confirmed(attempt), as_json)
+    print_description(confirmed(attempt), Output(as_json))

@@ -2,6 +2,7 @@
 
 import inspect
 from functools import partial
+from itertools import chain
 from typing import Annotated, Any
 
 import typer
@@ -20,7 +21,7 @@ from wvtui.cli.arguments import (
     parameter,
 )
 from wvtui.cli.output import Output
-from wvtui.cli.prompts import confirmed, opened
+from wvtui.cli.prompts import confirmed, opened_for
 from wvtui.engine.common.options import Options
 from wvtui.engine.storage.records import Record
 from wvtui.engine.studies import study_named
@@ -70,15 +71,13 @@ class StudyCommand:
 
     def call(self, values: Record) -> None:
         output = Output(values["as_json"], values.pop("out"), values.pop("part"))
-        output.refuse_overwriting(
-            one
-            for value in values.values()
-            for one in (value if isinstance(value, list) else [value])
-        )
+        lists = (value if isinstance(value, list) else [value] for value in values.values())
+        corpus = [*(values.get("corpus") or ()), *(values.get("perplexity") or ())]
+        output.refuse_overwriting(chain.from_iterable(lists), corpus)
         options = self.study.options.from_values(values)
         confirmed(lambda _: self.study.check(options))
         references = values.get("models") or [values.get("model", "")]
-        opener = partial(opened, **{name: values[name] for name in self._opening()})
+        opener = partial(opened_for, output, **{name: values[name] for name in self._opening()})
         self.answer(self.study.open_subject(references, opener), options, output, values)
 
     def answer(self, subject: Any, options: Any, output: Output, values: Record) -> None:

@@ -201,7 +201,7 @@ def sweep(
     """Train a grid of settings, one after another, and rank them. It outlives the terminal."""
     _refuse_torchrun()
     output = Output(as_json, out, part)
-    output.refuse_overwriting([*corpus, *(benchmarks or ()), *values.values()])
+    output.refuse_overwriting([*corpus, *(benchmarks or ()), *values.values()], corpus)
     if out and detach:
         raise UsageError(
             f"--detach leaves no ranking to save. Run `wvtui rank {name} --out FILE` later."

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.storage.atomic import replacing
+from wvtui.engine.storage.home import workspaces
 from wvtui.engine.studies.report import Figure, In, Report, Table, Values, strict
 from wvtui.render.figures import as_image
 from wvtui.render.tables import (
@@ -21,6 +22,7 @@ from wvtui.render.tables import (
 
 TABLE_ENDINGS = (".csv", ".tsv", ".json", ".md", ".tex")
 FIGURE_ENDINGS = (".svg", ".pdf", ".png")
+_OWN_FOLDERS = ("models", "cache", "downloads")
 
 
 def require_savable(path: Path) -> None:
@@ -37,6 +39,9 @@ def require_savable(path: Path) -> None:
         raise WvtuiError(f"Cannot write {path}: it is a folder or a device, not a file.")
     if not all(os.access(p, os.W_OK) for p in (path, path.parent) if os.path.exists(p)):  # noqa: PTH110
         raise WvtuiError(f"Cannot write {path}: the file or its folder is read-only.")
+    own = (os.path.realpath(place / name) for place in workspaces() for name in _OWN_FOLDERS)
+    if any(map(Path(os.path.realpath(path)).is_relative_to, own)):
+        raise UsageError(f"{path} lies among wvtui's own files. Save it in another folder.")
 
 
 def save_report(report: Report, path: Path, part: str | None = None) -> list[str]:

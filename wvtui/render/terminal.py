@@ -34,12 +34,22 @@ def print_table(columns: Sequence[Column], rows: Sequence[Row]) -> None:
 
 def print_fields(fields: Row) -> None:
     """Names and values, one pair a line. Those without a value are left out."""
+    print_report(Report([field_values(fields)]))
+
+
+def field_values(fields: Row) -> Values:
     columns = [
-        Column(name, "," if type(value) is int and name != "seed" else "", name)
+        Column(name, _field_format(name, value), name)
         for name, value in fields.items()
+        if value is not None
     ]
-    floats = {name: _plain(value) for name, value in fields.items() if isinstance(value, float)}
-    print_report(Report([Values(columns, {**fields, **floats})]))
+    return Values(columns, fields)
+
+
+def _field_format(name: str, value: object) -> str:
+    if isinstance(value, float):
+        return ".6g"
+    return "," if type(value) is int and name != "seed" else ""
 
 
 def print_json(document: Any) -> None:

@@ -47,6 +47,11 @@ def word_list(reference: str, encoding: str | None = None) -> WordList:
     return WordList(_split([reference]))
 
 
+def names_file(reference: str) -> bool:
+    """Whether it is a file, or `FILE:NAME`."""
+    return bool(file_at(reference) or file_at(reference.rpartition(":")[0]))
+
+
 def literal_list(text: str) -> list[str] | None:
     """The words of a list as Python or JSON writes it. Each item is one word, whatever it holds."""
     with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):

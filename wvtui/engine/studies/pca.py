@@ -14,7 +14,7 @@ from wvtui.engine.search.exact import Neighbour
 from wvtui.engine.search.lookup import find_row, with_direction
 from wvtui.engine.search.query import Query, parse_query
 from wvtui.engine.studies.report import Column, In, Report, Scale, Scatter, Table, remarks
-from wvtui.engine.studies.study import Study, k_option
+from wvtui.engine.studies.study import Study, encoding_option, k_option
 from wvtui.engine.vectors.model import Model
 
 MAX_MAP_WORDS = 500
@@ -126,24 +126,28 @@ def analogy_offsets(model: Model, query: Query, answer_row: int) -> Offsets | No
 class MapOptions(Options):
     words: tuple[str, ...] = argument(
         str,
-        "One word or sum, for its neighbourhood; or several words, for just those.",
+        "One word or sum, for its neighbourhood; or several words or a file, for just those.",
         many=True,
         is_word_list=True,
     )
     k: int = k_option(30, "How many neighbours.", maximum=MAX_MAP_WORDS)
+    encoding: str | None = encoding_option()
 
 
 def run(model: Model, options: MapOptions, progress: Progress) -> Report:
-    from wvtui.engine.io.word_lists import literal_list  # `analogy` needs no file readers
+    from wvtui.engine.io import word_lists  # `analogy` needs no file readers
 
-    listed = [
-        word
-        for text in options.words
-        for word in literal_list(text) or listed_words(model, text) or [_bare(model, text)]
-        if word
-    ]
-    if len(listed) > 1:
-        return map_report(model, map_words(model, listed), has_query=False)
+    listed, files = list[str](), []
+    for text in options.words:
+        if find_row(model, text) is None and word_lists.names_file(text):
+            files.append(word_lists.word_list(text, options.encoding))
+            listed += files[-1].words
+        else:
+            typed = word_lists.literal_list(text) or listed_words(model, text)
+            listed += filter(None, typed or [_bare(model, text)])
+    if len(listed) > 1 or files:
+        report = map_report(model, map_words(model, listed), has_query=False)
+        return replace(report, notes=[*word_lists.notes_of(files), *report.notes])
     query = parse_query(model, listed[0] if listed else "")
     neighbours = exact.nearest(model, query, options.k).neighbours
     return map_report(model, map_neighbourhood(model, query, neighbours), has_query=True)
