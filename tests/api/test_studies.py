@@ -202,3 +202,15 @@ WRONG_CALLS = {
 def test_a_wrong_argument_is_named(model, call):
     with pytest.raises(wvtui.WvtuiError, match=WRONG_CALLS[call]):
         eval(call)
+
+
+def test_a_signed_column_names_its_positive_side(tmp_path):
+    jobs = wvtui.load("wiki-mini").axis("man", "woman", ["nurse"])
+    jobs.save(tmp_path / "jobs.tex")
+    for text in (repr(jobs), jobs._repr_html_(), (tmp_path / "jobs.tex").read_text()):
+        assert "lean (+ is woman)" in text
+
+
+def test_evaluate_takes_the_options_of_the_command():
+    results = wvtui.load("wiki-mini").evaluate("ws353", limit=2000)
+    assert results == wvtui_json("eval", "wiki-mini", "ws353", "--limit", 2000)["results"]

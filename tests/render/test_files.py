@@ -197,3 +197,14 @@ def test_a_new_file_follows_the_umask_and_a_link_stays_a_link():
         os.umask(before)
     assert Path("link.tsv").is_symlink()
     assert stat.S_IMODE(Path("a.tsv").stat().st_mode) == 0o640
+
+
+def test_a_sign_alone_is_saved_as_it_is():
+    signs = ["-", "--", "+", "=", "@", "'-"]
+    assert save_report(of_words(*signs), Path("a.csv")) == []
+    assert list(pandas.read_csv("a.csv").word) == signs
+
+
+def test_markdown_spells_a_value_as_the_screen_does():
+    table = Table("models", "", [Column("bytes", spell=lambda n: f"{n} B")], [{"bytes": 3}])
+    assert "| 3 B |" in saved("a.md", Report([table]))

@@ -133,24 +133,13 @@ def shown(given: object) -> str:
     return f"{type(given).__name__}{shape}"
 
 
+def as_kind(name: str, kind: type, given: object, **allowed: Any) -> Any:
+    """Check an argument that no study declares, as an option would be checked."""
+    return Option(name, kind, None, "", spelled=name, **allowed).parse(given)
+
+
 def as_flag(name: str, given: object) -> bool:
-    if not isinstance(given, int | np.bool_) or given not in (0, 1):
-        raise WrongCall(f"{name} takes True or False, not {shown(given)}.")
-    return bool(given)
-
-
-def as_count(name: str, given: object) -> int:
-    if not isinstance(given, int | np.integer) or isinstance(given, bool):
-        raise WrongCall(f"{name} takes a whole number, not {shown(given)}.")
-    if given < 1:
-        raise UsageError(f"{name} must be at least 1, not {given}.")
-    return int(given)
-
-
-def as_choice(name: str, given: object, choices: Collection[str]) -> str:
-    if not isinstance(given, str) or given not in list(choices):
-        raise UsageError(f"{name} takes one of {', '.join(choices)}; not {shown(given)}.")
-    return given
+    return bool(as_kind(name, bool, given))
 
 
 def as_text(name: str, given: object, what: str = "text") -> str:

@@ -2,7 +2,7 @@
 
 import os
 
-from wvtui.api.arguments import Place, as_choice, as_count, as_text
+from wvtui.api.arguments import Place, as_kind, as_text
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.vectors.model import Model, Side
@@ -25,8 +25,8 @@ def as_model(
     progress: Progress = silent,
 ) -> Model:
     """From a loaded model, a name or a path. `name` is the argument's."""
-    limit = None if limit is None else as_count("limit", limit)
-    side = None if vectors is None else as_choice("vectors", vectors, list(Side))
+    limit = None if limit is None else as_kind("limit", int, limit, minimum=1)
+    side = None if vectors is None else as_kind("vectors", str, vectors, choices=tuple(Side))
     if not isinstance(given, Loaded):
         reference = as_reference(name, given)
         return open_model(

@@ -14,8 +14,8 @@ from wvtui.api.arguments import (
     MissingKey,
     Place,
     WrongCall,
-    as_choice,
     as_flag,
+    as_kind,
     as_path,
     as_progress,
     as_text,
@@ -316,13 +316,15 @@ class WordVectors(Loaded):
         vocab_limit: int = 300_000,
         method: str = "add",
         misses: int = 0,
+        limit: int | None = None,
+        vectors: str | None = None,
         encoding: str | None = None,
         progress: Progress = silent,
     ) -> ReportList[Record]:
         """The results of `eval` as a list, for names or files; by default the bundled ones."""
         given = {"vocab_limit": vocab_limit, "method": method, "misses": misses}
         given |= {"benchmarks": Several(benchmarks), "encoding": encoding, "progress": progress}
-        report = run_study("eval", [self], given)
+        report = run_study("eval", [self], given | {"limit": limit, "vectors": vectors})
         return ReportList(report.details["results"], report)
 
     @checked
@@ -357,7 +359,7 @@ class WordVectors(Loaded):
     def export(
         self,
         path: Place,
-        format: str | None = None,
+        format: str = "",
         *,
         align_to: "WordVectors | Place | None" = None,
         force: bool = False,
@@ -374,7 +376,8 @@ class WordVectors(Loaded):
         from wvtui.engine.library.exchange import EXPORT_FORMATS, export_model
 
         file = os.path.expanduser(as_path("path", path))  # noqa: PTH111 (`~typo` may stand)
-        format, progress = as_choice("format", format, EXPORT_FORMATS), as_progress(progress)
+        format = as_kind("format", str, format, choices=EXPORT_FORMATS)
+        progress = as_progress(progress)
         with python_names(_FLAGS):
             model = as_model("model", self, limit=limit, vectors=vectors)
             target = None if align_to is None else as_model("align_to", align_to, progress=progress)

@@ -22,9 +22,9 @@ import regex
 
 from wvtui.engine.common.display import visible
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.studies.report import Dots, Figure, Lines, Row, Scale, Scatter, Table
+from wvtui.engine.studies.report import Dots, Figure, Lines, Row, Scale, Scatter, Table, is_number
 from wvtui.render.fonts import BASE_FONT, choose_fonts, outline_unembeddable
-from wvtui.render.tables import cell_text, is_number
+from wvtui.render.tables import cell_text
 
 Look = dict[str, Any]
 """Properties of a matplotlib line."""

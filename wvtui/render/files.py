@@ -55,13 +55,13 @@ def save_report(report: Report, path: Path, part: str | None = None) -> list[str
             notices += _others("figure", figure.name, [other.name for other in report.figures])
     elif ending == ".json":
         notices = []
-        document = report.to_dict() if part is None else _json_part(report, part)
+        document = report.to_dict() if part is None else find_table(report, part).to_record()
         # A stray byte in a word comes out as JSON's own escape.
-        text = json.dumps(document, indent=2, ensure_ascii=False)
+        text = json.dumps(strict(document), indent=2, ensure_ascii=False)
         content = f"{text}\n".encode(errors="backslashreplace")
     else:
         table = find_table(report, part)
-        text, notices = _table_text(table, ending)
+        text, notices = _table_text(report, table, ending)
         content = text.encode()
         if part is None:
             notices += _others("table", table.name, [p.name for p in report.parts_in(In.FILE)])
@@ -96,16 +96,11 @@ def find_figure(report: Report, name: str | None = None) -> Figure:
     raise UsageError(f"This result has no figure '{name}'. Choose {names}.")
 
 
-def _json_part(report: Report, name: str) -> object:
-    part = find_table(report, name)
-    return strict({part.name: part.rows} if isinstance(part, Table) else part.row)
-
-
-def _table_text(part: Table | Values, ending: str) -> tuple[str, list[str]]:
+def _table_text(report: Report, part: Table | Values, ending: str) -> tuple[str, list[str]]:
     if ending in (".csv", ".tsv"):
         sheet = sheet_of(part)
         return as_csv(sheet) if ending == ".csv" else as_tsv(sheet), spreadsheet_notices(sheet)
-    table = formatted(part, In.FILE)
+    table = formatted(part, In.FILE, report.figures)
     return (as_markdown(table), []) if ending == ".md" else (as_latex(table), latex_notices(table))
 
 

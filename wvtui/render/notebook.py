@@ -47,11 +47,11 @@ def _shown(report: Report) -> list[Formatted]:
         if isinstance(part, Table) and len(part.rows) > _MOST_ROWS:
             half = _MOST_ROWS // 2
             ends = replace(part, rows=[*part.rows[:half], *part.rows[-half:]])
-            table = formatted(ends, In.SCREEN)
+            table = formatted(ends, In.SCREEN, report.figures)
             table.rows.insert(half, ["…"] * len(table.headings))
             tables.append(replace(table, title=f"{table.title} ({len(part.rows):,} rows)"))
         else:
-            tables.append(formatted(part, In.SCREEN))
+            tables.append(formatted(part, In.SCREEN, report.figures))
     return [table for table in tables if table.rows or table.caption]
 
 

@@ -81,10 +81,7 @@ def _table(table: Table, dots: Dots | None, width: int) -> rich.table.Table:
     cells = [[visible(column.heading), *(_text(column, row) for row in rows)] for column in columns]
     for line in range(1, dimmed + 1):
         cells[-1][line] += f"  ({table.dimmed_because})"
-    numeric = [
-        any(type(row.get(column.key)) in (int, float) for row in rows) or bool(column.format)
-        for column in columns
-    ]
+    numeric = [column.is_numeric(rows) for column in columns]
     room = width - sum(max(map(cell_len, column)) + _GAP for column in cells)
     if isinstance(table, Concordance):
         cells.append(["sentence", *(_excerpt(row, room) for row in rows)])

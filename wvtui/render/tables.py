@@ -9,13 +9,26 @@ from dataclasses import dataclass
 from typing import Any
 
 from wvtui.engine.common.display import visible
-from wvtui.engine.studies.report import Column, In, Row, Table, Values, strict
+from wvtui.engine.studies.report import (
+    Column,
+    Dots,
+    Figure,
+    In,
+    Row,
+    Table,
+    Values,
+    is_number,
+    strict,
+)
 
 Sheet = Iterable[Sequence[object]]
 """Rows of values, the header first."""
 
-_FORMULA = re.compile(r"'*\s*[=+@-]")
-"""What a spreadsheet would run. Apostrophes count too, so that the added one can be taken off."""
+_FORMULA = re.compile(r"'*\s*(?!(-+|[=+@])$)[=+@-]")
+"""What a spreadsheet would run, which a sign alone and a dash are not.
+
+Apostrophes count too, so that the added one can be taken off.
+"""
 _READ_AS_MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"}
 _BEYOND_PDFLATEX = re.compile("[^\0-\u017f‘’‚“”„‹›–—…€·]|[ĦħĸĿŀŉŦŧſ]")
 
@@ -32,27 +45,29 @@ class Formatted:
     caption: str = ""
 
 
-def rows_of(part: Table | Values) -> Sequence[Row]:
-    return part.rows if isinstance(part, Table) else [part.row]
-
-
 def sheet_of(part: Table | Values) -> list[list[Any]]:
     """The plain values, under the names that they have in JSON."""
     keys = [column.key for column in part.columns if In.FILE in column.shown]
-    return [keys, *([row.get(key) for key in keys] for row in rows_of(part))]
+    return [keys, *([row.get(key) for key in keys] for row in part.rows)]
 
 
-def formatted(part: Table | Values, output: In) -> Formatted:
+def formatted(part: Table | Values, output: In, figures: Sequence[Figure] = ()) -> Formatted:
+    """A column that one of the `figures` draws on a signed scale names its positive side."""
     columns = part.columns_in(output)
     if isinstance(part, Values):
         rows = [[visible(c.heading), _shown(c, part.row)] for c in columns]
         return Formatted("", [], [False, False], rows)
     if part.rows:  # an empty column only takes room
         columns = [c for c in columns if any(_shown(c, row) for row in part.rows)] or columns
+    sides = {
+        figure.value: f" (+ is {figure.scale.positive})"
+        for figure in figures
+        if isinstance(figure, Dots) and figure.table.name == part.name and figure.scale.positive
+    }
     return Formatted(
         visible(part.title),
-        [visible(column.heading) for column in columns],
-        [_is_numeric(column, part.rows) for column in columns],
+        [visible(column.heading + sides.get(column.key, "")) for column in columns],
+        [column.is_numeric(part.rows) for column in columns],
         [[_shown(c, row) for c in columns] for row in part.rows],
         visible(part.caption),
     )
@@ -60,18 +75,9 @@ def formatted(part: Table | Values, output: In) -> Formatted:
 
 def _shown(column: Column, row: Row) -> str:
     value = strict(row.get(column.key))
-    if value is None or column.mark or column.floor is not None:
+    if value is None or column.mark or column.spell or column.floor is not None:
         return visible(column.text(value))
     return cell_text(value, column.format)
-
-
-def _is_numeric(column: Column, rows: Sequence[Row]) -> bool:
-    values = [value for row in rows if (value := row.get(column.key)) is not None]
-    return bool(values) and all(map(is_number, values))
-
-
-def is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def cell_text(value: Any, spec: str = "") -> str:

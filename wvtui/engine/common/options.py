@@ -69,10 +69,10 @@ class Option:
             value = self.kind(given)
         except (TypeError, ValueError, OverflowError):
             value = None
-        if value is None or not _stands_for(given, value):
-            raise UsageError(f"{self.flag} takes {_KINDS[self.kind]}, not {reprlib.repr(given)}.")
         if self.choices and value not in self.choices:
             raise UsageError(f"{self.flag} takes one of {', '.join(self.choices)}; not '{given}'.")
+        if value is None or not _stands_for(given, value):
+            raise UsageError(f"{self.flag} takes {_KINDS[self.kind]}, not {reprlib.repr(given)}.")
         if isinstance(value, float) and not math.isfinite(value):
             raise UsageError(f"{self.flag} takes a finite number, not {given}.")
         if self.minimum is not None and value < self.minimum:

@@ -95,7 +95,8 @@ def frequent_words(stream: Stream, prefix: str, most: int) -> list[WordCount]:
 
 def zipf_curve(stream: Stream, points: int = 200) -> tuple[np.ndarray, np.ndarray]:
     """Ranks that are evenly spaced on a log axis, and their counts."""
-    ranks = np.unique(np.geomspace(1, len(stream.counts), points).round().astype(np.int64))
+    ranks = np.geomspace(1, len(stream.counts), points).round().astype(np.int64)
+    ranks = ranks[np.diff(ranks, prepend=0) > 0]  # np.unique would import numpy.ma
     return ranks, stream.counts[ranks - 1]
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from wvtui.engine.common.errors import UsageError
 from wvtui.engine.common.options import Options, option, require_encoding
-from wvtui.engine.corpus.conditions import parse_conditions
 
 FILE_SETTINGS = ("encoding", "reader", "text_field", "id_field", "metadata", "where", "max_tokens")
 """These concern one corpus's files, and do not carry over to another."""
@@ -102,7 +101,11 @@ class TextOptions(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_encoding(self.encoding)
-        parse_conditions(self.where)
+        if self.where:
+            # It imports the table readers, which listing models does without.
+            from wvtui.engine.corpus.conditions import parse_conditions
+
+            parse_conditions(self.where)
         if self.language:
             if not (code := _LANGUAGE.fullmatch(self.language.strip().lower())):
                 raise UsageError(

@@ -17,6 +17,7 @@ from wvtui.engine.evaluation.benchmarks import (
 from wvtui.engine.evaluation.items import Benchmark
 from wvtui.engine.evaluation.similarity import SimilarityResult
 from wvtui.engine.search.exact import Method
+from wvtui.engine.studies.nearest import method_option
 from wvtui.engine.studies.report import (
     Column,
     Dots,
@@ -28,7 +29,7 @@ from wvtui.engine.studies.report import (
     Table,
     remarks,
 )
-from wvtui.engine.studies.study import Study, encoding_option, method_option
+from wvtui.engine.studies.study import Study, encoding_option
 from wvtui.engine.vectors.model import Model
 
 _COVERED = [Column("used", ","), Column("total", ",")]

@@ -12,10 +12,14 @@ from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Answer, Method, Neighbour
 from wvtui.engine.search.query import parse_query
 from wvtui.engine.studies.report import Column, Dots, Report, Row, Scale, Table, remarks
-from wvtui.engine.studies.study import Study, k_option, method_option
+from wvtui.engine.studies.study import Study, k_option
 from wvtui.engine.vectors.model import Model
 
 QUERY_HELP = 'A word, or a sum such as "king - man + woman".'
+
+
+def method_option(help: str = "3CosAdd or 3CosMul.") -> Any:
+    return option(str, Method.ADD.value, help, choices=tuple(map(str, Method)))
 
 
 def raw_option() -> Any:

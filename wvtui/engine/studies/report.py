@@ -49,6 +49,11 @@ class Column:
     def heading(self) -> str:
         return self.title or self.key.replace("_", " ")
 
+    def is_numeric(self, rows: Sequence[Row]) -> bool:
+        """Whether it stands at the right."""
+        values = [value for row in rows if (value := row.get(self.key)) is not None]
+        return bool(self.format or values) and all(map(is_number, values))
+
     def text(self, value: Any) -> str:
         """A cell for people. Its renderer has yet to escape it."""
         if value is None:
@@ -82,6 +87,9 @@ class Table:
     def columns_in(self, output: In) -> list[Column]:
         return [column for column in self.columns if output in column.shown]
 
+    def to_record(self) -> Record:
+        return {self.name: self.rows}
+
 
 @dataclass(frozen=True)
 class Concordance(Table):
@@ -104,6 +112,13 @@ class Values:
         """Those that have a value."""
         shown = (column for column in self.columns if output in column.shown)
         return [column for column in shown if self.row.get(column.key) not in (None, "")]
+
+    @property
+    def rows(self) -> list[Row]:
+        return [self.row]
+
+    def to_record(self) -> Record:
+        return dict(self.row)
 
 
 @dataclass(frozen=True)
@@ -195,7 +210,7 @@ class Report:
         """The command's JSON, with None in place of NaN and infinity."""
         document: Record = {}
         for part in self.parts_in(In.JSON):
-            document |= {part.name: part.rows} if isinstance(part, Table) else part.row
+            document |= part.to_record()
         found: Record = strict(document | {"notes": self.notes} | self.details)
         return found
 
@@ -203,6 +218,10 @@ class Report:
 def remarks(*models: Model) -> Record:
     """The details that every study of a model gives."""
     return {"partial": any(model.progress < 1 for model in models)}
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def strict(value: Any) -> Any:

@@ -12,7 +12,6 @@ from typing import Any, TypeVar, cast
 
 from wvtui.engine.common.options import Option, Options, option, require_encoding
 from wvtui.engine.common.progress import Progress
-from wvtui.engine.search.exact import Method
 from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.report import Report
 from wvtui.engine.vectors.model import Model
@@ -78,10 +77,6 @@ def encoding_option() -> Any:
 
 def k_option(default: int | None, help: str, minimum: int = 1, **allowed: Any) -> Any:
     return option(int, default, help, spelled="-k", minimum=minimum, **allowed)
-
-
-def method_option(help: str = "3CosAdd or 3CosMul.") -> Any:
-    return option(str, Method.ADD.value, help, choices=tuple(map(str, Method)))
 
 
 def with_settings(settings: Iterable[Option]) -> Callable[[OptionsType], OptionsType]:

@@ -17,7 +17,6 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.studies.documents import DocumentsOptions, run
 from wvtui.engine.studies.report import In, Report
 from wvtui.engine.vectors.model import Model
-from wvtui.render.tables import rows_of
 
 _HINT = "Type a sentence to find the documents nearest to it. `enter` on one finds those like it."
 
@@ -74,5 +73,5 @@ class Documents(Vertical):
 
     def _show_text(self) -> None:
         if self.table.subject:
-            whole = rows_of(self._report.parts_in(In.FILE)[0])[self.table.cursor_row]["text"]
+            whole = self._report.parts_in(In.FILE)[0].rows[self.table.cursor_row]["text"]
             self._text.show(lines(warnings(self._report.notes), whole))
