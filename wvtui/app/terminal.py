@@ -105,6 +105,7 @@ async def key_handled(app: App[Any]) -> None:
     for node in (app, *path, *path):
         reached = asyncio.Event()
         node.call_later(reached.set)
-        while node.is_running and not reached.is_set():  # the key may close it first
+        # The key may close the widget or end the app first.
+        while node.is_running and app.return_code is None and not reached.is_set():
             with suppress(TimeoutError):
                 await asyncio.wait_for(reached.wait(), _POLL_SECONDS / 5)

@@ -27,3 +27,9 @@ async def test_the_offsets_follow_the_cursor():
         assert ">d<" in (await user.saves("offsets.svg")).read_text()
         await user.press("end")
         await user.sees(r"Offsets · cosine 0\.000")
+
+
+async def test_the_arrows_do_no_harm_in_an_empty_table():
+    async with workbench(tab="analogy") as user:
+        await user.press("escape", "up", "slash", "enter")
+        await user.sees("Offsets · cosine")

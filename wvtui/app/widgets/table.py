@@ -173,7 +173,8 @@ class Table(DataTable[Text], Panel):
     @property
     def subject(self) -> Any:
         """What the row under the cursor stands for, if there is one."""
-        return self._subjects[self.cursor_row] if self.cursor_row < len(self._subjects) else None
+        row = self.cursor_row  # in an empty table, the key up makes it -1
+        return self._subjects[row] if 0 <= row < len(self._subjects) else None
 
     def fill(
         self,
