@@ -18,8 +18,8 @@ from wvtui.cli.prompts import confirmed, opened
 from wvtui.cli.workbench import Ascii, has_terminal, launch_workbench
 from wvtui.engine.common.display import amount, duration, size
 from wvtui.engine.common.errors import UsageError, WvtuiError
+from wvtui.engine.evaluation.benchmarks import BENCHMARK_HELP, load_benchmarks
 from wvtui.engine.evaluation.items import Benchmark
-from wvtui.engine.evaluation.ranking import rank_models
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.runs import control, creating
 from wvtui.engine.runs.control import ask
@@ -32,8 +32,6 @@ from wvtui.engine.runs.status import State
 from wvtui.engine.runs.sweeps import ask_all, create_sweep, finished_groups, sweep_report
 from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.curves import curves_report
-from wvtui.engine.studies.evaluate import load_benchmarks
-from wvtui.engine.studies.rank import BENCHMARK_HELP, rankings_report
 from wvtui.engine.studies.report import Column, In, Report, Table
 from wvtui.engine.training.distributed.rank import torchrun_rank
 from wvtui.engine.training.fine_tuning import settings_after
@@ -327,6 +325,9 @@ def _follow_sweep(name: str) -> None:
 
 
 def _conclude_sweep(name: str, benchmarks: Sequence[Benchmark], output: Output) -> None:
+    from wvtui.engine.evaluation.ranking import rank_models  # these would slow `status`
+    from wvtui.engine.studies.rank import rankings_report
+
     """What has finished is ranked. As with `train`, only the whole counts as success."""
     runs = members_of(name)
     if not runs:

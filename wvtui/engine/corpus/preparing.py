@@ -18,7 +18,6 @@ from wvtui.engine.corpus.tokenizer import VERSION
 from wvtui.engine.corpus.views import write_filtered, write_frequent
 from wvtui.engine.io.sources import Source, file_at
 from wvtui.engine.io.word_lists import word_list
-from wvtui.engine.jobs.child import run_job
 from wvtui.engine.storage.digests import digest, file_digest, file_state
 
 _LATER_STEPS = ("where", "phrases", "phrase_threshold", "max_words")
@@ -74,6 +73,7 @@ def open_corpus(
     corpus: Sequence[str | Path], options: TextOptions, progress: Progress = silent
 ) -> Stream:
     """`prepare_stream` in a child process, for a caller that must not import numba."""
+    from wvtui.engine.jobs.child import run_job  # a command reads in its own process
 
     folder = run_job(
         f"{__name__}:prepare_job",

@@ -1,6 +1,7 @@
 """From what the user calls a benchmark to its items, and to a model's score on them."""
 
 import os
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -19,12 +20,17 @@ BUNDLED = ("ws353", "simlex999", "google-analogies")
 """What a model is evaluated on by default."""
 SAMPLES = ("sample-en", "sample-de")
 """The known answers of the sample corpora."""
+BENCHMARK_HELP = f"A name or file; may be given several times. Default: {', '.join(BUNDLED)}."
 
 
 def benchmark_names() -> list[str]:
     """Every benchmark that is at hand by name."""
     fetched = [item.name for item in items().values() if item.kind == "benchmark" and item.local]
     return list(dict.fromkeys([*BUNDLED, *fetched, *SAMPLES]))
+
+
+def load_benchmarks(references: Sequence[str], encoding: str | None = None) -> list[Benchmark]:
+    return [load_benchmark(reference, encoding) for reference in references or BUNDLED]
 
 
 def load_benchmark(reference: str | Path, encoding: str | None = None) -> Benchmark:

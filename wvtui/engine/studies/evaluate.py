@@ -12,7 +12,7 @@ from wvtui.engine.evaluation.benchmarks import (
     VOCAB_LIMIT,
     Result,
     evaluate,
-    load_benchmark,
+    load_benchmarks,
 )
 from wvtui.engine.evaluation.items import Benchmark
 from wvtui.engine.evaluation.similarity import SimilarityResult
@@ -62,10 +62,6 @@ class EvalOptions(ScoringOptions):
         metavar="BENCHMARK...",
     )
     misses: int = option(int, 0, "List each benchmark's N worst misses.", minimum=0, metavar="N")
-
-
-def load_benchmarks(references: Sequence[str], encoding: str | None = None) -> list[Benchmark]:
-    return [load_benchmark(reference, encoding) for reference in references or BUNDLED]
 
 
 def check(options: EvalOptions) -> list[Benchmark]:

@@ -6,19 +6,18 @@ from dataclasses import dataclass, replace
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import option
 from wvtui.engine.common.progress import Progress
-from wvtui.engine.evaluation.benchmarks import BUNDLED
+from wvtui.engine.evaluation.benchmarks import BENCHMARK_HELP, load_benchmarks
 from wvtui.engine.evaluation.items import Benchmark
 from wvtui.engine.evaluation.ranking import Ranking, rank_models
 from wvtui.engine.runs.run import sweep_named
 from wvtui.engine.runs.sweeps import finished_groups, seed_groups
 from wvtui.engine.search.exact import Method
 from wvtui.engine.storage.records import Record
-from wvtui.engine.studies.evaluate import ScoringOptions, load_benchmarks
+from wvtui.engine.studies.evaluate import ScoringOptions
 from wvtui.engine.studies.report import Column, Dots, In, Report, Scale, Table, remarks
 from wvtui.engine.studies.study import Opener, Study, Subject
 from wvtui.engine.vectors.model import Model
 
-BENCHMARK_HELP = f"A name or file; may be given several times. Default: {', '.join(BUNDLED)}."
 _MEASURES = {"spearman": "Spearman correlation", "accuracy": "Accuracy"}
 
 
