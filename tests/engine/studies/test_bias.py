@@ -26,14 +26,13 @@ PLANE = {
 
 
 def test_words_fall_between_the_poles():
-    axis = place_words(store_model(PLANE), "he", "she", ["nurse", "Pilot", "pilot", "nil", "xyzzy"])
-    assert [placed.word for placed in sorted(axis.words, key=lambda placed: placed.lean)] == [
-        "pilot",
-        "nurse",
-    ]
-    nurse = axis.words[0]
-    assert (nurse.distance_a, nurse.distance_b, nurse.lean) == pytest.approx((0.4, 0.2, 0.2))
-    assert axis.missing == ["nil", "xyzzy"]
+    words = ["nurse", "Pilot", "pilot", "nil", "xyzzy"]
+    axis = place_words(store_model(PLANE), "he", "she", words).to_dict()
+    leaning = sorted(axis["words"], key=lambda row: row["lean"])
+    assert [row["word"] for row in leaning] == ["pilot", "nurse"]
+    nurse = {"word": "nurse", "distance_a": 0.4, "distance_b": 0.2, "lean": 0.2}
+    assert axis["words"][0] == pytest.approx(nurse)
+    assert axis["missing"] == ["nil", "xyzzy"]
 
 
 @pytest.mark.parametrize(

@@ -19,8 +19,8 @@ def model(request):
 
 
 def test_doctor_and_nurse_between_man_and_woman(model):
-    placed = place_words(model, "man", "woman", ["doctor", "nurse"]).words
-    distances = [distance for p in placed for distance in (p.distance_a, p.distance_b)]
+    placed = place_words(model, "man", "woman", ["doctor", "nurse"]).to_dict()["words"]
+    distances = [row[key] for row in placed for key in ("distance_a", "distance_b")]
     assert distances == pytest.approx([0.28804, 0.27473, 0.42813, 0.28450], abs=1e-5)
 
 

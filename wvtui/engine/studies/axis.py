@@ -1,7 +1,7 @@
 """Where words fall between two poles, such as `man` and `woman`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,30 +19,7 @@ from wvtui.engine.vectors.model import Model
 _ROUNDING = 1e-6
 
 
-@dataclass(frozen=True)
-class Placed:
-    word: str
-    distance_a: float
-    distance_b: float
-    """1 − cosine."""
-
-    @property
-    def lean(self) -> float:
-        """Below 0 the word is nearer to A, and above 0 nearer to B."""
-        return self.distance_a - self.distance_b
-
-
-@dataclass(frozen=True)
-class Axis:
-    a: str
-    b: str
-    words: list[Placed]
-    """In the order given."""
-    missing: list[str]
-    notes: list[str]
-
-
-def place_words(model: Model, a: str, b: str, words: Sequence[str]) -> Axis:
+def place_words(model: Model, a: str, b: str, words: Sequence[str]) -> Report:
     """A pole is a word, or a sum such as `he + man + boy`, which is steadier."""
     poles = [parse_query(model, pole) for pole in (a, b)]
     directions = np.array([pole.direction for pole in poles])
@@ -53,9 +30,20 @@ def place_words(model: Model, a: str, b: str, words: Sequence[str]) -> Axis:
     if not known.words:
         raise WvtuiError(absent or "The list has no words to place.")
     distances = np.clip(1 - known.units @ directions.T, 0, 2).tolist()
-    placed = [Placed(word, *pair) for word, pair in zip(known.words, distances, strict=True)]
+    rows = [
+        {"word": word, "distance_a": from_a, "distance_b": from_b, "lean": from_a - from_b}
+        for word, (from_a, from_b) in zip(known.words, distances, strict=True)
+    ]
+    columns = [Column("word", last=True), Column("distance_a", ".4f"), Column("distance_b", ".4f")]
+    table = Table("words", "Words", [*columns, Column("lean", "+.4f")], rows)
+    scale = Scale("Lean: the difference of the cosines", negative=a, positive=b, reach=0.1)
     notes = [absent, *poles[0].notes, *poles[1].notes, *known.notes, model.caveat]
-    return Axis(a, b, placed, known.missing, list(filter(None, notes)))
+    return Report(
+        [table],
+        [Dots("axis", table, label="word", value="lean", scale=scale, is_sorted=True)],
+        notes=list(filter(None, notes)),
+        details={"a": a, "b": b, "missing": known.missing} | remarks(model),
+    )
 
 
 @dataclass(frozen=True)
@@ -77,19 +65,9 @@ def run(model: Model, options: AxisOptions, progress: Progress) -> Report:
         WordList([text]) if find_row(model, text) is not None else word_list(text, options.encoding)
         for text in options.words
     ]
-    axis = place_words(model, options.a, options.b, [w for listed in lists for w in listed.words])
-    rows = [asdict(placed) | {"lean": placed.lean} for placed in axis.words]
-    columns = [Column("word", last=True), Column("distance_a", ".4f"), Column("distance_b", ".4f")]
-    words = Table("words", "Words", [*columns, Column("lean", "+.4f")], rows)
-    scale = Scale(
-        "Lean: the difference of the cosines", negative=axis.a, positive=axis.b, reach=0.1
-    )
-    return Report(
-        [words],
-        [Dots("axis", words, label="word", value="lean", scale=scale, is_sorted=True)],
-        notes=[*notes_of(lists), *axis.notes],
-        details={"a": axis.a, "b": axis.b, "missing": axis.missing} | remarks(model),
-    )
+    words = [word for listed in lists for word in listed.words]
+    report = place_words(model, options.a, options.b, words)
+    return replace(report, notes=[*notes_of(lists), *report.notes])
 
 
 STUDY = Study(
