@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from tests.support import store_model, wvtui, wvtui_json
 from wvtui.engine.common.errors import WvtuiError
@@ -49,6 +50,7 @@ def test_texts_go_through_the_models_tokeniser():
 
 def test_the_fit_reaches_the_optimum(monkeypatch):
     monkeypatch.setattr("wvtui.engine.studies.probe._BLOCK_VALUES", 100)
+    monkeypatch.setattr("wvtui.engine.studies.probe._FEWEST_ROWS", 1)
     monkeypatch.setattr("wvtui.engine.studies.probe.WEIGHT_DECAY", 0.01)
     chance = np.random.default_rng(0)
     x = chance.normal(size=(90, 4)).astype(np.float32)
@@ -129,3 +131,16 @@ def test_the_command(tmp_path):
     assert (found["accuracy"], found["baseline"], found["test_texts"]) == (1, 0.5, 4)
     assert any("training texts too" in note for note in found["notes"])
     assert "no file 'absent.tsv'" in wvtui("probe", "tiny", "absent.tsv", data, code=1).stderr
+
+
+def test_the_fit_keeps_to_one_thread_and_gives_the_others_back():
+    import scipy.optimize  # noqa: F401 (it brings a second BLAS)
+
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    seen = set()
+    with threadpool_limits(2, user_api="blas"):
+        before = threads()
+        fit_logistic(np.eye(2), np.arange(2), lambda *_: seen.update(threads()))
+        assert (seen, threads()) == ({1}, before)

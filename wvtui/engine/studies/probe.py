@@ -72,9 +72,7 @@ def _unit_vector(model: Model, word: str) -> np.ndarray | None:
 MAX_LABELS = 1000
 WEIGHT_DECAY = 1e-5
 _MOST_STEPS = 300
-_BLOCK_VALUES = 1 << 22
-_UNTHREADED_PRODUCT, _FEWEST_ROWS = 1 << 18, 128
-"""OpenBLAS does a product of up to so many multiplications in one thread."""
+_BLOCK_VALUES, _FEWEST_ROWS = 1 << 17, 128
 _Z_95 = 1.96
 
 
@@ -183,6 +181,7 @@ def fit_logistic(
     """
     from scipy.optimize import minimize  # half a second that bad input need not pay
     from scipy.special import log_softmax
+    from threadpoolctl import threadpool_limits
 
     shape, passes = (features.shape[1] + 1, int(classes.max()) + 1), count(1)
 
@@ -205,17 +204,16 @@ def fit_logistic(
 
     limits = {"maxiter": _MOST_STEPS, "ftol": 1e-12, "gtol": 1e-7}
     start = np.zeros(math.prod(shape))
-    found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=limits)
+    # OpenBLAS's threads spin for each other, which on a busy machine takes over ten times as long.
+    with threadpool_limits(1, user_api="blas"):
+        found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=limits)
     layer = found.x.reshape(shape).astype(features.dtype)
     return layer[:-1], layer[-1]
 
 
 def _blocks(features: np.ndarray, classes: int) -> list[slice]:
-    """So many rows at once, since all scores of all rows may not fit into memory."""
-    height = max(1, _BLOCK_VALUES // classes)
-    # With few labels, threads gain nothing, and on a busy machine they wait ten times as long.
-    if (unthreaded := _UNTHREADED_PRODUCT // (classes * features.shape[1])) >= _FEWEST_ROWS:
-        height = min(height, unthreaded)
+    """So many rows at once that they and their scores stay in the processor's cache."""
+    height = max(_FEWEST_ROWS, _BLOCK_VALUES // (features.shape[1] + classes))
     return [slice(start, start + height) for start in range(0, len(features), height)]
 
 
