@@ -35,8 +35,8 @@ def huge_fasttext():
     [
         (lambda: b"3000000000 300\na 1 2\n", "up to 200,000,000 words"),
         (lambda: b"2 10001\na " + bytes(40004), "1 to 10,000 dimensions"),
-        (lambda: b"199000000 9999\na " + bytes(39996), "needs 8.0 TB"),
-        (huge_fasttext, "needs 77.3 TB"),
+        (lambda: b"199000000 9999\na " + bytes(39996), "8.0 TB, and the workspace has"),
+        (huge_fasttext, "77.3 TB, and the workspace has"),
         (lambda: gzip.compress(b"a 1 2\n") + gzip.compress(b"1" * 10**7) * 300, "a line is longer"),
     ],
     ids=["words", "dimensions", "terabytes", "subwords", "endless line"],
