@@ -36,6 +36,16 @@ os.fsync = lambda descriptor: None
 gc.set_threshold(50_000)
 
 
+def pytest_collection_modifyitems(items):
+    """Loading transformers takes seconds. Side by side, its tests all go to the first worker."""
+
+    def needs_transformers(item):
+        is_direct = {"tiny_bert", "tiny_gpt"} & set(item.fixturenames)
+        return bool(is_direct) or "/contextual/" in item.nodeid or item.name.endswith("[context]")
+
+    items.sort(key=needs_transformers, reverse=True)
+
+
 def pytest_collection_finish():
     gc.freeze()
 

@@ -155,6 +155,7 @@ async def peak_bytes_while_watching(name, events):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
 async def test_a_million_events_take_no_more_memory_than_a_few_thousand():
     few = await peak_bytes_while_watching("young", 3000)
     assert await peak_bytes_while_watching("old", 1_000_000) < few + 2_000_000

@@ -170,14 +170,18 @@ def test_a_link_to_nowhere_is_reported(write, tmp_path):
         stream_of(tmp_path / "corpus" / "b.txt")
 
 
-@settings(max_examples=100, suppress_health_check=shared_workspace.suppress_health_check)
-@given(st.sampled_from(ENCODINGS), st.sampled_from(list(PACKINGS)), st.data())
-def test_any_encoding_in_any_container_gives_the_same_tokens(read, encoding, packing, data):
-    sentence = OWN.get(encoding) or data.draw(st.sampled_from(list(OWN.values())))
-    text = sentence * data.draw(st.integers(3, 40))
-    line_end = data.draw(st.sampled_from(["\n", "\r\n", "\r"]))
-    content = PACKINGS[packing](text.replace("\n", line_end).encode(encoding))
-    assert units(read(content)) == units(read(text)) == units(read(content, encoding=encoding))
+@pytest.mark.parametrize("examples", [40, pytest.param(250, marks=pytest.mark.slow)])
+def test_any_encoding_in_any_container_gives_the_same_tokens(read, examples):
+    @settings(max_examples=examples)
+    @given(st.sampled_from(ENCODINGS), st.sampled_from(list(PACKINGS)), st.data())
+    def check(encoding, packing, data):
+        sentence = OWN.get(encoding) or data.draw(st.sampled_from(list(OWN.values())))
+        text = sentence * data.draw(st.integers(3, 40))
+        line_end = data.draw(st.sampled_from(["\n", "\r\n", "\r"]))
+        content = PACKINGS[packing](text.replace("\n", line_end).encode(encoding))
+        assert units(read(content)) == units(read(text)) == units(read(content, encoding=encoding))
+
+    check()
 
 
 @pytest.mark.parametrize("packing", [name for name in PACKINGS if name not in ("plain", "tar")])

@@ -26,6 +26,7 @@ def test_rare_rows_are_summed_and_frequent_ones_averaged():
     assert shares[0] > shares[1] > shares[2]
 
 
+@pytest.mark.slow
 def test_two_ranks_find_the_known_answers():
     report = wvtui_json("train", "sample-en", "--name", "m", "--device", "cpu:0,1")
     assert report["device"].startswith("2 ranks")

@@ -189,7 +189,7 @@ def _cells(
     columns = table.columns_in(In.SCREEN)
     columns = columns[:-3] if isinstance(table, Concordance) else columns
     ends = (dots.low, dots.high) if dots else ()
-    figures = [column.key for column in columns if _is_numeric(column, rows)]
+    figures = [column.key for column in columns if column.is_numeric(rows)]
     main = dots.value if dots else next(iter(figures), None)
     cells: list[tuple[Column, list[Any]]] = []
     for column in sorted(columns, key=lambda column: column.last):
@@ -223,10 +223,6 @@ class _Lines(Column):
     @property
     def is_words(self) -> bool:
         return True
-
-
-def _is_numeric(column: reports.Column, rows: Sequence[reports.Row]) -> bool:
-    return bool(column.format) or any(type(row.get(column.key)) in (int, float) for row in rows)
 
 
 def _bars(dots: Dots, rows: Sequence[reports.Row]) -> tuple[Column, list[Any]]:

@@ -27,8 +27,8 @@ def compiled(card, **values):
 @pytest.mark.parametrize(
     ("card", "least_resident"),
     [
-        ("T4", 3),
         ("H100", 6),
+        pytest.param("T4", 3, marks=pytest.mark.slow),
         pytest.param("V100", 5, marks=pytest.mark.slow),
         pytest.param("A100", 4, marks=pytest.mark.slow),
     ],
