@@ -127,7 +127,7 @@ async def test_a_studys_text_settings_are_one_key_away():
 
 @dataclass(frozen=True)
 class TrendOptions(Options):
-    word: str = argument(str, "The word to follow.")
+    word: str = argument(str, "The word to follow.", is_words=True)
     steep: bool = option(bool, False, "Double it.")
 
 

@@ -1,6 +1,5 @@
 """The Studies tab. A study's form follows from its options, and its view from its report."""
 
-import re
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -54,7 +53,6 @@ _EXAMPLES = {
     "predict": ["river"],
 }
 """For a study's first arguments. A study needs none."""
-_NAMES_A_FILE = re.compile(r"\b(file|folder|table|column|corpus)s?\b")
 _AFTER_FAILURE = "`/` edits the form, and `r` tries again."
 _NEXT_STEPS = "`/` edit   `e` save   `y` copy   `!` show as a command"
 
@@ -64,12 +62,6 @@ def _listed() -> dict[str, Study]:
     studies = [(name, study) for name in STUDIES if (study := study_named(name)).is_listed]
     studies.sort(key=lambda one: (STUDIES[one[0]][0] != "Study", one[1].subject != Subject.MODEL))
     return dict(studies)
-
-
-def _takes_words(option: Option) -> bool:
-    """Words are completed, and answered as they are typed. Half a path is not worth reading."""
-    names_a_file = _NAMES_A_FILE.search(f"{option.name} {option.help}")
-    return option.kind is str and (option.is_word_list or not names_a_file)
 
 
 class StudyView(ModelView):
@@ -104,7 +96,7 @@ class StudyView(ModelView):
         self._is_asked = False
 
     def _field(self, option: Option) -> Field:
-        box = WordBox(lambda: self.model, "") if _takes_words(option) else None
+        box = WordBox(lambda: self.model, "") if option.is_words or option.is_word_list else None
         return Field(option, option.default if option.choices or option.kind is bool else None, box)
 
     def compose(self) -> ComposeResult:

@@ -48,8 +48,8 @@ def place_words(model: Model, a: str, b: str, words: Sequence[str]) -> Report:
 
 @dataclass(frozen=True)
 class AxisOptions(Options):
-    a: str = argument(str, 'One pole: a word, or a sum such as "he + man".')
-    b: str = argument(str, "The other pole.")
+    a: str = argument(str, 'One pole: a word, or a sum such as "he + man".', is_words=True)
+    b: str = argument(str, "The other pole.", is_words=True)
     words: tuple[str, ...] = argument(
         str,
         "The words to place, or files of them.",

@@ -163,9 +163,14 @@ def _foreign(model: Model, stream: Stream) -> str | None:
 @with_settings(TextOptions.declared())
 @dataclass(frozen=True)
 class WhyOptions(Options):
-    a: str = argument(str, "A word.")
+    a: str = argument(str, "A word.", is_words=True)
     b: str | None = argument(
-        str, "A word to compare it with.", required=False, unset="none", may_be_empty=True
+        str,
+        "A word to compare it with.",
+        required=False,
+        unset="none",
+        may_be_empty=True,
+        is_words=True,
     )
     corpus: tuple[str, ...] = option(
         str,
@@ -183,6 +188,7 @@ class WhyOptions(Options):
         metavar="WORD",
         unset="any",
         may_be_empty=True,
+        is_words=True,
     )
     window: int | None = option(
         int, None, "Tokens on each side. Default: the model's, or 5.", minimum=1, maximum=MAX_WINDOW

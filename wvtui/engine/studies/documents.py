@@ -16,7 +16,9 @@ _SHOWN_CHARACTERS = 160
 
 @dataclass(frozen=True)
 class DocumentsOptions(Options):
-    text: str | None = argument(str, "Any text, in quotes.", required=False, may_be_empty=True)
+    text: str | None = argument(
+        str, "Any text, in quotes.", required=False, may_be_empty=True, is_words=True
+    )
     number: int | None = option(
         int, None, "Instead of a text, the document of this number.", unset="none"
     )

@@ -90,7 +90,7 @@ def _leaf_chances(tree: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class PredictOptions(Options):
-    word: str = argument(str, "The word in the middle.")
+    word: str = argument(str, "The word in the middle.", is_words=True)
     k: int = k_option(10, "How many words.")
 
 

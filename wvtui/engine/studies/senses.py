@@ -88,7 +88,7 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class SensesOptions(Options):
-    word: str = argument(str, "A word, or a sum.")
+    word: str = argument(str, "A word, or a sum.", is_words=True)
     k: int = k_option(8, "How many words of each sense.")
 
 

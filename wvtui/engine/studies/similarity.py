@@ -14,8 +14,8 @@ from wvtui.engine.vectors.model import Model
 
 @dataclass(frozen=True)
 class SimilarityOptions(Options):
-    first: str = argument(str, QUERY_HELP)
-    second: str = argument(str, "Another word or sum.")
+    first: str = argument(str, QUERY_HELP, is_words=True)
+    second: str = argument(str, "Another word or sum.", is_words=True)
     raw: bool = raw_option()
 
 
