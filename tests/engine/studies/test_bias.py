@@ -121,5 +121,6 @@ def test_the_commands(tmp_path):
     arguments = ("weat", "tiny", f"{lists}:x", "nurse,nil", "he", "she")
     test = wvtui_json(*arguments)
     assert (test["effect_size"], test["p_value"]) == pytest.approx((2**0.5, 0.5))
+    assert test["words_used"] == 4
     assert test["missing"] == {"X": ["xyzzy"], "Y": ["nil"], "A": [], "B": []}
     assert "Missing from X: xyzzy" in wvtui(*arguments).stderr

@@ -42,6 +42,14 @@ def test_the_command(tmp_path):
     assert best["word"] == "strong" and 0.8 < best["probability"] <= 1
 
 
+def test_a_word_that_leads_its_own_list_is_called_overrated(tmp_path):
+    fit(*corpus_of(tmp_path, "ha ha ha\ngreen tea\n" * 200, dim=8, sample=0))[0].save(
+        own_folder("m")
+    )
+    assert "overrate" in wvtui("predict", "m", "ha").stderr
+    assert "overrate" not in wvtui("predict", "m", "tea").stderr
+
+
 def test_a_model_without_an_output_layer_says_so():
     assert not can_predict(store_model({"a": [1, 0]}))
     assert "no output layer" in wvtui("predict", "tiny", "a", code=1).stderr

@@ -15,6 +15,8 @@ from wvtui.engine.studies.study import Study, k_option
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import as_trained, table
 
+_OVERRATED = "Models overrate how often a word stands beside itself, often many times over."
+
 
 @dataclass(frozen=True)
 class Likely:
@@ -97,8 +99,11 @@ class PredictOptions(Options):
 def run(model: Model, options: PredictOptions, progress: Progress) -> Report:
     found = predict(model, options.word, options.k)
     columns = [Column("word", last=True), Column("probability", ".2%")]
-    table = Table("words", f"Around {found.word}", columns, list(map(asdict, found.words)))
-    figure = Dots("words", table, "word", "probability", Scale(f"Probability around {found.word}"))
+    rows = list(map(asdict, found.words))
+    caption = _OVERRATED if found.words[0].word == found.word else ""
+    table = Table("words", f"Around {found.word}", columns, rows, caption=caption)
+    scale = Scale(f"The model's probability around {found.word}")
+    figure = Dots("words", table, "word", "probability", scale)
     return Report([table], [figure], found.notes, {"word": found.word} | remarks(model))
 
 

@@ -152,6 +152,8 @@ def run(model: Model, options: WeatOptions, progress: Progress) -> Report:
     words = Table("words", "Associations", columns, record.pop("words"), ~In.PIPE)
     notes = [*notes_of(options.lists), *record.pop("notes")]
     summary = [Column("effect_size", ".4f"), Column("p_value", ".4g"), Column("test")]
+    summary.insert(2, Column("words_used", ",", shown=~In.PIPE))
+    record["words_used"] = sum(map(len, found.used.values()))
     positive, negative = (_list_name(name, found.used) for name in "AB")
     scale = Scale("Mean cosine with A minus that with B", negative, positive)
     names = {name: _list_name(name, found.used) for name in "XY"}
