@@ -116,6 +116,16 @@ def test_keys_that_arrive_together_reach_their_own_boxes(start):
     terminal.answers("\rrich\rpoor\rgolf, boxing\r", "rich (−) ← → (+) poor")
 
 
+def test_keys_that_follow_a_dialogs_key_reach_the_dialog(start):
+    store_model({"cat": [1, 0], "dog": [1, 1]})
+    terminal = start("open", "tiny")
+    terminal.shows("Type a word")
+    terminal.answers("cat", "dog")
+    terminal.answers("\refast.csv\r", "Saved fast.csv")
+    terminal.answers("mrpets\r", "tiny is now called pets")
+    assert [path.name for path in Path().iterdir()] == ["fast.csv"]
+
+
 def test_quitting_during_a_long_import_ends_it_and_leaves_nothing(start, workspace):
     with Path("endless.txt.gz").open("wb") as file:  # ten gigabytes of the same row
         file.write(gzip.compress((b"a " + b"0.5 " * 99 + b"1\n") * 25_000) * 1000)

@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 Failed = Callable[[WvtuiError], object]
 
 _THREAD_NAME = "wvtui-task"
+_HOLD_SECONDS = 3
 
 
 class Cancelled(WvtuiError):
@@ -44,6 +45,15 @@ class Activity:
 
 
 activities: list[Activity] = []
+_holding_keys: dict[Worker[None], float] = {}
+"""Work that the next keys wait for, and until when."""
+
+
+def keys_are_held() -> bool:
+    for worker, deadline in list(_holding_keys.items()):
+        if worker.is_finished or worker.is_cancelled or time.monotonic() > deadline:
+            del _holding_keys[worker]
+    return bool(_holding_keys)
 
 
 class Task:
@@ -65,6 +75,7 @@ class Task:
         failed: Failed | None = None,
         *,
         label: str = "",
+        hold_keys: bool = False,
     ) -> None:
         """`done` or `failed` is called on the screen's thread. A `label` shows the progress."""
         self.cancel()
@@ -76,6 +87,13 @@ class Task:
 
         attempt = partial(self._attempt, work, done, failed, Activity(label, cancel_for_user))
         self._worker = self._owner.run_worker(attempt, description=label or "task")
+        if hold_keys:
+            self.hold_keys()
+
+    def hold_keys(self) -> None:
+        """The next keys are meant for what this work brings up, so they wait a while for it."""
+        if self._worker:
+            _holding_keys[self._worker] = time.monotonic() + _HOLD_SECONDS
 
     def cancel(self) -> None:
         if self._worker:

@@ -10,19 +10,22 @@ import os
 import re
 import select
 import signal
-from concurrent.futures import CancelledError
+import time
+from concurrent.futures import wait
 from contextlib import suppress
 from typing import Any
 
 from rich.cells import cell_len
 from textual._xterm_parser import XTermParser
-from textual.app import App
+from textual.app import App, ScreenStackError
 from textual.drivers.linux_driver import LinuxDriver
 from textual.events import Key
+from textual.widgets import Input
+
+from wvtui.app.background import keys_are_held
 
 _POLL_SECONDS = 0.1
-_MOVES_FOCUS = re.compile(r"(shift\+)?tab|enter|up|down|escape|ctrl\+o|f\d")
-_PATIENCE_SECONDS = 3
+_PATIENCE_SECONDS = 20
 _MOVE = re.compile(r"(\x1b\[(\d+);(\d+)H)")
 _STYLE = re.compile(r"\x1b\[[\d;]*m")
 
@@ -72,17 +75,28 @@ class RemoteDriver(LinuxDriver):
             is_ready = select.select([self.fileno], [], [], _POLL_SECONDS)[0]
             typed = decode(self._read()) if is_ready else ""
             for event in (*(parser.feed(typed) if typed else ()), *parser.tick()):
-                if isinstance(event, Key) and _MOVES_FOCUS.fullmatch(event.key):
-                    self._wait_for_keys()  # a form takes this key first, ahead of earlier letters
-                    self.process_message(event)
-                    self._wait_for_keys()
+                if isinstance(event, Key) and not self._is_text(event):
+                    self._hand_over(event)
                 else:
                     self.process_message(event)
 
+    def _is_text(self, key: Key) -> bool:
+        """Any other key may move the focus or open a dialog."""
+        with suppress(ScreenStackError):  # the app is starting or ending
+            box = self._workbench.focused
+            return isinstance(box, Input) and box.check_consume_key(key.key, key.character)
+        return True
+
+    def _hand_over(self, key: Key) -> None:
+        self._wait_for_keys()  # a form takes this key first, ahead of earlier letters
+        self.process_message(key)
+        self._wait_for_keys()
+
     def _wait_for_keys(self) -> None:
-        with suppress(TimeoutError, CancelledError):
-            waiting = key_handled(self._workbench)
-            asyncio.run_coroutine_threadsafe(waiting, self._event_loop).result(_PATIENCE_SECONDS)
+        handled = asyncio.run_coroutine_threadsafe(key_handled(self._workbench), self._event_loop)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not (handled.done() or self.exit_event.is_set()) and time.monotonic() < deadline:
+            wait([handled], _POLL_SECONDS)
 
     def _read(self) -> bytes:
         try:
@@ -99,13 +113,19 @@ async def key_handled(app: App[Any]) -> None:
     """Follow a key through the queues of the widgets, and then the message that it causes.
 
     Textual hands out keys at once, so those that a slow link delivers together would all go
-    to the box that had the focus first.
+    to the box that had the focus first. If the key opens a dialog or moves the focus, the queues
+    there are followed too: a dialog takes keys only once it is built.
     """
-    path = app.focused.ancestors_with_self if app.focused else [app]
-    for node in (app, *path, *path):
-        reached = asyncio.Event()
-        node.call_later(reached.set)
-        # The key may close the widget or end the app first.
-        while node.is_running and app.return_code is None and not reached.is_set():
-            with suppress(TimeoutError):
-                await asyncio.wait_for(reached.wait(), _POLL_SECONDS / 5)
+    followed = None
+    while app.return_code is None and (target := app.focused or app.screen) is not followed:
+        followed, path = target, target.ancestors_with_self
+        for node in (app, *path, *path):
+            reached = asyncio.Event()
+            node.call_later(reached.set)
+            # The key may close the widget or end the app first.
+            while node.is_running and app.return_code is None and not reached.is_set():
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(reached.wait(), _POLL_SECONDS / 5)
+        while keys_are_held() and app.return_code is None:
+            followed = None
+            await asyncio.sleep(_POLL_SECONDS / 10)

@@ -25,7 +25,7 @@ class Catalogue(Dialog[Item]):
         yield self._table
 
     def on_mount(self) -> None:
-        Task(self).start(lambda _: self._listed(), self._show)
+        Task(self).start(lambda _: self._listed(), self._show, hold_keys=True)
 
     def _listed(self) -> list[tuple[Item, bool]]:
         return [(item, bool(item.local)) for item in items().values() if item.kind == self._kind]

@@ -147,7 +147,7 @@ def fine_tune(app: BaseApp, reference: str) -> None:
         base_settings(base)  # an unfinished run is refused here
         return base
 
-    Task(app).start(work, show_form, label=f"Opening {Path(reference).name}")
+    Task(app).start(work, show_form, label=f"Opening {Path(reference).name}", hold_keys=True)
 
 
 def share(app: BaseApp, name: str) -> None:
@@ -199,4 +199,9 @@ def clean(app: BaseApp, _: str) -> None:
     def report(done: Cleaned) -> None:
         app.notify(f"Freed {size(sum(kind.freed for kind in done.kinds))}.")
 
-    Task(app).start(lambda _: clean_workspace(dry_run=True), offer, label="Looking at the caches")
+    Task(app).start(
+        lambda _: clean_workspace(dry_run=True),
+        offer,
+        label="Looking at the caches",
+        hold_keys=True,
+    )

@@ -41,7 +41,7 @@ class ModelSwitcher(Dialog[None]):
 
     def on_mount(self) -> None:
         self._table.explain(advice("Looking…"))
-        Task(self).start(lambda _: _openable(), self._show)
+        Task(self).start(lambda _: _openable(), self._show, hold_keys=True)
 
     def _show(self, found: list[Entry]) -> None:
         names, current = [entry.name for entry in found], self.app.models.reference
@@ -112,7 +112,7 @@ class ModelSet(Dialog[list[str]]):
 
     def on_mount(self) -> None:
         self._table.explain(advice("Looking…"))
-        Task(self).start(lambda _: entries(), self._offer)
+        Task(self).start(lambda _: entries(), self._offer, hold_keys=True)
 
     def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
         event.stop()

@@ -99,7 +99,7 @@ class Browser(Vertical):
             if then_take:
                 self._take()
 
-        self._listing.start(lambda _: self._entries(typed), show)
+        self._listing.start(lambda _: self._entries(typed), show, hold_keys=True)
 
     def _entries(self, typed: str) -> list[_Entry]:
         folder, begun = typed[: (cut := typed.rfind("/") + 1)], typed[cut:]

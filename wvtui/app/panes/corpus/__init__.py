@@ -131,7 +131,9 @@ class CorpusPane(Pane):
                 self.app.notify("Only a table has columns to choose.")
 
         if paths := self._paths:
-            self._reading.start(lambda _: preview_table(paths, self._options), choose, self._fail)
+            self._reading.start(
+                lambda _: preview_table(paths, self._options), choose, self._fail, hold_keys=True
+            )
 
     def action_type(self) -> None:
         if self._view:
