@@ -1,12 +1,13 @@
 """The Compare tab, with its view of a word in context."""
 
+import re
 import sys
 
 import pytest
 
 from tests.app.driving import workbench
 from tests.engine.studies.spaces import before_and_after, decades, space
-from tests.support import store_model
+from tests.support import store_model, wvtui_json
 from wvtui.app.panes.compare.contexts import Contexts
 from wvtui.app.preferences import remember
 
@@ -33,6 +34,22 @@ async def test_choosing_two_models_and_following_a_shifted_word():
         await user.press("escape")
         assert "--word w1 --versus w1" in await user.repeats_as_command()
         assert "from the first model" in (await user.saves("paths.svg")).read_text()
+
+
+async def test_an_unknown_word_keeps_the_focus_and_figures_are_those_of_the_command():
+    before_and_after()
+    async with workbench(tab="compare") as user:
+        await user.app.go("compare", "compare", ["before", "after"])
+        await user.sees("2 stand out")
+        drawn = re.findall(r">(w\d+)<", (await user.saves("top.svg")).read_text())
+        listed = wvtui_json("compare", "before", "after")["shifted"]
+        assert drawn == [row["word"] for row in listed]
+        await user.press("slash")
+        await user.enters("xyzzy")
+        await user.sees("'xyzzy'")
+        await user.press("ctrl+u", "w", "1", "enter")
+        await user.sees("Path of w1 ")
+        assert "w1 (before)" in (await user.saves("path.svg")).read_text()
 
 
 async def test_a_path_through_four_models_with_a_gap():

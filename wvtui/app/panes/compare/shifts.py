@@ -38,7 +38,7 @@ def neighbour_line(stop: Stop) -> str:
     return stop.error or " ".join(neighbour.word for neighbour in stop.neighbours)
 
 
-_LISTED, _NEIGHBOURS = 200, 20
+_LISTED, _DRAWN, _NEIGHBOURS = 200, 20, 20
 
 
 class ShiftsView(Vertical):
@@ -80,7 +80,8 @@ class ShiftsView(Vertical):
         self.explain(message(error))
 
     def _list(self, comparison: Comparison, command: str, shifts: Shifts) -> None:
-        report = comparison_report(comparison, shifts)
+        top = comparison_report(comparison, replace(shifts, words=shifts.words[:_DRAWN]))
+        report = replace(comparison_report(comparison, shifts), figures=top.figures)
         show_table(self.table, report, screen_table(report, "shifted"), command)
         title = f"Shifts by {self.order}, among {shifts.candidates:,} frequent words"
         remark = f"median {shifts.median:.3f} · {shifts.standing_out:,} stand out (*)"
@@ -124,6 +125,7 @@ class WordView(Vertical):
         self._comparison: Comparison | None = None
         self._references: Sequence[str] = ()
         self._path: WordPath | None = None
+        self._leaves_when_found = False
 
     def compose(self) -> ComposeResult:
         prompts = [Label(text, classes="prompt") for text in (">", "vs")]
@@ -147,7 +149,12 @@ class WordView(Vertical):
         self._find()
 
     def on_input_submitted(self) -> None:
-        self.box.action_leave()
+        """After an unknown word the focus stays, or the next try would be taken for keys."""
+        if self._finding.is_busy:
+            self._leaves_when_found = True
+            self._finding.hold_keys()
+        elif self._path or not (self._comparison and self.box.text.strip()):
+            self.box.action_leave()
 
     def on_data_table_row_highlighted(self, event: Table.RowHighlighted) -> None:
         if event.data_table is self._stops:
@@ -160,6 +167,7 @@ class WordView(Vertical):
         return self._comparison.models[0] if self._comparison else None
 
     def _find(self) -> None:
+        self._leaves_when_found = False
         if not (comparison := self._comparison):
             return
         if not (text := self.box.text).strip():
@@ -187,10 +195,15 @@ class WordView(Vertical):
         if len(path.stops) > 2:  # not all lists fit below, so each row begins its own
             table = replace(table, columns=[*table.columns, ReportColumn("neighbours")])
         show_table(self._stops, report, table, command, cursor=None)
+        # No figure is in view, so saving starts on the one that the command would save.
+        figures = [figure.name for figure in report.figures]
+        self._stops.result = replace(Result.of(report, command, "paths"), figures=figures)
         self._neighbours = Result.of(report, command, "neighbours")
         entitle(self._stops, f"Path of {path.word}", f"overlap of {_PATH_NEIGHBOURS} neighbours")
         self._notes.show(warnings(path.notes))
         self._show_lists()
+        if self._leaves_when_found and self.has_focus_within:
+            self.box.action_leave()
 
     def _show_lists(self) -> None:
         """As many as fit, up to the model under the path's cursor."""
