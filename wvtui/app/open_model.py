@@ -29,6 +29,8 @@ class OpenModel:
         self.reference = ""
         self.index: Index | None = None
         self.changed: Signal[None] = Signal(app, "model")
+        self.name_changed: Signal[dict[str, str]] = Signal(app, "name")
+        """It carries the new name by the old one."""
         self._app = app
         self._opening, self._following, self._indexing = Task(app), Task(app), Task(app)
         self._indexed: Model | None = None
@@ -83,6 +85,7 @@ class OpenModel:
             self.open(BUNDLED_MODEL)
 
     def renamed(self, name: str, new_name: str) -> None:
+        self.name_changed.publish({name: new_name})
         if self.reference == name:
             self.open(new_name)
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tests.app.driving import workbench
+from tests.engine.evaluation.test_ranking import PAIRS, noisy
 from tests.engine.runs.running import run_here
 from tests.engine.training.problems import zipf_text
 from tests.support import store_model
@@ -90,3 +91,27 @@ async def test_a_model_is_fine_tuned_and_the_caches_are_cleaned(workspace):
         await user.press("y")
         await user.sees("Freed")
     assert len(list((workspace / "cache/corpora").iterdir())) == 1
+
+
+async def test_comparisons_and_rankings_follow_a_new_name():
+    noisy("bad", 2), noisy("good", 0.1)
+    Path("mine.txt").write_text("".join(f"{a} {b} {rating}\n" for a, b, rating in PAIRS.pairs))
+    async with workbench("bad", tab="studies") as user:
+        await user.app.go("studies", "ask", "rank")
+        await user.type("bad good")
+        await user.press("down")
+        await user.enters("mine.txt")
+        await user.sees("good is best")
+        await user.app.go("evaluate", "rank", {"bad": ["bad"], "good": ["good"]})
+        await user.press("a")
+        await user.picks("Add a benchmark", "mine.txt")
+        await user.sees("good is best")
+        await user.app.go("compare", "compare", ["bad", "good"])
+        await user.sees("bad → good")
+        await with_the_model(user, "r", "A new name for bad")
+        await user.enters("poor")
+        await user.sees("poor → good", "stand out")
+        assert "compare poor good" in await user.copies_command()
+        for tab in (5, 7):
+            await user.goes_to(tab, "┤.* poor")
+            assert "rank poor good" in await user.copies_command()

@@ -1,5 +1,6 @@
 """The Studies tab. A study's form follows from its options, and its view from its report."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -101,6 +102,17 @@ class StudyView(ModelView):
 
     def compose(self) -> ComposeResult:
         yield from (Grid(*self._fields), self._help, self.report)
+
+    def on_mount(self) -> None:
+        self.app.models.name_changed.subscribe(self, self._follow_renaming)
+
+    def _follow_renaming(self, names: Mapping[str, str]) -> None:
+        held = split_paths(self._models.value) if self._models else []
+        if self._models and any(one in names for one in held):
+            with self.prevent(Input.Changed):
+                self._models.put(join_paths([names.get(one, one) for one in held]))
+            if self._is_asked:
+                self.run()
 
     @property
     def _focused(self) -> Field | None:

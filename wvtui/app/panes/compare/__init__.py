@@ -1,6 +1,6 @@
 """The Compare tab: the models that are compared, and the choice of view."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -91,12 +91,20 @@ class ComparePane(ViewsPane):
         self._compared, self._notes = Readout(id="compared"), Readout(classes="notes")
         self._comparing = Task(self)
         self._references: Sequence[str] = ()
+        self._compared_references: Sequence[str] = ()
         self._comparison: Comparison | None = None
         yield Horizontal(self.strip_for(views), self._compared, classes="row")
         yield from (self._notes, *views.values())
 
     def on_mount(self) -> None:
         self._explain(advice(_WELCOME))
+        self.app.models.name_changed.subscribe(self, self._follow_renaming)
+
+    def _follow_renaming(self, names: Mapping[str, str]) -> None:
+        is_settled = self._comparison and not self._comparing.is_busy
+        references = self._compared_references if is_settled else self._references
+        if any(one in names for one in references):
+            self._compare([names.get(one, one) for one in references])
 
     def update_view(self) -> None:
         self.set_class(self.view is self._contexts, "-in-context")
@@ -134,10 +142,13 @@ class ComparePane(ViewsPane):
         )
 
     def action_compare(self, references: Sequence[str]) -> None:
-        """The comparison before stays until this one is ready."""
-        self._references = references
         if self._contexts.display:
             self.show_view(self._shifts)
+        self._compare(references)
+
+    def _compare(self, references: Sequence[str]) -> None:
+        """The comparison before stays until this one is ready."""
+        self._references = references
         if not self._comparison:
             self._explain(advice("Aligning the models…"))
         work = partial(_compared, references)

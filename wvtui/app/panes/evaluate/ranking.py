@@ -52,6 +52,12 @@ class RankingView(ModelView):
 
     def on_mount(self) -> None:
         self._explain(advice(_WELCOME))
+        self.app.models.name_changed.subscribe(self, self._follow_renaming)
+
+    def _follow_renaming(self, names: Mapping[str, str]) -> None:
+        """A renamed run has left its sweep, so the command then names each model."""
+        if any(one in names for one in self.references):
+            self.rank([names.get(one, one) for one in self.references])
 
     def rank(
         self,
