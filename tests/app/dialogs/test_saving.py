@@ -76,3 +76,10 @@ async def test_a_long_command_is_broken_as_a_shell_reads_it():
         shown = [line.rstrip() for line in user.screen.splitlines() if "s word" in line]
     assert len(shown) > 1
     assert shlex.split("\n".join(shown).replace("\\\n", "")) == shlex.split(command)
+
+
+async def test_before_a_corpus_is_read_there_is_nothing_to_save():
+    async with workbench(tab="corpus") as user:
+        await user.sees("sample-en")
+        await user.press("escape", "e")
+        await user.sees("nothing to save yet")

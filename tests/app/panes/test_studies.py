@@ -40,6 +40,10 @@ async def test_an_axis_with_words_from_a_file_and_an_association_test():
         await user.sees(r"effect size 1\.414\d +p value 0\.5", "Missing from X: xyzzy")
         await user.sees(r"B: she \(−\) ← → \(\+\) A: he")
         await user.repeats_as_command()
+        await user.press("e")
+        await user.enters("weat.tex")
+        await user.sees(r"(?s)Saved weat\.tex.*Other tables:.*'summary'")
+        user.app.clear_notifications()
         await user.press("x")
         await user.sees(r"effect size -1\.414\d +p value 1")
 

@@ -32,6 +32,10 @@ from wvtui.render.tables import as_tsv, sheet_of
 _SHELL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\S)+""")
 
 
+def _kind_of(path: Path) -> str:
+    return "figure" if path.suffix.lower() in FIGURE_ENDINGS else "table"
+
+
 class SaveForm(FormDialog[tuple[Path, Result, str]]):
     """Answers with the file, and the result and the name of its part that go there."""
 
@@ -66,7 +70,7 @@ class SaveForm(FormDialog[tuple[Path, Result, str]]):
 
     def action_submit(self) -> None:
         path = self._path()
-        kind = "figure" if path.suffix.lower() in FIGURE_ENDINGS else "table"
+        kind = _kind_of(path)
         try:
             require_savable(path)
             if kind not in self._choices:
@@ -92,13 +96,21 @@ def save_as(app: App[None], tables: Sequence[Result], figures: Sequence[Result],
 
     def save(path: Path, result: Result, name: str) -> None:
         part = None if path.suffix.lower() == ".json" else name  # JSON holds the whole report
+        others = _other_parts(result, path, name) if part else []
         Task(app).start(
             lambda _: save_report(result.report(), path, part),
-            lambda notices: app.notify(" ".join([f"Saved {path}.", *notices])),
+            lambda notices: app.notify(" ".join([f"Saved {path}.", *notices, *others])),
             label=f"Saving {path.name}",
         )
 
     ask(app, SaveForm(tables, figures, stem), chosen)
+
+
+def _other_parts(result: Result, path: Path, saved: str) -> list[str]:
+    kind = _kind_of(path)
+    names = result.figures if kind == "figure" else result.tables
+    others = ", ".join(f"'{name}'" for name in dict.fromkeys(names) if name != saved)
+    return [f"The file holds the {kind} '{saved}'. Other {kind}s: {others}."] if others else []
 
 
 def copy_table(app: App[None], result: Result) -> None:

@@ -93,6 +93,7 @@ class Browser(Vertical):
             self._listed = typed
             self._table.explain(advice("Nothing here begins like that."))
             self._table.fill(_COLUMNS, [(e.remark, e.name) for e in entries], entries)
+            self._table.result = None  # a list of files is nothing to save
             is_cut = len(entries) >= _MOST_ENTRIES
             folder = typed[: typed.rfind("/") + 1] or "./"
             entitle(self._table, folder, "type on to see the rest" if is_cut else "")
