@@ -56,6 +56,7 @@ async def test_an_example_is_tried_and_the_report_follows_the_typing_and_the_mod
         await user.sees("tries the example", "One pole")
         await user.press("enter")
         await user.sees("━.* engineer", "━.* nurse")
+        assert ("distance a" in user.screen) == ("distance b" in user.screen)
         user.app.models.open("tiny")
         await user.sees(r"\+0\.2000 .* nurse", "tiny has no vector for: engineer")
         await user.press("slash", "down", "ctrl+u", "s")

@@ -1,6 +1,7 @@
 """The one renderer of Reports: values, tables with bars or intervals, maps, charts and notes."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -31,6 +32,8 @@ _SHORTEST_BAR = 11
 _LONGEST_SIDE = 20
 _LOWEST_TABLE = 6
 _MOST_DOTS = 5000
+_SIDE = re.compile(r"_[ab]$|^(first|last)_")
+"""What tells the two columns of a pair apart, as in `distance_a` and `distance_b`."""
 
 
 class ReportView(VerticalScroll, Panel):
@@ -68,7 +71,7 @@ class ReportView(VerticalScroll, Panel):
             for part in report.parts_in(In.SCREEN)
             if isinstance(part, reports.Table) and part not in mapped
         ]
-        self._notes.show(lines(warnings(captions, ""), warnings(report.notes)))
+        self._notes.show(lines(*(warnings([one], "") for one in captions), warnings(report.notes)))
         if self.has_focus:
             self.take_focus()
 
@@ -190,7 +193,9 @@ def _cells(
     columns = columns[:-3] if isinstance(table, Concordance) else columns
     ends = (dots.low, dots.high) if dots else ()
     figures = [column.key for column in columns if column.is_numeric(rows)]
-    main = dots.value if dots else next(iter(figures), None)
+    # A number without a format, such as a document's, only identifies its row.
+    measures = [column.key for column in columns if column.key in figures and column.format]
+    main = dots.value if dots else next(iter(measures or figures), None)
     cells: list[tuple[Column, list[Any]]] = []
     for column in sorted(columns, key=lambda column: column.last):
         values = [row.get(column.key) for row in rows]
@@ -199,7 +204,8 @@ def _cells(
         ]
         if column.key in figures:
             optional, is_drawn = column.key != main, column.key in ends
-            cells.append((Column(column.heading, str, optional, is_drawn), texts))
+            pair = _SIDE.sub("", column.key) if _SIDE.search(column.key) else ""
+            cells.append((Column(column.heading, str, optional, is_drawn, pair), texts))
         else:
             is_name = all(isinstance(value, str) and " " not in value for value in values)
             cells.append((Column("" if column.mark else column.heading, keep_end=is_name), texts))

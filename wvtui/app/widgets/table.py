@@ -33,6 +33,8 @@ class Column:
     """Left out where the table is narrow, beginning at the right."""
     is_drawn: bool = False
     """A bar shows it too, as it does an interval's ends. Such columns go first, and together."""
+    pair: str = ""
+    """Optional columns that have the same one are left out together."""
     widest: int = 10_000
     keep_end: bool = False
     """What is too long loses its middle, since names such as `wiki-w5` differ at their end."""
@@ -119,8 +121,11 @@ def laid_out(
     # A long text is cut short before a column is left out.
     beyond = sum(max(widths[p] - _LONGEST_WORD, 0) for p in words if not columns[p].optional)
     ends = [place for place in cells if columns[place].is_drawn]
-    others = [[place] for place in reversed(cells) if columns[place].optional and place not in ends]
-    for dispensable in (ends, *others):
+    others: dict[str | int, list[int]] = {}
+    for place in reversed(cells):
+        if columns[place].optional and place not in ends:
+            others.setdefault(columns[place].pair or place, []).append(place)
+    for dispensable in (ends, *others.values()):
         if spare() + beyond < 0:
             widths = {place: width for place, width in widths.items() if place not in dispensable}
     words = [place for place in words if place in widths]
