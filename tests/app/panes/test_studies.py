@@ -90,6 +90,9 @@ async def test_the_classifier_can_be_cancelled_and_another_model_adds_a_row(monk
         await user.press("ctrl+x")
         await user.sees("was cancelled")
         cancelled.set()
+        for name in ("blind", "tiny"):
+            user.app.models.open(name)
+            await user.sees(f"{name} ·", "enter runs it")
         await user.press("r")
         await user.sees(r"accuracy 1\.000", r"baseline 0\.500", r"100\.0%", "test texts 6")
         user.app.models.open("blind")

@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.events import DescendantBlur, DescendantFocus
 from textual.widgets import Input
 
-from wvtui.app.background import Task
+from wvtui.app.background import Cancelled, Task
 from wvtui.app.dialogs.catalogue import offer_download
 from wvtui.app.dialogs.dialog import FilePicker, ask
 from wvtui.app.dialogs.forms import ValuesDialog
@@ -255,6 +255,8 @@ class StudyView(ModelView):
             self._show_help()
 
         def failed(error: WvtuiError) -> None:
+            if isinstance(error, Cancelled):
+                self._is_asked = False  # or the next model would start it again
             self._explain(lines(message(error), None if self._focused else advice(_AFTER_FAILURE)))
             if may_ask and isinstance(error, NotDownloaded):
                 offer_download(self.app, error.item, self.run)
