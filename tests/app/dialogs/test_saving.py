@@ -70,11 +70,12 @@ async def test_the_ending_chooses_the_map_and_nothing_is_lost_to_a_slip():
 
 async def test_a_long_command_is_broken_as_a_shell_reads_it():
     command = shlex.join(["wvtui", "axis", *(f"it's word {n}" for n in range(12))])
+    command += " --versus 'this word'" * 9
     async with workbench() as user:
         await user.app.push_screen(ShellCommand(command))
         await user.sees("word 11")
         shown = [line.rstrip() for line in user.screen.splitlines() if "s word" in line]
-    assert len(shown) > 1
+    assert len(shown) > 1 and not any(line.endswith("--versus \\") for line in shown)
     assert shlex.split("\n".join(shown).replace("\\\n", "")) == shlex.split(command)
 
 

@@ -1,6 +1,8 @@
 """Lists of models: to open or manage one, and to choose several."""
 
+import os
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
@@ -20,6 +22,15 @@ from wvtui.engine.runs.status import State
 from wvtui.engine.storage.home import BUNDLED_MODEL
 
 _COLUMNS = (Column("words", ","), Column("dim", "d"), Column("name"), Column("about"))
+
+
+class VectorFilePicker(FilePicker):
+    def answer(self, value: str | None) -> None:
+        """A path may lead into an archive."""
+        if value is None or any(map(os.path.isfile, Path(value).parents)) or os.path.exists(value):  # noqa: PTH110 (Path's may raise)
+            super().answer(value)
+        else:
+            self.app.notify(f"There is no file {value}.", severity="error")
 
 
 class ModelSwitcher(Dialog[None]):
@@ -61,7 +72,7 @@ class ModelSwitcher(Dialog[None]):
 
     def action_file(self) -> None:
         self.answer(None)
-        ask(self.app, FilePicker("Open a vector file"), self.app.models.open)
+        ask(self.app, VectorFilePicker("Open a vector file"), self.app.models.open)
 
     def action_download(self) -> None:
         self.answer(None)
@@ -134,7 +145,7 @@ class ModelSet(Dialog[list[str]]):
         self._draw()
 
     def action_file(self) -> None:
-        ask(self.app, FilePicker("Add a vector file"), self._add)
+        ask(self.app, VectorFilePicker("Add a vector file"), self._add)
 
     def _offer(self, found: list[Entry]) -> None:
         self._offered = {entry.name: entry for entry in found if entry.words}

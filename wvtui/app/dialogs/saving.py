@@ -29,7 +29,8 @@ from wvtui.render.files import (
 )
 from wvtui.render.tables import as_tsv, sheet_of
 
-_SHELL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\S)+""")
+_SHELL_WORD = re.compile(r"""(?:--?\w[\w-]* (?!-))?(?:'[^']*'|"[^"]*"|\S)+""")
+"""A word of a command, or an option with its value."""
 
 
 def _kind_of(path: Path) -> str:
