@@ -101,6 +101,7 @@ async def test_comparisons_and_rankings_follow_a_new_name():
     Path("mine.txt").write_text("".join(f"{a} {b} {rating}\n" for a, b, rating in PAIRS.pairs))
     async with workbench("bad", tab="studies") as user:
         await user.app.go("studies", "ask", "rank")
+        await user.sees("browse")
         await user.type("bad good")
         await user.press("down")
         await user.enters("mine.txt")
@@ -116,5 +117,5 @@ async def test_comparisons_and_rankings_follow_a_new_name():
         await user.sees("poor → good", "stand out")
         assert "compare poor good" in await user.copies_command()
         for tab in (5, 7):
-            await user.goes_to(tab, "┤.* poor")
+            await user.goes_to(tab, "│.*poor +│")
             assert "rank poor good" in await user.copies_command()
