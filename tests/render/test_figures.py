@@ -160,7 +160,7 @@ def test_a_figure_is_chosen_by_name_and_one_without_values_is_refused(tmp_path):
         with pytest.raises(WvtuiError, match=message):
             save_report(report, tmp_path / "a.pdf", part)
     assert not list(tmp_path.iterdir())
-    assert "Other parts: 'empty'" in save_report(report, tmp_path / "a.pdf")[0]
+    assert "Other figures: 'empty'" in save_report(report, tmp_path / "a.pdf")[0]
     pdf = (tmp_path / "a.pdf").read_bytes()
     assert b"/FontFile2" in pdf and b"/Type3" not in pdf
 

@@ -61,7 +61,7 @@ def test_pandas_reads_the_values_at_full_precision(name, separator):
     assert list(frame) == ["word", "cosine", "path", "is_new"]
     assert list(frame.iloc[0]) == ["größe", pytest.approx(-1 / 3, rel=1e-15), "a, b c", True]
     assert list(frame.cosine.isna()) == [False, True]
-    assert notices == ["The file holds the table 'near'. Other parts: 'summary'."]
+    assert notices == ["The file holds the table 'near'. Other tables: 'summary'."]
 
 
 def test_a_part_is_chosen_by_its_name():

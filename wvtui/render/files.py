@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from wvtui.engine.common.errors import UsageError, WvtuiError
@@ -52,7 +53,7 @@ def save_report(report: Report, path: Path, part: str | None = None) -> list[str
         figure = find_figure(report, part)
         content, notices = as_image(figure, ending.removeprefix("."))
         if part is None:
-            notices += _others("figure", figure.name, [other.name for other in report.figures])
+            notices += other_parts("figure", figure.name, [other.name for other in report.figures])
     elif ending == ".json":
         notices = []
         document = report.to_dict() if part is None else find_table(report, part).to_record()
@@ -64,7 +65,7 @@ def save_report(report: Report, path: Path, part: str | None = None) -> list[str
         text, notices = _table_text(report, table, ending)
         content = text.encode()
         if part is None:
-            notices += _others("table", table.name, [p.name for p in report.parts_in(In.FILE)])
+            notices += other_parts("table", table.name, [p.name for p in report.parts_in(In.FILE)])
     try:
         with replacing(Path(os.path.realpath(path))) as file:  # a link stays a link
             file.write(content)
@@ -104,9 +105,9 @@ def _table_text(report: Report, part: Table | Values, ending: str) -> tuple[str,
     return (as_markdown(table), []) if ending == ".md" else (as_latex(table), latex_notices(table))
 
 
-def _others(kind: str, saved: str, names: list[str]) -> list[str]:
+def other_parts(kind: str, saved: str, names: Sequence[str]) -> list[str]:
     others = ", ".join(f"'{name}'" for name in dict.fromkeys(names) if name != saved)
-    return [f"The file holds the {kind} '{saved}'. Other parts: {others}."] if others else []
+    return [f"The file holds the {kind} '{saved}'. Other {kind}s: {others}."] if others else []
 
 
 def _either(choices: tuple[str, ...]) -> str:

@@ -24,6 +24,7 @@ from wvtui.render.files import (
     FIGURE_ENDINGS,
     TABLE_ENDINGS,
     find_table,
+    other_parts,
     require_savable,
     save_report,
 )
@@ -109,9 +110,7 @@ def save_as(app: App[None], tables: Sequence[Result], figures: Sequence[Result],
 
 def _other_parts(result: Result, path: Path, saved: str) -> list[str]:
     kind = _kind_of(path)
-    names = result.figures if kind == "figure" else result.tables
-    others = ", ".join(f"'{name}'" for name in dict.fromkeys(names) if name != saved)
-    return [f"The file holds the {kind} '{saved}'. Other {kind}s: {others}."] if others else []
+    return other_parts(kind, saved, result.figures if kind == "figure" else result.tables)
 
 
 def copy_table(app: App[None], result: Result) -> None:
