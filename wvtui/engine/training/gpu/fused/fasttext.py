@@ -5,7 +5,7 @@ import triton.language as tl
 from torch import Tensor
 
 from wvtui.engine.training.gpu.fused.block import add, damped, logistic, read
-from wvtui.engine.training.gpu.fused.launching import launch, whole_row
+from wvtui.engine.training.gpu.fused.launching import chunk_arguments, launch, whole_row
 from wvtui.engine.training.gpu.fused.negative_sampling import below, in_window, stretch, targets
 from wvtui.engine.training.gpu.subsampling import Chunk
 from wvtui.engine.training.gpu.windowed import DeviceProblem
@@ -22,15 +22,7 @@ def learn_chunk(
         fasttext_kernel,
         programs,
         *(inputs, context, problem.damping["inputs"], problem.damping["context"], members, starts),
-        *(
-            problem.alias,
-            len(problem.alias),
-            chunk.words,
-            chunk.units,
-            chunk.draws,
-            len(chunk.words),
-        ),
-        *(chunk.centres, chunk.rates, chunk.count),
+        *chunk_arguments(problem, chunk),
         WINDOW=problem.window,
         NEGATIVE=problem.negative,
         ROWS=min(max(_TILE_FLOATS // block, 1), _MOST_ROWS),

@@ -7,6 +7,8 @@ import triton
 from torch import Tensor
 
 from wvtui.engine.training.gpu.occupancy import resident_programs
+from wvtui.engine.training.gpu.subsampling import Chunk
+from wvtui.engine.training.gpu.windowed import DeviceProblem
 
 WARPS = 2
 REGISTERS = 168
@@ -18,6 +20,12 @@ _OPTIONS = {"num_warps": WARPS, "num_stages": 1, "maxnreg": REGISTERS, "enable_f
 def whole_row(table: Tensor) -> int:
     """The narrowest block that holds a row."""
     return int(triton.next_power_of_2(table.shape[1]))
+
+
+def chunk_arguments(problem: DeviceProblem, chunk: Chunk) -> tuple[Tensor | int, ...]:
+    """What the windowed kernels take behind their tables, from `alias` to `count`."""
+    text = (chunk.words, chunk.units, chunk.draws, len(chunk.words))
+    return problem.alias, len(problem.alias), *text, chunk.centres, chunk.rates, chunk.count
 
 
 def launch(kernel: Any, programs: int, table: Tensor, *arguments: Any, **constants: Any) -> Tensor:

@@ -5,7 +5,7 @@ import triton.language as tl
 from torch import Tensor
 
 from wvtui.engine.training.gpu.fused.block import TILE, damped, logistic, move, score
-from wvtui.engine.training.gpu.fused.launching import launch, whole_row
+from wvtui.engine.training.gpu.fused.launching import chunk_arguments, launch, whole_row
 from wvtui.engine.training.gpu.fused.negative_sampling import below, contexts, stretch, targets
 from wvtui.engine.training.gpu.subsampling import Chunk
 from wvtui.engine.training.gpu.windowed import DeviceProblem
@@ -19,15 +19,7 @@ def learn_chunk(problem: DeviceProblem, chunk: Chunk, programs: int, *, cbow: bo
         word2vec_kernel,
         programs,
         *(vectors, context, problem.damping["vectors"], problem.damping["context"]),
-        *(
-            problem.alias,
-            len(problem.alias),
-            chunk.words,
-            chunk.units,
-            chunk.draws,
-            len(chunk.words),
-        ),
-        *(chunk.centres, chunk.rates, chunk.count),
+        *chunk_arguments(problem, chunk),
         WINDOW=problem.window,
         NEGATIVE=problem.negative,
         CBOW=cbow,
