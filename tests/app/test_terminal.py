@@ -120,7 +120,7 @@ def test_keys_that_follow_a_dialogs_key_reach_the_dialog(start):
     store_model({"cat": [1, 0], "dog": [1, 1]})
     terminal = start("open", "tiny")
     terminal.shows("Type a word")
-    terminal.answers("cat", "dog")
+    terminal.answers("cat", "0.707")
     terminal.answers("\refast.csv\r", "Saved fast.csv")
     terminal.answers("mrpets\r", "tiny is now called pets")
     assert [path.name for path in Path().iterdir()] == ["fast.csv"]
