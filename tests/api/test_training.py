@@ -28,6 +28,8 @@ def test_token_lists_train_like_the_same_text_in_a_file(tmp_path):
         ([["a"]], {"phrases": "no"}, "^phrases takes True or False, not 'no'"),
         ([["a"]], {"min_count": 0}, "^min_count must be at least 1"),
         ([["a"]], {"stop_words": [1]}, "^stop_words takes words"),
+        ([["a"]], {"benchmarks": [3]}, "^benchmarks takes a path"),
+        ([["a"]], {"benchmarks": "gone.txt"}, "no benchmark or file 'gone.txt'"),
         ([["a"]], {"name": 3}, "^name takes text"),
         ([["a"]], {"like": "wiki-mini", "base": "wiki-mini"}, "leave out like"),
         ([["a"]], {"base": "wiki-mini", "dim": 3}, "`dim` 100, which `base` cannot change"),
@@ -58,6 +60,15 @@ def test_like_takes_a_models_settings_under_those_given():
     loss = first.curves(second).to_pandas("loss")
     assert set(loss["run"]) == {first.name, second.name}
     assert loss["loss"].dropna().gt(0).all()
+
+
+def test_own_benchmarks_are_in_the_curves_and_pass_to_a_like_model(tmp_path):
+    (path := tmp_path / "pairs.txt").write_text("a b 1\na c 2\nb d 3\nc d 4\n")
+    lines = [list("abcd")] * 20
+    first = wvtui.train(lines, benchmarks=path, **QUICK)
+    path.unlink()
+    quality = first.curves(wvtui.train(lines, like=first, threads=1)).to_pandas("quality")
+    assert set(quality["benchmark"]) == {"pairs.txt"} and quality["run"].nunique() == 2
 
 
 def test_document_vectors_come_with_their_ids(tmp_path):

@@ -29,6 +29,7 @@ from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus.files import Generated, locate
 from wvtui.engine.io.catalogue import NotDownloaded
 from wvtui.engine.runs import control, creating
+from wvtui.engine.runs.own_benchmarks import given_or_inherited, run_of
 from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State
 from wvtui.engine.training.fine_tuning import settings_after
@@ -46,6 +47,7 @@ def train(
     name: str | None = None,
     base: WordVectors | Place | None = None,
     like: WordVectors | Place | None = None,
+    benchmarks: Place | Iterable[Place] | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> WordVectors:
@@ -54,10 +56,13 @@ def train(
     The settings are the options of `wvtui train`, as in `dim=50, min_count=2`. The model stays in
     the workspace under `name`. An interrupt stops the run at a checkpoint. `like` is a model whose
     settings to start from, and `base` one to fine-tune, as with `--from`. Token lists go through
-    that model's tokeniser, if it has one.
+    that model's tokeniser, if it has one. `benchmarks` are names or files, as for `evaluate`,
+    that are scored as the run goes; `curves` then gives those scores.
     """
     declared = {option.name: option for option in Settings.declared()}
-    refuse_unknown(settings, [*declared, "name", "base", "like"], "There is no setting")
+    refuse_unknown(
+        settings, [*declared, "name", "base", "like", "benchmarks"], "There is no setting"
+    )
     progress = as_progress(progress)
     name = "" if name is None else as_text("name", name)
     name = name or f"python-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
@@ -66,21 +71,30 @@ def train(
         raise UsageError("base takes that model's settings too, so leave out like.")
     with python_names([*declared.values(), *_MODELS]):
         model = None if base is None else as_model("base", base, progress=progress)
-        inherited = {} if like is None else recipe_of(as_model("like", like, progress=progress))
+        template = None if like is None else as_model("like", like, progress=progress)
+        inherited = recipe_of(template) if template else {}
         chosen = (
             settings_after(model, settings) if model else Settings.from_values(inherited | settings)
         )
         chosen.refuse_unused(settings)
+    own = given_or_inherited(_references(benchmarks), run_of(model or template))
     entries = _entries(corpus)
     if isinstance(entries[0], Generated):
         as_given = {key: value for key, value in _AS_GIVEN.items() if key not in settings}
         if inherited or (model and model.about.settings):  # their words must match
             as_given.pop("tokenizer", None)
         chosen = replace(chosen, **as_given)
-    run = creating.create_run(name, entries, chosen, model)
+    run = creating.create_run(name, entries, chosen, model, own)
     control.launch(run)
     _await(run, progress)
     return load(name)
+
+
+def _references(benchmarks: Any) -> list[str]:
+    if benchmarks is None:
+        return []
+    several = benchmarks if is_collection(benchmarks) else [benchmarks]
+    return [as_path("benchmarks", reference) for reference in several]
 
 
 def _entries(corpus: Any) -> list[str]:

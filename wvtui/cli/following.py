@@ -16,6 +16,7 @@ from wvtui.render.terminal import notify
 
 _POLL_SECONDS = 0.2
 _LINE_SECONDS = 60
+_BRIEF_NAME = 14
 
 
 def follow(run: Run, write: Callable[[str], None] = notify, title: str = "") -> Status:
@@ -30,7 +31,7 @@ def follow(run: Run, write: Callable[[str], None] = notify, title: str = "") -> 
                     notify(notice)
             news = (status.state, status.phase, status.loss is None, int(status.progress * 10))
             if sys.stderr.isatty() and write is notify:
-                text = f"{title}  {summary(status)}".strip()
+                text = f"{title}  {summary(status, is_brief=True)}".strip()
                 bar(text, status.phase_done if status.phase else status.progress)
             elif news != last_news or time.monotonic() - last_line >= _LINE_SECONDS:
                 write(f"{title or run.name}  {status.progress:4.0%}  {summary(status)}")
@@ -56,13 +57,24 @@ def passing_signals(ask: Callable[[Request], None]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def summary(status: Status) -> str:
+def summary(status: Status, *, is_brief: bool = False) -> str:
+    """A brief one fits beside the bar: it has only the first score, under a short name."""
     if status.state != State.TRAINING or status.phase or status.loss is None:
         return status.phase if status.phase and status.state != State.PAUSED else status.state
     parts = [f"loss {status.loss:.3f}", f"{amount(status.words_per_second or 0)} words/s"]
     if status.seconds_left is not None:
         parts.append(f"{duration(status.seconds_left)} left")
+    scores = list(status.scores.items())
+    if is_brief:
+        scores = [(_shortened(name), score) for name, score in scores[:1]]
+    parts += [f"{name} {score:.2f}" for name, score in scores]
+    if status.neighbour_change is not None:
+        parts.append(f"{status.neighbour_change:.0%} new neighbours")
     return "  ".join(parts)
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _BRIEF_NAME else f"{name[: _BRIEF_NAME - 1]}…"
 
 
 def _notices(run: Run, status: Status) -> list[str]:

@@ -25,6 +25,8 @@ from wvtui.engine.runs import control, creating
 from wvtui.engine.runs.control import ask
 from wvtui.engine.runs.heartbeat import describe_card
 from wvtui.engine.runs.host import is_scheduled, logout_warning
+from wvtui.engine.runs.neighbour_change import INTERVAL
+from wvtui.engine.runs.own_benchmarks import OwnBenchmarks, given_or_inherited, run_of
 from wvtui.engine.runs.queue import enqueue
 from wvtui.engine.runs.ranks import torchrun_ranks
 from wvtui.engine.runs.run import Request, Run, find_run, members_of, sweep_named
@@ -59,6 +61,15 @@ Vary = Annotated[
 Benchmarks = Annotated[
     list[str] | None, typer.Option("--benchmark", metavar="B", help=BENCHMARK_HELP)
 ]
+LiveBenchmarks = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--benchmark",
+        metavar="B",
+        help="A name or file, as for `eval`, to score while training; may be given several times. "
+        "Default: those of --like or --from, or the bundled ones that suit the text.",
+    ),
+]
 
 
 @with_options(Settings.declared())
@@ -74,6 +85,7 @@ def train(
             "--from", metavar="MODEL", help="Fine-tune a copy of that model, and add the new words."
         ),
     ] = None,
+    benchmarks: LiveBenchmarks = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="If this command has run before, continue that run.")
     ] = False,
@@ -89,7 +101,8 @@ def train(
     earlier = creating.begun_from(name, from_model) if resume and from_model else None
     base = opened(from_model) if from_model and not earlier else None
     fingerprint = base.fingerprint if base else None
-    inherited = recipe_of(opened(like)) if like else {}
+    template = opened(like) if like else None
+    inherited = recipe_of(template) if template else {}
     if earlier and earlier.base:
         inherited, fingerprint = earlier.asked.values(), earlier.base["fingerprint"]
     settings = (
@@ -99,10 +112,14 @@ def train(
     )
     settings.refuse_unused(given(values))
     with torchrun_ranks():
-        if resume and (run := creating.same_run(name, corpus, settings, fingerprint)):
+        named = benchmarks or ()
+        if resume and (run := creating.same_run(name, corpus, settings, fingerprint, named)):
             _continue(run, here, detach, {name: values[name] for name in MACHINE_SETTINGS})
         else:
-            run = creating.create_run(name, corpus, settings, base)
+            own = _own_benchmarks(named, run_of(base or template))
+            run = creating.create_run(name, corpus, settings, base, own)
+            if detach:  # whoever follows the run gets these from it
+                notify(*(note for benchmark in own.values() for note in benchmark.notes))
             _start(run, here, detach)
         _conclude(run, detach, as_json)
 
@@ -163,9 +180,9 @@ def resume(
     **values: Any,
 ) -> None:
     """Continue a paused, stopped or interrupted run, or a sweep, and follow it."""
-    if sweep_named(name):
+    if runs := sweep_named(name):
         _refuse_torchrun()
-        _see_through(name, values, load_benchmarks(()), detach, Output(as_json))
+        _see_through(name, values, _own_benchmarks((), runs[-1]), detach, Output(as_json))
         return
     run, here = find_run(name), _trains_here(detach, foreground)
     with torchrun_ranks():
@@ -207,12 +224,18 @@ def sweep(
     axes, fixed = parse_axes(vary or ()), given(values)
     if both := [setting.replace("_", "-") for setting in axes if setting in fixed]:
         raise UsageError(f"--{both[0]} is both set and varied. Give only one of the two.")
-    points = grid((recipe_of(opened(like)) if like else {}) | fixed, axes, repeats)
+    template = opened(like) if like else None
+    points = grid((recipe_of(template) if template else {}) | fixed, axes, repeats)
     refuse_unused(points, fixed)
-    loaded = confirmed(lambda _: load_benchmarks(benchmarks or ()))
+    earlier = members_of(name) if resume else []
+    own = _own_benchmarks(benchmarks or (), earlier[-1] if earlier else run_of(template))
     with progress_bar() as progress:
-        create_sweep(name, corpus, points, progress, extend=resume)
-    _see_through(name, {key: values[key] for key in MACHINE_SETTINGS}, loaded, detach, output)
+        create_sweep(name, corpus, points, progress, own, extend=resume)
+    _see_through(name, {key: values[key] for key in MACHINE_SETTINGS}, own, detach, output)
+
+
+def _own_benchmarks(references: Sequence[str], earlier: Run | None) -> OwnBenchmarks:
+    return confirmed(lambda _: given_or_inherited(references, earlier))
 
 
 def _trains_here(detach: bool, foreground: bool | None) -> bool:
@@ -295,7 +318,7 @@ def _refuse_torchrun() -> None:
 def _see_through(
     name: str,
     machine_settings: dict[str, Any],
-    benchmarks: Sequence[Benchmark],
+    own: OwnBenchmarks,
     detach: bool,
     output: Output,
 ) -> None:
@@ -311,7 +334,7 @@ def _see_through(
         return
     with passing_signals(lambda request: ask_all(runs, request)):
         _follow_sweep(name)
-    _conclude_sweep(name, benchmarks, output)
+    _conclude_sweep(name, list(own.values()) or load_benchmarks(()), output)
 
 
 def _follow_sweep(name: str) -> None:
@@ -325,10 +348,10 @@ def _follow_sweep(name: str) -> None:
 
 
 def _conclude_sweep(name: str, benchmarks: Sequence[Benchmark], output: Output) -> None:
+    """What has finished is ranked. As with `train`, only the whole counts as success."""
     from wvtui.engine.evaluation.ranking import rank_models  # these would slow `status`
     from wvtui.engine.studies.rank import rankings_report
 
-    """What has finished is ranked. As with `train`, only the whole counts as success."""
     runs = members_of(name)
     if not runs:
         raise WvtuiError(f"The sweep {name} has been removed.")
@@ -394,8 +417,11 @@ def _print_run(run: Run, as_json: bool) -> None:
         "device": now.device,
         "time": f"{duration(now.train_seconds)}, after {duration(now.prepare_seconds)} to prepare",
         "loss": None if now.loss is None else f"{now.loss:.4f}",
-        **{benchmark: f"{score:.3f}" for benchmark, score in now.scores.items()},
     }
+    for benchmark, score in now.scores.items():  # a file may be called `loss` or `name`
+        fields[f"{benchmark} (score)" if benchmark in fields else benchmark] = f"{score:.3f}"
+    if now.neighbour_change is not None:
+        fields["neighbours"] = f"{now.neighbour_change:.1%} changed in the latest {INTERVAL}"
     if now.state.is_alive:
         usage = report["usage"]
         fields |= {

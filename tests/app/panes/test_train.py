@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from tests.app.driving import workbench
-from tests.engine.runs.running import run_here
+from tests.engine.runs.running import QUICK, run_here
 from tests.engine.training.problems import zipf_text
 from tests.recorded import BARE_CARD, FULL_CARD, recorded_run
 from tests.support import wvtui
@@ -86,6 +86,64 @@ async def test_every_card_of_every_host_has_its_line():
     recorded_run([FULL_CARD, BARE_CARD | {"host": "node8"}])
     async with workbench(watch="far", size=(160, 45)) as user:
         await user.sees("2 GPUs", "node7:0 .*97%", r"node8:1 .*13\.1/85 GB")
+
+
+def write_pairs(name):
+    Path(name).write_text("".join(f"word{n} word{n + 1} {n % 7}\n" for n in range(29)))
+
+
+async def test_the_form_checks_benchmarks_and_offers_a_runs_own_after_the_file_has_gone():
+    Path("z.txt").write_text(zipf_text(2000, words=50))
+    Path("my").write_text("nothing\n")
+    write_pairs("my pairs.txt")
+    async with workbench(corpus=["z.txt"]) as user:
+        await user.sees("Zipf")
+        await user.press("t")
+        await user.sees("New run")
+        await user.press(*["down"] * 4)
+        await user.type("my")
+        await user.sees("my is not a benchmark")
+        await user.press("enter")
+        await user.type(" pairs.txt")
+        await user.sees("scored on 29")
+        assert not all_runs()
+        await user.press("enter")
+        await user.sees("✓ finished", r"1 my pairs\.txt -?0\.\d\d")
+        assert (
+            shlex.join(["--benchmark", str(Path.cwd() / "my pairs.txt")])
+            in await user.copies_command()
+        )
+        Path("my pairs.txt").unlink()
+        await user.press("n")
+        await user.sees("New run", "scored on 29")
+        await user.press("enter")
+        await user.waits_for(
+            lambda: [list(r.status().scores) for r in all_runs()] == [["my pairs.txt"]] * 2
+        )
+
+
+async def test_a_sweep_is_ranked_on_its_own_benchmarks():
+    Path("z.txt").write_text(zipf_text(2000, words=50))
+    write_pairs("pairs.txt")
+    wvtui(
+        "sweep", "z.txt", "--name", "s", "--vary", "window=2,3", "--benchmark", "pairs.txt", *QUICK
+    )
+    Path("pairs.txt").unlink()
+    async with workbench(watch="s-window=2") as user:
+        await user.sees("sweep: 2 of 2 finished")
+        await user.press("b")
+        await user.sees(r"29 +29 +pairs\.txt")
+
+
+async def test_without_a_benchmark_the_change_of_neighbours_is_drawn_and_saved():
+    Path("z.txt").write_text(zipf_text(2000, words=50))
+    run = run_here("m", "z.txt", epochs=100)
+    async with workbench(watch="m") as user:
+        await user.sees("Neighbours changing", "per 2% of training", r"share replaced \d+%")
+        assert "Share of neighbours" in (await user.saves("neighbour-change.svg")).read_text()
+        with (await user.saves("neighbour-change.csv")).open(encoding="utf-8-sig") as file:
+            saved = [float(row["changed"]) for row in csv.DictReader(file)]
+    assert saved == pytest.approx([e["neighbour_change"] for e in run.report()["score_history"]])
 
 
 async def types_an_impossible_sweep(user):

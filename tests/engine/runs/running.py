@@ -5,6 +5,7 @@ from unittest.mock import patch
 
 from tests.support import wait_until
 from wvtui.engine.runs import creating, runner
+from wvtui.engine.runs.own_benchmarks import load_own
 from wvtui.engine.runs.recording import Recorder
 from wvtui.engine.runs.run import Request, find_run
 from wvtui.engine.runs.status import State
@@ -31,12 +32,13 @@ def command(*arguments):
     return [sys.executable, "-m", "wvtui", *map(str, arguments)]
 
 
-def run_here(name, corpus, base=None, stop_at=None, **values):
+def run_here(name, corpus, base=None, stop_at=None, benchmarks=(), **values):
     values = {"threads": 1, "device": "cpu"} | values
     settings = (
         settings_after(base, values) if base else Settings(**{"dim": 8, "epochs": 4} | values)
     )
-    run, record = creating.create_run(name, [corpus], settings, base), Recorder.record
+    own = load_own(list(map(str, benchmarks)))
+    run, record = creating.create_run(name, [corpus], settings, base, own), Recorder.record
 
     def record_and_stop(recorder, loss_sum):
         record(recorder, loss_sum)

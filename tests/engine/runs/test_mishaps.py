@@ -69,9 +69,9 @@ def test_a_full_disk_fails_the_run_with_its_reason_and_keeps_the_checkpoint(corp
 
     with monkeypatch.context() as full:
 
-        def advance_and_fill(fitting):
+        def advance_and_fill(fitting, until):
             full.setattr(atomic, "scratch_beside", no_room)
-            return advance(fitting)
+            return advance(fitting, until)
 
         full.setattr(Fitting, "advance", advance_and_fill)
         runner.execute(run)

@@ -21,7 +21,7 @@ from wvtui.engine.io.sources import Source, naming_damage, sources_in
 from wvtui.engine.jobs.processes import NOBODY
 from wvtui.engine.library.listing import verify
 from wvtui.engine.runs.events import Log, rewind_logs
-from wvtui.engine.runs.run import Run, is_run
+from wvtui.engine.runs.run import BENCHMARKS_FILE, Run, is_run
 from wvtui.engine.runs.status import State, write_status
 from wvtui.engine.storage.atomic import require_disk_space
 from wvtui.engine.storage.checksums import checksum_files, has_checksums
@@ -31,7 +31,7 @@ from wvtui.engine.vectors.writer import VectorWriter, require_free
 
 FORMAT_NAME = "wvtui"
 
-_RUN_FILES = ("run.json", "status.json", *(f"{log}.jsonl" for log in Log))
+_RUN_FILES = ("run.json", "status.json", BENCHMARKS_FILE, *(f"{log}.jsonl" for log in Log))
 _SUMS = "run-checksums.json"
 _ARRAY_OR_RECORD = r"[\w-]+\.(?:npy|json)"
 _MODEL_FILE = re.compile(

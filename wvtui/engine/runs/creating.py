@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from wvtui.engine.common.errors import WvtuiError
@@ -13,6 +14,7 @@ from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io.sources import Source
 from wvtui.engine.jobs.processes import Process
 from wvtui.engine.runs.inputs import base_record
+from wvtui.engine.runs.own_benchmarks import OwnBenchmarks, keep
 from wvtui.engine.runs.run import NameInUse, Recipe, Run, find_run, is_run, require_free_name
 from wvtui.engine.runs.status import State, Status, write_status
 from wvtui.engine.storage.atomic import building
@@ -26,7 +28,11 @@ from wvtui.engine.vectors.store import current_snapshot, open_store
 
 
 def create_run(
-    name: str, corpus: Sequence[str | Path], settings: Settings, base: Model | None = None
+    name: str,
+    corpus: Sequence[str | Path],
+    settings: Settings,
+    base: Model | None = None,
+    benchmarks: OwnBenchmarks | None = None,
 ) -> Run:
     """A new run, queued in this process's name until it is launched or executed."""
     run = Run(own_folder(name))
@@ -38,16 +44,22 @@ def create_run(
         final = [run.inputs / p.name if p.parent == draft.inputs else p for p in paths]
         fine_tuned = base_record(base) if base else None
         named = list(map(str, final))
-        draft.write_recipe(Recipe(named, settings, time.time(), base=fine_tuned, piped=piped))
+        recipe = Recipe(named, settings, time.time(), base=fine_tuned, piped=piped)
+        _describe(draft, recipe, benchmarks or {})
     return run
 
 
-def create_prepared_run(name: str, recipe: Recipe) -> Run:
+def create_prepared_run(name: str, recipe: Recipe, benchmarks: OwnBenchmarks) -> Run:
     """Like `create_run`, for a recipe whose corpus has been read and checked."""
     run = Run(own_folder(name))
     with _drafting(run) as draft:
-        draft.write_recipe(recipe)
+        _describe(draft, recipe, benchmarks)
     return run
+
+
+def _describe(draft: Run, recipe: Recipe, benchmarks: OwnBenchmarks) -> None:
+    keep(draft, benchmarks)
+    draft.write_recipe(replace(recipe, benchmarks=list(benchmarks)))
 
 
 @contextmanager
@@ -79,11 +91,16 @@ def begun_from(name: str, reference: str) -> Recipe | None:
 
 
 def same_run(
-    name: str, corpus: Sequence[str | Path], settings: Settings, base: str | None = None
+    name: str,
+    corpus: Sequence[str | Path],
+    settings: Settings,
+    base: str | None = None,
+    benchmarks: Sequence[str] = (),
 ) -> Run | None:
     """The run that this very command line made earlier, or None if the name is free.
 
-    `base` is the fingerprint of the model to fine-tune.
+    `base` is the fingerprint of the model to fine-tune. Of `benchmarks`, only the names count,
+    since the run has its own copies.
     """
     if not own_folder(name).exists():
         return None
@@ -103,12 +120,18 @@ def same_run(
         changed.append("corpus")
     if base != (recipe.base and recipe.base["fingerprint"]):
         changed.append("--from")
+    if benchmarks and _file_names(benchmarks) != _file_names(recipe.benchmarks):
+        changed.append("--benchmark")
     if changed:
         raise WvtuiError(
             f"{name} was started with another {', '.join(changed)}. "
             f"Continue it as it was with `wvtui resume {name}`, or choose a new name."
         )
     return run
+
+
+def _file_names(references: Sequence[str]) -> set[str]:
+    return {Path(reference).absolute().name for reference in references}
 
 
 def corpus_notice(run: Run) -> str | None:

@@ -16,7 +16,9 @@ class Log(StrEnum):
     HISTORY = "history"
     """progress, seconds, loss, lr, words_per_second"""
     SCORES = "scores"
-    """progress, scores (by benchmark)"""
+    """progress, scores (by benchmark), and in a run without benchmarks neighbour_change"""
+    NEIGHBOURS = "neighbours"
+    """step, rows (the frequent words' neighbours, which the next change is measured from)"""
     USAGE = "usage"
     """time, cpu (in cores), memory (in bytes), and on GPUs gpus (a reading for each card)"""
 

@@ -1,19 +1,21 @@
-"""Writes down a run as it trains: loss points, benchmark scores and snapshots, each at its pace.
+"""Writes down a run as it trains: loss points, quality and snapshots, each at its own pace.
 
 While a GPU trains, a thread scores and saves a copy of its tables.
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from wvtui.engine.evaluation.online import quick_scores, scorers_for
+from wvtui.engine.evaluation.online import Scorer, quick_scores
 from wvtui.engine.runs.events import Log, append_event, log_sizes
 from wvtui.engine.runs.heartbeat import Heartbeat
+from wvtui.engine.runs.neighbour_change import Measurement, NeighbourChange, frequent_neighbours
 from wvtui.engine.runs.run import Run
 from wvtui.engine.storage.about import BaseInfo, RunInfo
+from wvtui.engine.storage.records import Record
 from wvtui.engine.training.fitting import Fitting
 from wvtui.engine.training.trainer import LossSum
 
@@ -23,7 +25,17 @@ _POINT_PROGRESS = 0.015
 class Pace:
     """Schedules a task: often at first, rarely in a long run, and within a share of the time."""
 
-    def __init__(self, *, shortest: float, longest: float, per_doubling: int, share: float) -> None:
+    def __init__(
+        self,
+        *,
+        shortest: float,
+        longest: float,
+        per_doubling: int,
+        share: float,
+        allowance: float = 0.0,
+    ) -> None:
+        """The task's first `allowance` seconds are affordable, whatever their share."""
+        self._allowance = allowance
         self._shortest, self._longest = shortest, longest
         self._per_doubling, self._share = per_doubling, share
         self._began = time.monotonic()
@@ -36,7 +48,7 @@ class Pace:
     @property
     def is_affordable(self) -> bool:
         """Whether doing it now, though early, would keep within the share."""
-        return time.monotonic() >= self._affordable
+        return self._allowance > 0 or time.monotonic() >= self._affordable
 
     @contextmanager
     def doing(self, spent: float = 0.0) -> Iterator[None]:
@@ -44,25 +56,42 @@ class Pace:
         start = time.monotonic() - spent
         yield
         now = time.monotonic()
+        self._allowance -= now - start
         relaxed = min((now - self._began) / self._per_doubling, self._longest)
         self._affordable = now + max(self._shortest, (now - start) / self._share)
         self._next = max(self._affordable, now + relaxed)
 
 
 @dataclass(frozen=True)
+class _Tasks:
+    saves: bool
+    scores: bool = False
+    neighbours: Measurement | None = None
+    """Only a run that has no benchmarks to score measures them."""
+
+
+@dataclass(frozen=True)
 class _TaskResult:
     progress: float
-    scores: dict[str, float]
+    quality: Record
+    """The fields of the status that have been measured."""
     saving_seconds: float | None
     """None if no snapshot was due."""
 
 
 class Recorder:
-    def __init__(self, run: Run, fitting: Fitting, heartbeat: Heartbeat) -> None:
+    def __init__(
+        self, run: Run, fitting: Fitting, heartbeat: Heartbeat, scorers: Mapping[str, Scorer]
+    ) -> None:
         self._run, self._fitting, self._heartbeat = run, fitting, heartbeat
         self._points = Pace(shortest=0.2, longest=10, per_doubling=200, share=0.01)
         self._scores = Pace(shortest=0.5, longest=300, per_doubling=30, share=0.02)
+        # An interval may cost two measurements, so they take up to twice this share.
+        self._neighbours = Pace(shortest=0, longest=0, per_doubling=1, share=0.015, allowance=0.1)
         self._snapshots = Pace(shortest=1.5, longest=600, per_doubling=15, share=0.025)
+        self._scorers, self._change = scorers, None
+        if not scorers and NeighbourChange.is_measurable(fitting.steps, len(fitting.words)):
+            self._change = NeighbourChange(run.folder, fitting.steps)
         self._loss_sum, self._recorded = LossSum(), fitting.progress
         self._seconds, self._clock = heartbeat.status.train_seconds, time.monotonic()
         self._start = self._last_point = (fitting.progress, self._seconds)
@@ -70,6 +99,13 @@ class Recorder:
         self._pending: Future[_TaskResult] | None = None
         self._copying = 0.0
         """The seconds that the device waited for the pending tasks' copy."""
+
+    @property
+    def next_halt(self) -> int | None:
+        """The step that the next round must not pass."""
+        if not self._change:
+            return None
+        return self._change.next_step(self._fitting.step, has_time=self._neighbours.is_affordable)
 
     def record(self, loss_sum: LossSum) -> None:
         """Take note of a round, and do the tasks that are due."""
@@ -84,10 +120,12 @@ class Recorder:
         if self._pending and not self._pending.done() and not is_last:
             return  # the thread still reads the one copy of the tables
         self._await_tasks()
-        scores = self._scores.is_due or is_last
+        scores = bool(self._scorers) and (self._scores.is_due or is_last)
+        step, has_time = self._fitting.step, self._neighbours.is_affordable
+        neighbours = self._change.plan(step, has_time=has_time) if self._change else None
         saves = self._snapshots.is_due or is_last or (ends_epoch and self._snapshots.is_affordable)
-        if scores or saves:
-            self._begin_tasks(scores=scores, saves=saves)
+        if saves or scores or neighbours:
+            self._begin_tasks(_Tasks(saves, scores, neighbours))
         if is_last:
             self._await_tasks()
 
@@ -95,7 +133,7 @@ class Recorder:
         """When this returns, a resume would come to this very point."""
         self._await_tasks()
         if not self._fitting.is_saved:
-            self._begin_tasks(scores=False, saves=True)
+            self._begin_tasks(_Tasks(saves=True))
             self._await_tasks()
 
     def close(self) -> None:
@@ -131,19 +169,19 @@ class Recorder:
         self._heartbeat.update(**point, train_seconds=seconds, seconds_left=left)
         self._loss_sum, self._last_point = LossSum(), (progress, seconds)
 
-    def _begin_tasks(self, *, scores: bool, saves: bool) -> None:
+    def _begin_tasks(self, tasks: _Tasks) -> None:
         """On the CPU they are done here and now. A device only waits for a copy of its tables."""
         fitting, began = self._fitting, time.monotonic()
-        if saves:
+        if tasks.saves:
             self._add_point()
         # The curve grows on meanwhile, and a resume must cut it back to this point.
-        reached = RunInfo(self._tick(), log_sizes(self._run.folder)) if saves else None
+        reached = RunInfo(self._tick(), log_sizes(self._run.folder)) if tasks.saves else None
         if not fitting.can_freeze:
-            self._record_result(self._do_tasks(fitting, scores, reached, 0.0), waited=None)
+            self._record_result(self._do_tasks(fitting, tasks, reached, 0.0), waited=None)
             return
         state = fitting.frozen()
         self._copying = time.monotonic() - began
-        self._pending = self._thread.submit(self._do_tasks, state, scores, reached, self._copying)
+        self._pending = self._thread.submit(self._do_tasks, state, tasks, reached, self._copying)
 
     def _await_tasks(self) -> None:
         """What the thread has raised, such as a full disk, is raised here."""
@@ -153,8 +191,8 @@ class Recorder:
             self._record_result(done, waited=self._copying + time.monotonic() - began)
 
     def _record_result(self, done: _TaskResult, waited: float | None) -> None:
-        if done.scores:
-            self._heartbeat.update(scores=done.scores)
+        if done.quality:
+            self._heartbeat.update(**done.quality)
         if done.saving_seconds is None:
             return
         self._fitting.is_saved = done.progress == self._fitting.progress
@@ -166,17 +204,24 @@ class Recorder:
         )
 
     def _do_tasks(
-        self, state: Fitting, scores: bool, reached: RunInfo | None, copying: float
+        self, state: Fitting, tasks: _Tasks, reached: RunInfo | None, copying: float
     ) -> _TaskResult:
         """It may run in the thread, so it leaves the status and the curve alone."""
-        found = self._add_scores(state, copying) if scores else {}
+        found = self._score(state, copying) if tasks.scores else {}
+        if tasks.neighbours:
+            found = self._measure_change(state, tasks.neighbours, copying)
+        if found:
+            self._heartbeat.require_ownership()
+            event = {"progress": state.progress, "scores": {}} | found
+            append_event(self._run.folder, Log.SCORES, event)
         if reached is None:
             return _TaskResult(state.progress, found, None)
         self._heartbeat.require_ownership()
         began = time.monotonic()
         with self._snapshots.doing(copying):
             recipe = self._run.recipe()
-            logs = reached.logs | {Log.SCORES: log_sizes(self._run.folder)[Log.SCORES]}
+            sizes = log_sizes(self._run.folder)
+            logs = reached.logs | {log: sizes[log] for log in (Log.SCORES, Log.NEIGHBOURS)}
             base = (
                 BaseInfo(recipe.base["name"], recipe.base["fingerprint"]) if recipe.base else None
             )
@@ -185,12 +230,15 @@ class Recorder:
             )
         return _TaskResult(state.progress, found, time.monotonic() - began)
 
-    def _add_scores(self, state: Fitting, copying: float) -> dict[str, float]:
-        scorers_for(state.words)  # slow only the first time, which must not set the pace
+    def _score(self, state: Fitting, copying: float) -> Record:
         with self._scores.doing(copying):
-            scores = quick_scores(state.model(self._run.name))
-        if scores:
+            scores = quick_scores(state.model(self._run.name), self._scorers)
+        return {"scores": scores} if scores else {}
+
+    def _measure_change(self, state: Fitting, measurement: Measurement, copying: float) -> Record:
+        assert self._change
+        with self._neighbours.doing(copying):
+            neighbours = frequent_neighbours(state.model(self._run.name))
             self._heartbeat.require_ownership()
-            event = {"progress": state.progress, "scores": scores}
-            append_event(self._run.folder, Log.SCORES, event)
-        return scores
+            change = self._change.take(measurement, neighbours)
+        return {} if change is None else {"neighbour_change": change}

@@ -1,7 +1,7 @@
 """A run's folder, which is the only interface between its trainer and everyone else."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from wvtui.engine.runs.status import Status, read_status
 from wvtui.engine.storage.home import find_folder, home, named_folders, own_folder, refuse_unshared
 from wvtui.engine.storage.records import Record, expecting_fields, read_record, write_record
 from wvtui.engine.training.settings import Settings
+
+BENCHMARKS_FILE = "benchmarks.json"
 
 
 class Request(StrEnum):
@@ -44,6 +46,8 @@ class Recipe:
     """For a fine-tuning run, the base model's address and fingerprint."""
     piped: str | None = None
     """If any of the text came through a pipe, the digest of all of it."""
+    benchmarks: list[str] = field(default_factory=list)
+    """The names or paths of the user's own benchmarks. Their items are in `BENCHMARKS_FILE`."""
 
     @property
     def settings(self) -> Settings:
@@ -86,6 +90,7 @@ class Run:
                 Membership(**record["sweep"]) if record.get("sweep") else None,
                 record.get("base"),
                 record.get("piped"),
+                list(map(str, record.get("benchmarks", ()))),
             )
 
     def write_recipe(self, recipe: Recipe) -> None:
@@ -110,6 +115,7 @@ class Run:
             "corpus": recipe.corpus,
             "sweep": recipe.sweep and recipe.sweep.name,
             "from": recipe.base and recipe.base["name"],
+            "benchmarks": recipe.benchmarks,
             "settings": recipe.settings.used_values(),
             "usage": next(iter(latest_events(self.folder, Log.USAGE, 1)), None),
             "history": read_events(self.folder, Log.HISTORY),

@@ -12,19 +12,21 @@ from pathlib import Path
 
 from wvtui.engine.common.errors import WvtuiError, explained
 from wvtui.engine.corpus.stream import CACHE, Stream
-from wvtui.engine.evaluation.online import scorers_for
+from wvtui.engine.evaluation.online import Scorer, choose_scorers
 from wvtui.engine.jobs.processes import Process
 from wvtui.engine.runs.control import claimed
 from wvtui.engine.runs.events import rewind_logs
 from wvtui.engine.runs.heartbeat import Heartbeat, Superseded
 from wvtui.engine.runs.inputs import load_inputs
+from wvtui.engine.runs.own_benchmarks import kept_by
 from wvtui.engine.runs.ranks import local_ranks, when_stuck
 from wvtui.engine.runs.recording import Recorder
 from wvtui.engine.runs.requests import PendingRequests, listening
-from wvtui.engine.runs.run import Request, Run
+from wvtui.engine.runs.run import BENCHMARKS_FILE, Request, Run
 from wvtui.engine.runs.status import State
 from wvtui.engine.storage.about import RunInfo
 from wvtui.engine.storage.home import own_cache
+from wvtui.engine.storage.vocabulary import TURKIC
 from wvtui.engine.training.distributed import rank
 from wvtui.engine.training.fitting import Fitting
 from wvtui.engine.training.gpu.break_even import Workload, cpu_seconds
@@ -75,7 +77,7 @@ class _Runner:
 
     def work(self) -> None:
         began = time.monotonic()
-        fitting = self._prepare()
+        fitting, scorers = self._prepare()
         self._heartbeat.update(
             state=State.TRAINING,
             phase="",
@@ -84,14 +86,14 @@ class _Runner:
             device=fitting.device,
             prepare_seconds=self._heartbeat.status.prepare_seconds + time.monotonic() - began,
         )
-        with closing(Recorder(self._run, fitting, self._heartbeat)) as recorder:
+        with closing(Recorder(self._run, fitting, self._heartbeat, scorers)) as recorder:
             recorder.checkpoint()  # after a warm start, so that the base model is no longer needed
             while fitting.progress < 1:
                 self._obey(recorder)
-                recorder.record(fitting.advance())
+                recorder.record(fitting.advance(recorder.next_halt))
         prune_snapshots(self._run.folder)
 
-    def _prepare(self) -> Fitting:
+    def _prepare(self) -> tuple[Fitting, dict[str, Scorer]]:
         folder, recipe = self._run.folder, self._run.recipe()
         checkpoint = open_store(folder) if current_snapshot(folder) else None
         if not recipe.stream:  # else there is nothing to read
@@ -110,9 +112,18 @@ class _Runner:
         self._heartbeat.update(notices=notices, train_seconds=reached.seconds)
         self._report("loading kernels", None)
         fitting = Fitting(stream, chosen, checkpoint, self._report, warm_start)
-        if fitting.can_freeze:
-            scorers_for(fitting.words)  # in the recorder's thread it would hold up the launches
-        return fitting
+        scorers, remarks = self._scorers(fitting, stream)
+        scores = {name: s for name, s in self._heartbeat.status.scores.items() if name in scorers}
+        self._heartbeat.update(notices=[*notices, *remarks], scores=scores)
+        return fitting, scorers
+
+    def _scorers(self, fitting: Fitting, stream: Stream) -> tuple[dict[str, Scorer], list[str]]:
+        try:
+            own = list(kept_by(self._run).values())
+        except WvtuiError:  # a curve is not worth the run
+            lost = f"{BENCHMARKS_FILE} is missing or damaged, so its benchmarks are not scored."
+            return choose_scorers(fitting.words)[0], [lost]
+        return choose_scorers(fitting.words, own, turkic=stream.options.language in TURKIC)
 
     def _take_devices(self, stream: Stream, chosen: Plan, left: float) -> tuple[Plan, list[str]]:
         """Choose and check a device for the share that is `left`, and set any other ranks to work.

@@ -55,6 +55,8 @@ class Status:
     lr: float | None = None
     words_per_second: float | None = None
     scores: dict[str, float] = field(default_factory=dict)
+    neighbour_change: float | None = None
+    """Measured only where no benchmark suits the vocabulary."""
     device: str = ""
     notices: list[str] = field(default_factory=list)
     error: str | None = None

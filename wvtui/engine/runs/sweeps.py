@@ -17,6 +17,7 @@ from wvtui.engine.corpus.preparing import open_corpus
 from wvtui.engine.corpus.stream import Stream, find_stream
 from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.runs import control, creating
+from wvtui.engine.runs.own_benchmarks import OwnBenchmarks
 from wvtui.engine.runs.run import Membership, Recipe, Request, Run, members_of, require_free_name
 from wvtui.engine.runs.status import State
 from wvtui.engine.storage.home import find_folder, is_name, own_folder
@@ -42,6 +43,7 @@ def create_sweep(
     corpus: Sequence[str | Path],
     points: Sequence[Point],
     progress: Progress = silent,
+    benchmarks: OwnBenchmarks | None = None,
     *,
     extend: bool = False,
 ) -> list[Run]:
@@ -57,7 +59,7 @@ def create_sweep(
     # Each earlier run is checked against the corpus, and a pipe can be read only once.
     if extend and any(map(is_pipe, corpus)):
         with as_files(corpus) as saved:
-            return create_sweep(name, saved, points, progress, extend=True)
+            return create_sweep(name, saved, points, progress, benchmarks, extend=True)
     earlier = _earlier_runs(name, corpus, wanted, extend)
     new = {run_name: point for run_name, point in wanted.items() if run_name not in earlier}
     for run_name, point in new.items():
@@ -73,7 +75,7 @@ def create_sweep(
                 member = Membership(name, point.label or name, place)
                 stream = streams[TextOptions.from_values(point.settings.values())]
                 recipe = Recipe(paths, point.settings, created, stream=stream.key, sweep=member)
-                made.append(creating.create_prepared_run(run_name, recipe))
+                made.append(creating.create_prepared_run(run_name, recipe, benchmarks or {}))
     return members_of(name)
 
 

@@ -59,6 +59,14 @@ class Fitting:
         return self._trainer.device
 
     @property
+    def step(self) -> int:
+        return self._step
+
+    @property
+    def steps(self) -> int:
+        return self._trainer.steps
+
+    @property
     def progress(self) -> float:
         return self._step / self._trainer.steps
 
@@ -66,10 +74,13 @@ class Fitting:
     def learning_rate(self) -> float:
         return self._trainer.learning_rate(self._step)
 
-    def advance(self) -> LossSum:
-        """Train for about a quarter of a second. Between two calls, the tables stand still."""
+    def advance(self, until: int | None = None) -> LossSum:
+        """Train for about a quarter of a second, and not beyond the step `until`.
+
+        Between two calls, the tables stand still.
+        """
         trainer, began = self._trainer, time.perf_counter()
-        last = min(self._step + self._round_steps, trainer.steps)
+        last = min(self._step + self._round_steps, until or trainer.steps)
         loss_sum = trainer.advance(self._step, last)
         if not math.isfinite(loss_sum.loss) or loss_sum.loss > _EXPLODED_LOSS * max(
             loss_sum.examples, 1

@@ -15,6 +15,7 @@ from tests.engine.runs.running import command, run_here
 from tests.engine.training.gpu.stand_in import NAME, stand_in_for_a_gpu
 from tests.engine.training.problems import zipf_text
 from tests.support import wait_until, wvtui_json, wvtui_process
+from wvtui.engine.evaluation.online import Scorer
 from wvtui.engine.jobs.processes import NOBODY
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.runs import recording, runner
@@ -42,7 +43,8 @@ def corpus(tmp_path, monkeypatch):
     torch.set_num_threads(1)
     monkeypatch.setattr(backends, "_gpu_backend", backend)
     monkeypatch.setattr(recording.Pace, "is_due", True)
-    monkeypatch.setattr(recording, "quick_scores", lambda model: {"sum": sum_of(model)})
+    scorers = {"sum": Scorer(sum_of, used=1, total=1)}
+    monkeypatch.setattr(runner, "choose_scorers", lambda *_, **__: (scorers, []))
     (path := tmp_path / "corpus.txt").write_text(zipf_text(1500))
     return path
 
@@ -64,8 +66,8 @@ class SlowChore:
             self.has_ended = True
             return result
 
-        def counted(fitting):
-            loss_sum = advance(fitting)
+        def counted(fitting, until):
+            loss_sum = advance(fitting, until)
             self.rounds += 1
             if self.rounds == 4:
                 try:

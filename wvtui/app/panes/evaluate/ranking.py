@@ -20,6 +20,7 @@ from wvtui.engine.common.progress import Progress
 from wvtui.engine.evaluation.benchmarks import BUNDLED
 from wvtui.engine.evaluation.ranking import Ranking, rank_models
 from wvtui.engine.library.opening import open_model
+from wvtui.engine.runs.own_benchmarks import OwnBenchmarks, kept_by, run_of
 from wvtui.engine.runs.sweeps import seed_groups
 from wvtui.engine.studies.rank import rankings_report
 from wvtui.engine.studies.report import Report, remarks
@@ -43,6 +44,8 @@ class RankingView(ModelView):
         self._labelled: Mapping[str, Sequence[str]] | None = None
         self._groups: dict[str, list[Model]] = {}
         self._opened: dict[str, Model] = {}
+        self._own: OwnBenchmarks = {}
+        """Those that a sweep was started with."""
         self._outcomes: dict[str, Ranking | WvtuiError | None] = {}
         self._table, self._standings = Table("Benchmarks", id="ranked"), Table("Ranking")
         self._verdict = Readout(classes="notes")
@@ -72,14 +75,17 @@ class RankingView(ModelView):
     def again(self) -> None:
         references, labelled = self.references, self._labelled
 
-        def open_all(progress: Progress) -> dict[str, Model]:
-            return {one: open_model(one, progress=progress) for one in references}
+        def open_all(progress: Progress) -> tuple[dict[str, Model], OwnBenchmarks]:
+            models = {one: open_model(one, progress=progress) for one in references}
+            run = run_of(next(iter(models.values()))) if labelled else None
+            return models, kept_by(run) if run else {}
 
-        def opened(models: dict[str, Model]) -> None:
+        def opened(found: tuple[dict[str, Model], OwnBenchmarks]) -> None:
+            models, self._own = found
             given = {name: [models[one] for one in ones] for name, ones in (labelled or {}).items()}
             self._opened, self._groups = models, given or seed_groups(models.values())
             samples = [sample for model in models.values() for sample in samples_of(model)]
-            self._outcomes = dict.fromkeys([*samples, *BUNDLED, *self._scores.added])
+            self._outcomes = dict.fromkeys([*self._own, *samples, *BUNDLED, *self._scores.added])
             self._rank_next()
 
         def failed(error: WvtuiError) -> None:
@@ -112,6 +118,7 @@ class RankingView(ModelView):
         if not waiting:
             return
         name, groups, method = waiting[0], self._groups, self._scores.method
+        asked = [self._own.get(name, name)]
 
         def ended(outcome: Ranking | WvtuiError) -> None:
             stopped = waiting if isinstance(outcome, Cancelled) else [name]
@@ -119,7 +126,7 @@ class RankingView(ModelView):
             self._rank_next()
 
         self._working.start(
-            lambda progress: rank_models(groups, [name], method=method, progress=progress)[0],
+            lambda progress: rank_models(groups, asked, method=method, progress=progress)[0],
             ended,
             ended,
             label="Ranking",

@@ -111,15 +111,17 @@ class TrainPane(Pane):
         from wvtui.app.panes.train.form import NewRun
 
         read, recipe = self.app.corpus, self._seen and self._seen.recipe
+        like = None
         if read and (of_corpus or not recipe):
             paths, values = read.paths, read.options.values()
         elif recipe:
             paths, values = sample_names(recipe.corpus), recipe.asked.values()
+            like = self._seen
             if recipe.base:  # the form starts afresh, which needs the usual rate
                 values |= {"lr": None, "epochs": None}
         else:
             paths, values = [], {}
-        ask(self.app, NewRun(paths, values, read), self._started)
+        ask(self.app, NewRun(paths, values, read, like=like.run if like else None), self._started)
 
     def action_fine_tune(self, base: Model) -> None:
         from wvtui.app.panes.train.form import FineTuning

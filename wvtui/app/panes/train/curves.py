@@ -1,6 +1,7 @@
-"""A run's loss and benchmark scores as it goes, alone or over those of others."""
+"""A run's loss and quality as it goes, alone or over those of others."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,10 +18,11 @@ from wvtui.app.widgets.chart import PROGRESS, Axis, Chart, Series
 from wvtui.app.widgets.readout import entitle
 from wvtui.engine.common.display import duration
 from wvtui.engine.runs.events import Log, read_events
+from wvtui.engine.runs.neighbour_change import INTERVAL
 from wvtui.engine.runs.run import Run
 from wvtui.engine.runs.status import State
 from wvtui.engine.storage.records import Record
-from wvtui.engine.studies.curves import curves_report
+from wvtui.engine.studies.curves import NEIGHBOUR_CHANGE, curves_report
 from wvtui.engine.studies.report import Lines, Report
 
 MOST_OF_A_SWEEP = 9
@@ -57,7 +59,11 @@ class Overlay:
 
 _POINTS = 300
 _NO_LOSS_YET = "The mean loss per example, from the first step of training on."
-_NO_SCORES = "Benchmark scores as the run goes, where it knows enough of their words."
+_NO_SCORES = (
+    "Benchmark scores as the run goes. Where no benchmark suits its words, how much their "
+    "neighbours still change."
+)
+_NEVER_SCORED = "This run has no scores. The form for a new one (`n`) takes your own benchmarks."
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,12 @@ class Logs:
         label = f"{name} {values[-1]:.2f}" if values else name
         return Series([point["progress"] for point in points], values, label, colour)
 
+    def change(self, name: str, colour: int) -> Series:
+        points = [event for event in self.scores if "neighbour_change" in event]
+        values = [point["neighbour_change"] for point in points]
+        label = f"{name} {values[-1]:.0%}" if values else name
+        return Series([point["progress"] for point in points], values, label, colour)
+
 
 _LOGS = (Log.HISTORY, Log.SCORES)
 
@@ -101,12 +113,19 @@ class Curves(Container):
         live = drawn == self._drawn and any(r.seen.status.state == State.TRAINING for r in runs)
         self._drawn, self._overlay = drawn, overlay
         self._show_loss(runs, Axis(log=overlay.log_axis), live)
-        self._show_quality(runs, live)
         report = partial(_report, [logs.seen.run for logs in runs], overlay.log_axis)
         if any(logs.loss("", 0).x for logs in runs):
             self._loss.result = Result(report, ["loss"], ["loss"])
-        if any(event["scores"] for logs in runs for event in logs.scores):
+        if benchmarks := _benchmarks(runs):
+            self._show_scores(runs, benchmarks, live)
             self._quality.result = Result(report, ["quality"], ["quality"])
+        elif any(logs.change("", 0).x for logs in runs):
+            self._show_change(runs, live)
+            self._quality.result = Result(report, [NEIGHBOUR_CHANGE], [NEIGHBOUR_CHANGE])
+        else:
+            is_over = runs and all(r.seen.status.state == State.FINISHED for r in runs)
+            entitle(self._quality, "Quality")
+            self._quality.explain(advice(_NEVER_SCORED if is_over else _NO_SCORES))
 
     def _show_loss(self, runs: list[Logs], axis: Axis, live: bool) -> None:
         names = _legend(runs)
@@ -122,15 +141,10 @@ class Curves(Container):
             entitle(self._loss, "Loss")
             self._loss.explain(advice(_NO_LOSS_YET))
 
-    def _show_quality(self, runs: list[Logs], live: bool) -> None:
-        scored = (name for logs in runs for event in logs.scores[-1:] for name in event["scores"])
-        benchmarks = list(dict.fromkeys(scored))
-        is_overlay = len(runs) > 1 and bool(benchmarks)
+    def _show_scores(self, runs: list[Logs], benchmarks: list[str], live: bool) -> None:
+        is_overlay = len(runs) > 1
         title = f"Quality: {benchmarks[0]}" if is_overlay else "Quality"
         entitle(self._quality, title, self._overlay.smoothing)
-        if not benchmarks:
-            self._quality.explain(advice(_NO_SCORES))
-            return
         if is_overlay:
             names = _legend(runs)
             series = [r.score(benchmarks[0], names[n], n) for n, r in enumerate(runs)]
@@ -138,6 +152,14 @@ class Curves(Container):
             series = [runs[0].score(name, name, n) for n, name in enumerate(benchmarks)]
         values = [value for one in series for value in one.y]
         axis = Axis(span=(min([0, *values]), min(round(max(values), 1) + 0.1, 1)))
+        self._quality.draw(self._smoothed(series), PROGRESS, axis, live=live)
+
+    def _show_change(self, runs: list[Logs], live: bool) -> None:
+        entitle(self._quality, "Neighbours changing", self._overlay.smoothing or f"per {INTERVAL}")
+        names = _legend(runs) if len(runs) > 1 else ["share replaced"]
+        series = [logs.change(names[number], number) for number, logs in enumerate(runs)]
+        highest = max(value for one in series for value in one.y)
+        axis = replace(PROGRESS, span=(0, min(round(highest, 1) + 0.1, 1)))
         self._quality.draw(self._smoothed(series), PROGRESS, axis, live=live)
 
     def _smoothed(self, series: list[Series]) -> list[Series]:
@@ -155,6 +177,12 @@ class Curves(Container):
             f"{times}{duration(status.train_seconds)}." if status.state == State.FINISHED else None,
             literal("This method is one step, so it has no loss curve.", MUTED),
         )
+
+
+def _benchmarks(runs: list[Logs]) -> list[str]:
+    """Those that the most runs have come first, since an overlay shows only one."""
+    scored = (name for logs in runs for event in logs.scores[-1:] for name in event["scores"])
+    return [name for name, _ in Counter(scored).most_common()]
 
 
 def _report(runs: list[Run], log_axis: bool) -> Report:

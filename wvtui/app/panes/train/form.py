@@ -1,7 +1,9 @@
 """The form for a new run or sweep, with what its settings come to on this corpus and machine."""
 
 import re
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import count, product
 from pathlib import Path
@@ -26,9 +28,11 @@ from wvtui.engine.corpus.stream import Stream
 from wvtui.engine.corpus.table_preview import TablePreview
 from wvtui.engine.corpus.text_options import FILE_SETTINGS, TextOptions
 from wvtui.engine.corpus.views import renumbered
+from wvtui.engine.evaluation.benchmarks import benchmark_names
 from wvtui.engine.runs import control, creating
+from wvtui.engine.runs.own_benchmarks import OwnBenchmarks, load_own, run_of
 from wvtui.engine.runs.queue import enqueue
-from wvtui.engine.runs.run import members_of
+from wvtui.engine.runs.run import Run, members_of
 from wvtui.engine.runs.sweeps import create_sweep, planned
 from wvtui.engine.storage.home import find_folder
 from wvtui.engine.training.fine_tuning import BINDING, WarmStart, base_settings, settings_after
@@ -54,6 +58,13 @@ _REPEATS = Option(
     1,
     MAX_RUNS,
 )
+_BENCHMARKS = Option(
+    "benchmarks",
+    str,
+    "the bundled ones that suit the text",
+    "Files of rated word pairs or of analogies, to score while it trains. Put blanks between "
+    "them. Ctrl+O browses, and offers those that have a name.",
+)
 _BETWEEN_AXES = re.compile(r"[\s;]+(?=[\w-]+\s*=)")
 _TYPING_SECONDS = 0.4
 
@@ -71,12 +82,17 @@ class NewRun(FormDialog[str]):
         values: Mapping[str, Any],
         read: Corpus | None,
         heading: str = "New run",
+        like: Run | None = None,
     ) -> None:
+        """The benchmarks of the run `like` are offered, even if their files have gone."""
         aside = {*MACHINE_SETTINGS, *(option.name for option in TextOptions.declared())}
         columns = [[o for o in Settings.declared() if (o.name in aside) == side] for side in (0, 1)]
         super().__init__(heading, "train", columns, values)
         self._corpus, self._name_field = Field(_CORPUS, join_paths(paths)), Field(_NAME, "")
         self._vary, self._repeats = Field(_VARY, ""), Field(_REPEATS, "")
+        self._benchmarks, self._like = Field(_BENCHMARKS, shlex.join(_benchmarks_of(like))), like
+        self._loaded: tuple[list[str], OwnBenchmarks] = ([], {})
+        """The benchmarks that were last read without a fault, and what they were called."""
         self._read = read
         self._table: tuple[list[str], TablePreview] | None = None
         """A corpus whose text column is still to be chosen."""
@@ -87,7 +103,7 @@ class NewRun(FormDialog[str]):
         self._estimating, self._starting = Task(self), Task(self)
 
     def leading_fields(self) -> Iterable[Field]:
-        return (self._corpus, self._name_field, self._vary, self._repeats)
+        return (self._corpus, self._name_field, self._vary, self._repeats, self._benchmarks)
 
     def on_mount(self) -> None:
         self._settling = self.set_interval(_TYPING_SECONDS, self._estimate, pause=True)
@@ -102,10 +118,17 @@ class NewRun(FormDialog[str]):
         self._check()
 
     def action_browse(self) -> None:
+        if self._benchmarks.control.has_focus:
+            offers = dict.fromkeys(benchmark_names(), "at hand")
+            ask(self.app, FilePicker("Benchmark", folders=True, offers=offers), self._add_benchmark)
+            return
         box = self._corpus.control
         assert isinstance(box, Box)
         offers = dict.fromkeys(samples(), "sample")
         ask(self.app, FilePicker("Corpus", folders=True, offers=offers), box.put)
+
+    def _add_benchmark(self, reference: str) -> None:
+        self._benchmarks.put(shlex.join([*self._references(), reference]))
 
     def action_submit(self) -> None:
         self._is_submitted_again = self._starting.is_busy
@@ -119,15 +142,17 @@ class NewRun(FormDialog[str]):
         self._estimating.cancel()
         paths, read = self._paths(), self._read_with(points[0].settings)
         name = self._name_field.value or self._free_name(points)
+        benchmarks = partial(load_own, self._references(), self._like)
 
         def start_run(_: object) -> str:
             if read:  # what cannot work is refused here, and leaves no run behind
                 self._plan(read, points[0])
-            control.launch(creating.create_run(name, paths, points[0].settings, self._base))
+            run = creating.create_run(name, paths, points[0].settings, self._base, benchmarks())
+            control.launch(run)
             return name
 
         def start_sweep(progress: Progress) -> str:
-            runs = create_sweep(name, paths, points, progress)
+            runs = create_sweep(name, paths, points, progress, benchmarks())
             enqueue(name)
             return runs[0].name
 
@@ -153,6 +178,9 @@ class NewRun(FormDialog[str]):
 
     def _paths(self) -> list[str]:
         return split_paths(self._corpus.value)
+
+    def _references(self) -> list[str]:
+        return split_paths(self._benchmarks.value)
 
     def _follow_corpus(self) -> None:
         """A column, a filter or an encoding goes with its corpus, and comes back with it."""
@@ -205,7 +233,13 @@ class NewRun(FormDialog[str]):
         if not (points := self._points):
             return
         paths, settings = self._paths(), points[0].settings
-        if not paths:
+        if (references := self._references()) != self._loaded[0]:
+            self._estimating.start(
+                lambda _: (references, load_own(references, self._like)),
+                self._take_benchmarks,
+                self.refuse,
+            )
+        elif not paths:
             self.verdict.show(advice(f"Name a corpus, such as `{next(iter(samples()), '')}`."))
         elif read := self._read_with(settings):
             alike = [point for point in points if self._read_with(point.settings)]
@@ -216,6 +250,10 @@ class NewRun(FormDialog[str]):
             self.verdict.show(advice("Reading the corpus for an estimate. `enter` need not wait."))
             work = partial(read_corpus, paths, TextOptions.from_values(settings.values()))
             self._estimating.start(work, self._take, self.refuse)
+
+    def _take_benchmarks(self, loaded: tuple[list[str], OwnBenchmarks]) -> None:
+        self._loaded = loaded
+        self._estimate()
 
     def _take(self, corpus: Corpus | TablePreview) -> None:
         if isinstance(corpus, TablePreview):
@@ -232,11 +270,13 @@ class NewRun(FormDialog[str]):
                 chosen = {getattr(p.settings, name) for p in plans if p.settings.applies(name)}
                 field.offer(chosen.pop() if len(chosen) == 1 else None)
         largest, runs = max(plans, key=lambda plan: plan.memory), len(self._points)
+        items = sum(map(len, self._loaded[1].values()))
         figures: Parts = [
             literal(f"{runs} runs", "bold") if runs > 1 else None,
             f"{self._read.stream.tokens:,} tokens",
             f"{'up to ' if runs > 1 else ''}{largest.words:,} words × {largest.settings.dim}",
             literal(f"about {size(largest.memory)} of memory", "bold"),
+            f"scored on {items:,} items" if items else None,
         ]
         self.verdict.show(joined(figures))
 
@@ -254,10 +294,11 @@ class FineTuning(NewRun):
         values = base_settings(base) | own
         if values.get("algorithm") == "svd":  # it cannot go on, but its vectors can
             values = {name: values[name] for name in values if name in BINDING} | own
-        super().__init__(read.paths if read else [], values, read, f"Fine-tune {base.name}")
+        paths = read.paths if read else []
+        super().__init__(paths, values, read, f"Fine-tune {base.name}", run_of(base))
 
     def leading_fields(self) -> Iterable[Field]:
-        return (self._corpus, self._name_field)
+        return (self._corpus, self._name_field, self._benchmarks)
 
     def _show_fields(self, axes: Axes) -> None:
         super()._show_fields(axes)
@@ -280,6 +321,12 @@ class FineTuning(NewRun):
 
     def _free_name(self, points: Sequence[Point]) -> str:
         return _free_name(self._base.name, "tuned")
+
+
+def _benchmarks_of(run: Run | None) -> list[str]:
+    with suppress(WvtuiError, OSError):  # damaged, or removed just now
+        return run.recipe().benchmarks if run else []
+    return []
 
 
 def _free_name(source: str, kind: str) -> str:

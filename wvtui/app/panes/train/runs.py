@@ -84,6 +84,8 @@ def train_command(name: str, recipe: Recipe) -> str:
     words = ["wvtui", "train", *corpus, "--name", f"{name[:_LONGEST_STEM]}-again"]
     if recipe.base:
         words += ["--from", recipe.base["name"]]
+    for benchmark in recipe.benchmarks:
+        words += ["--benchmark", benchmark]
     used = recipe.asked.used_values()
     for option in recipe.asked.declared():
         value = used.get(option.name)
