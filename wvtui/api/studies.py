@@ -176,6 +176,7 @@ def _docstring(name: str, study: Study, options: list[Option]) -> str:
     lines = [study.help, "", f"It returns the Report of `wvtui {name}`.", ""]
     for option in options:
         kind = " | ".join(map(repr, option.choices)) or _KINDS[option.kind]
+        kind = " | ".join([kind, *map(repr, option.keywords)])
         if option.is_word_list:
             kind = "list of words, or str or path as the command takes it"
         elif option.many or option.joined_by:

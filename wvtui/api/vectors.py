@@ -228,6 +228,7 @@ class WordVectors(Loaded):
         raw: bool = False,
         keep_inputs: bool = False,
         approximate: bool = False,
+        min_count: int | str | None = None,
         limit: int | None = None,
         vectors: str | None = None,
         progress: Progress = silent,
@@ -237,7 +238,8 @@ class WordVectors(Loaded):
         The query is a word, a sum such as "king - man + woman", a vector, or a list of words,
         vectors and (word, weight) pairs. `positive` is added to it, and `negative` subtracted.
         Words count at unit length, unless `raw`, and are no answers, unless `keep_inputs`.
-        `approximate` uses the Annoy index, and builds it if need be.
+        `approximate` uses the Annoy index, and builds it if need be. With `min_count`, a number
+        or "auto", only words that occur so often are answers.
         """
         if is_collection(k):
             raise WrongCall("k takes a whole number. Give words to subtract as negative=[...].")
@@ -251,6 +253,7 @@ class WordVectors(Loaded):
                 raw=raw,
                 keep_inputs=keep_inputs,
                 approximate=approximate,
+                min_count=min_count,
             )
             model = as_model("model", self, limit=limit, vectors=vectors)
             asked = query_of(model, added, negative, raw=options.raw)
@@ -271,23 +274,21 @@ class WordVectors(Loaded):
         method: str = "add",
         raw: bool = False,
         keep_inputs: bool = False,
+        min_count: int | str | None = None,
         limit: int | None = None,
         vectors: str | None = None,
     ) -> ReportList[tuple[str, float]]:
         """A is to B as C is to what? Each is a word or a vector. The rest is as for `nearest`."""
-        from wvtui.engine.studies.analogy import analogy_report
+        from wvtui.engine.studies.analogy import analogy_report, solve
 
         with python_names(_FLAGS):
-            options = SearchOptions(k=k, method=method, raw=raw, keep_inputs=keep_inputs)
+            options = SearchOptions(
+                k=k, method=method, raw=raw, keep_inputs=keep_inputs, min_count=min_count
+            )
             model = as_model("model", self, limit=limit, vectors=vectors)
         terms = [term_of(model, *one) for one in (("b", b, 1.0), ("a", a, -1.0), ("c", c, 1.0))]
-        answer = exact.nearest(
-            model,
-            sum_of(terms, raw=options.raw),
-            options.k,
-            method=exact.Method(options.method),
-            keep_inputs=options.keep_inputs,
-        )
+        with python_names(_FLAGS):
+            answer = solve(model, sum_of(terms, raw=options.raw), options)
         return ReportList(_pairs(answer), partial(analogy_report, model, answer))
 
     @checked

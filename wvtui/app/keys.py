@@ -11,6 +11,13 @@ def key(keys: str, action: str, name: str, help: str, *, show: bool = True) -> B
 EVERYWHERE = [
     key("m,ctrl+o", "models", "model", "Open, export, rename, fine-tune or share a model"),
     key("question_mark", "help", "help", "List the keys"),
+    key(
+        "F",
+        "floor",
+        "frequency floor",
+        "Let rare words be answers too, or leave them out",
+        show=False,
+    ),
     key("T", "change_theme", "theme", "Choose the colours", show=False),
     Binding(
         "ctrl+x",

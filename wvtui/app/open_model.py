@@ -15,6 +15,7 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.catalogue import NotDownloaded
 from wvtui.engine.library.indexing import ensure_index
 from wvtui.engine.library.opening import open_model
+from wvtui.engine.search.floor import AUTO, MinCount
 from wvtui.engine.search.index import Index
 from wvtui.engine.storage.home import BUNDLED_MODEL, find_folder
 from wvtui.engine.vectors.format_detection import SeveralFiles
@@ -28,6 +29,8 @@ class OpenModel:
         self.current: Model | None = None
         self.reference = ""
         self.index: Index | None = None
+        self.has_floor = True
+        """Whether rare words are left out of the answers, in this model and in any other."""
         self.changed: Signal[None] = Signal(app, "model")
         self.name_changed: Signal[dict[str, str]] = Signal(app, "name")
         """It carries the new name by the old one."""
@@ -38,6 +41,15 @@ class OpenModel:
     @property
     def is_opening(self) -> bool:
         return self._opening.is_busy
+
+    def min_count(self, *models: Model | None) -> MinCount:
+        """What to ask these models with. Without counts, `auto` would only add a remark."""
+        has_counts = any(model and model.counts is not None for model in models)
+        return AUTO if self.has_floor and has_counts else None
+
+    def toggle_floor(self) -> None:
+        self.has_floor = not self.has_floor
+        self.changed.publish(None)
 
     def open(self, reference: str, vectors: str | None = None, *, quietly: bool = False) -> None:
         """The model before stays open until this one is ready.

@@ -137,6 +137,17 @@ class Workbench(BaseApp):
 
         self.push_screen(Help(str(self.pane and self.pane.id)))
 
+    def action_floor(self) -> None:
+        self.models.toggle_floor()
+        said = (
+            "Rare words are left out again."
+            if self.models.has_floor
+            else "Rare words can be answers now."
+        )
+        if (model := self.models.current) and model.counts is None:
+            said += f" That makes no difference to {model.name}, which has no counts."
+        self.notify(said)
+
     def action_cancel(self) -> None:
         if activities:
             activities[-1].cancel()

@@ -101,6 +101,8 @@ def parameter(option: Option) -> inspect.Parameter:
     elif option.is_setting:
         flag = f"{option.flag}/--no-{option.flag[2:]}" if kind is bool else option.flag
         declared = typer.Option(flag, **common, show_default=False, rich_help_panel="Settings")
+    elif option.keywords:  # the option's own `parse` tells them from a number
+        kind, declared = str, typer.Option(option.flag, **common)
     else:
         flags = filter(None, [option.flag, option.short])
         kind = Literal[option.choices] if option.choices else kind

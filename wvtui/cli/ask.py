@@ -15,9 +15,11 @@ from wvtui.cli.study_command import StudyCommand
 from wvtui.engine.common.display import visible
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.search.exact import Method
+from wvtui.engine.search.floor import floor_of
 from wvtui.engine.search.lookup import find_word
 from wvtui.engine.search.query import Query, analogy_query, parse_query
 from wvtui.engine.storage.records import Record
+from wvtui.engine.studies.min_count import stating_floor
 from wvtui.engine.studies.nearest import QUERY_HELP, NearestOptions, answer_report, searcher
 from wvtui.engine.studies.report import Column, In, Report, Table, remarks
 from wvtui.engine.vectors.model import Model
@@ -103,7 +105,8 @@ def _answer_lines(
     """One line whatever the outcome, so that the output lines up with a file of queries."""
     with progress_bar() as progress:
         search, notices = searcher(model, options, progress)
-    notify(*notices, model.caveat)
+    floor = floor_of(model, options.min_count)
+    notify(*notices, floor.note, model.caveat)
     rows = []
     for line in _input_lines(encoding):
         try:
@@ -125,7 +128,7 @@ def _answer_lines(
     columns = [Column("query"), Column("word"), Column("similarity", ".4f")]
     if options.method == Method.MUL:
         columns.append(Column("score", ".4f"))
-    output.save(Report([Table("neighbours", "Neighbours", columns, rows)]))
+    output.save(Report([stating_floor(Table("neighbours", "Neighbours", columns, rows), floor)]))
 
 
 def _input_lines(encoding: str | None) -> Iterator[str]:

@@ -158,7 +158,8 @@ def _show_map(console: Console, figure: Scatter) -> list[str]:
     drawing = draw(points, width - 4, height, looks, [Link(*arrow) for arrow in figure.arrows])
     picture = Text("\n", no_wrap=True).join(drawing.lines)
     caption = Text(visible(figure.table.caption))
-    frame = Panel(picture, subtitle=caption, border_style="dim", height=height + 2)
+    title = Text(visible(figure.table.title)) if figure.table.constants else None
+    frame = Panel(picture, title=title, subtitle=caption, border_style="dim", height=height + 2)
     Console(width=width).print(frame)
     crowded_out = ", ".join(drawing.unlabelled)
     return [f"No room for the labels of: {crowded_out}."] if crowded_out else []

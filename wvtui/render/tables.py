@@ -48,7 +48,9 @@ class Formatted:
 def sheet_of(part: Table | Values) -> list[list[Any]]:
     """The plain values, under the names that they have in JSON."""
     keys = [column.key for column in part.columns if In.FILE in column.shown]
-    return [keys, *([row.get(key) for key in keys] for row in part.rows)]
+    constants = part.constants if isinstance(part, Table) else {}
+    rows = ([*map(row.get, keys), *constants.values()] for row in part.rows)
+    return [[*keys, *constants], *rows]
 
 
 def formatted(part: Table | Values, output: In, figures: Sequence[Figure] = ()) -> Formatted:

@@ -25,7 +25,7 @@ def print_report(report: Report, *, as_screen: bool = False) -> None:
             remarks = [part.caption] if isinstance(part, Table) else []
         sys.stdout.flush()  # so that a remark stands under its table where both share a file
         notify(*remarks)
-    notify(*report.notes)
+    notify(*report.notes, *(report.hints if sys.stdout.isatty() else ()))
 
 
 def print_table(columns: Sequence[Column], rows: Sequence[Row]) -> None:

@@ -33,9 +33,9 @@ async def test_saved_cells_hold_no_remark_and_the_command_gives_the_same():
         await user.sees(r"king \(in the quer", "exact")
         await user.press("enter")
         text = (await user.saves("near.tsv")).read_text()
-        assert text.startswith("word\tsimilarity\tcount\nthrone\t0.") and "(" not in text
+        assert text.startswith("word\tsimilarity\tcount\tmin_count\n") and "(" not in text
         command = await user.repeats_as_command()
-        assert command == "wvtui nearest wiki-mini 'king - man + woman' -k 50"
+        assert command == "wvtui nearest wiki-mini 'king - man + woman' -k 50 --min-count auto"
 
 
 async def test_the_ending_chooses_the_map_and_nothing_is_lost_to_a_slip():

@@ -49,3 +49,11 @@ def decades():
             del vectors["w3"]
         models.append(store_model(turned(vectors, seed=number), f"19{6 + number}0s"))
     return models
+
+
+def crowded(name="crowded", scale=1):
+    """Thirty rare words lie nearer to `king` than `queen` does. At scale 1, the floor is 20."""
+    frequent, axes = [f"w{row}" for row in range(1100)], np.eye(40)
+    vectors = {"king": axes[0], "queen": axes[0] + 0.4 * axes[1]} | space(frequent, dim=40)
+    vectors |= {f"rare{row}": axes[0] + (0.1 + row / 200) * axes[2 + row] for row in range(30)}
+    return store_model(vectors, name, counts=[1000 * scale] * 1102 + [5] * 30)

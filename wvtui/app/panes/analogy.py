@@ -60,7 +60,7 @@ class AnalogyPane(Pane):
         self._notes, self._solving, self._asks_sum = Readout(classes="notes"), Task(self), False
         links = (Label(text, classes="prompt") for text in ("is to", "as", "is to ?"))
         self._offsets = WordMap("Offsets")
-        self._asked: tuple[Model, Query] | None = None
+        self._asked: tuple[Model, Answer] | None = None
         yield Vertical(
             Horizontal(a, next(links), b, next(links), c, next(links), classes="row"),
             Horizontal(Label("or a sum", classes="prompt"), self._sum, classes="row"),
@@ -70,6 +70,9 @@ class AnalogyPane(Pane):
         yield Container(Horizontal(*self._tables.values()), Vertical(self._offsets))
 
     def show_model(self, *, is_later_snapshot: bool) -> None:
+        self._solve()
+
+    def show_floor(self) -> None:
         self._solve()
 
     def action_words(self) -> None:
@@ -121,15 +124,17 @@ class AnalogyPane(Pane):
         """To the answer under the cursor."""
         table = next((t for t in self._tables.values() if t.has_focus), self._tables[Method.ADD])
         row = table.subject.row if isinstance(table.subject, Neighbour) else None
-        offsets = analogy_offsets(*self._asked, row) if self._asked and row is not None else None
-        if offsets is None:
+        model, answer = self._asked or (None, None)
+        offsets = model and answer and row is not None and analogy_offsets(model, answer.query, row)
+        if not offsets or not answer:
             self._offsets.explain(advice(_HINT), title="Offsets")
             return
         plane = offsets.projection
         cosine = "one is zero" if offsets.cosine is None else f"cosine {offsets.cosine:.3f}"
         looks, title = {3: Look("●", "bold")}, f"Offsets · {cosine}"
         self._offsets.show(plane.points, plane.caption, looks=looks, links=_ARROWS, title=title)
-        figure = replace(map_figure(plane, "offsets"), emphasised=[3], arrows=[(0, 1), (2, 3)])
+        figure = map_figure(plane, "offsets", floor=answer.floor)
+        figure = replace(figure, emphasised=[3], arrows=[(0, 1), (2, 3)])
         self._offsets.result = Result.of(Report([figure.table], [figure]))
 
     def _words(self) -> list[str]:
@@ -149,14 +154,20 @@ class AnalogyPane(Pane):
             self._draw_offsets()
 
     def _ask(self, model: Model, parse: Callable[[], Query], study: str, **words: str) -> None:
+        min_count = self.app.models.min_count(model)
         commands = [
-            self.app.models.command(study, **words, k=ANSWERS, method=method.value)
+            self.app.models.command(
+                study, **words, k=ANSWERS, method=method.value, min_count=min_count
+            )
             for method in self._tables
         ]
 
         def solve(_: object) -> list[Answer]:
             query = parse()
-            return [nearest(model, query, ANSWERS, method=method) for method in self._tables]
+            return [
+                nearest(model, query, ANSWERS, method=method, min_count=min_count)
+                for method in self._tables
+            ]
 
         def show(answers: list[Answer]) -> None:
             self._notes.show(warnings(answers[0].notes))
@@ -164,7 +175,7 @@ class AnalogyPane(Pane):
                 self._tables.values(), answers, commands, strict=True
             ):
                 table.show(answer, Result.of(answer_report(model, answer), command))
-            self._asked = (model, answers[0].query)
+            self._asked = (model, answers[0])
             self._draw_offsets()
 
         def failed(error: WvtuiError) -> None:

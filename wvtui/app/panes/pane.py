@@ -50,6 +50,8 @@ class Pane(ModelView):
     ENTER = ""
     """What Enter does on a row, for the help."""
 
+    _had_floor: bool | None = None
+
     def on_mount(self) -> None:
         self.app.models.changed.subscribe(self, lambda _: self._catch_up())
 
@@ -58,6 +60,9 @@ class Pane(ModelView):
         self.display = True
         self._catch_up()
         self.take_focus()
+
+    def show_floor(self) -> None:
+        """The frequency floor has been lifted, or put back."""
 
     def act(self, action: str, *arguments: object) -> None:
         """For the palette and for other panes."""
@@ -108,6 +113,9 @@ class Pane(ModelView):
     def _catch_up(self) -> None:
         if self.app.pane is self:
             self.follow(self.app.models.current)
+            had_floor, self._had_floor = self._had_floor, self.app.models.has_floor
+            if had_floor not in (None, self._had_floor):
+                self.show_floor()
 
 
 def pane_class(tab: str) -> type[Pane]:

@@ -32,8 +32,10 @@ from wvtui.engine.common.options import Option, Options
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.io.catalogue import NotDownloaded
 from wvtui.engine.library.opening import open_model
+from wvtui.engine.search.floor import MinCount
 from wvtui.engine.studies import STUDIES, study_named
 from wvtui.engine.studies import report as reports
+from wvtui.engine.studies.min_count import is_floor
 from wvtui.engine.studies.report import In, Report, Values
 from wvtui.engine.studies.study import Study, Subject
 from wvtui.engine.vectors.model import Model
@@ -95,6 +97,8 @@ class StudyView(ModelView):
         self._help, self.report, self._working = Readout(id="study-help"), ReportView(), Task(self)
         self._by_model: tuple[Options | None, dict[str, reports.Row]] = (None, {})
         self._is_asked = False
+        self._floor = next((field for field in self._fields if is_floor(field.option)), None)
+        self._usual_floor: MinCount = None
 
     def _field(self, option: Option) -> Field:
         box = WordBox(lambda: self.model, "") if option.is_words or option.is_word_list else None
@@ -138,6 +142,16 @@ class StudyView(ModelView):
                 boxes[0].put(second)
                 boxes[1].put(first)
             self.run()
+
+    def follow(self, model: Model | None) -> None:
+        """An empty field for the floor stands for the workbench's."""
+        before, self._usual_floor = self._usual_floor, self.app.models.min_count(model)
+        is_same_model = model is self.model
+        super().follow(model)
+        if self._floor and before != self._usual_floor:
+            self._floor.offer(self._usual_floor)
+            if is_same_model and self._is_asked and not self._floor.value:
+                self.run()
 
     def show_model(self, *, is_later_snapshot: bool) -> None:
         """A live run's snapshots would never let slow work finish; its last one counts."""
@@ -230,6 +244,8 @@ class StudyView(ModelView):
             return False
         self._is_asked = True
         values = {field.option.name: _value(field) for field in self._fields}
+        if self._floor and not self._floor.value:
+            values[self._floor.option.name] = self._usual_floor
         references = values.pop("models") if self._models else []
         try:
             options = self.study.options(**values, **self.settings)
@@ -344,6 +360,9 @@ class StudiesPane(Pane):
         return str(self._view.name)
 
     def show_model(self, *, is_later_snapshot: bool) -> None:
+        self._view.follow(self.model)
+
+    def show_floor(self) -> None:
         self._view.follow(self.model)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -6,6 +6,7 @@ from textual.content import Content
 
 from wvtui.app.results import Result
 from wvtui.app.text import literal, message, warnings
+from wvtui.app.widgets.floor import entitle_with_floor
 from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Bars, Column, Table
 from wvtui.engine.common.display import amount
@@ -42,6 +43,9 @@ class Guess:
 class Answers(Table):
     """A row's subject is a Neighbour or a Guess."""
 
+    KEYS = ""
+    """Those that the lower edge names beside answers."""
+
     def __init__(self, title: str, *, id: str | None = None) -> None:
         super().__init__(title, id=id)
         self._title = title
@@ -56,7 +60,7 @@ class Answers(Table):
         )
         if not rows:
             self.explain(literal("The model has no other words."))
-        entitle(self, self._title)
+        entitle_with_floor(self, self._title, answer.floor, remark=self.KEYS)
 
     def show_error(self, model: Model, error: WvtuiError) -> Content:
         """Returns what remains to be said, where guesses take the place of the message."""

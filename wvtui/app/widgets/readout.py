@@ -23,9 +23,9 @@ class Readout(Static):
             self.update(text, layout=self.styles.auto_dimensions)
 
 
-def entitle(panel: Widget, title: str, remark: str = "") -> None:
+def entitle(panel: Widget, title: str, remark: Content | str = "") -> None:
     """Write on a panel's upper and lower edge. Even an unchanged title would redraw all of it."""
     if getattr(panel, "_entitled", ("", "")) != (title, remark):
         panel._entitled = (title, remark)  # type: ignore[attr-defined]
         panel.border_title = literal(title)
-        panel.border_subtitle = literal(remark, MUTED)
+        panel.border_subtitle = literal(remark, MUTED) if isinstance(remark, str) else remark

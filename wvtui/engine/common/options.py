@@ -23,6 +23,8 @@ class Option:
     minimum: float | None = None
     maximum: float | None = None
     choices: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    """What it takes in place of a number, such as `auto`."""
     joined_by: str = ""
     """If it may be given several times, what stands between its values."""
     unset: str = "auto"
@@ -63,6 +65,8 @@ class Option:
         return tuple(map(self._parse_one, [given] if is_one else given))
 
     def _parse_one(self, given: Any) -> Any:
+        if isinstance(given, str) and given in self.keywords:
+            return given
         if self.joined_by and isinstance(given, list | tuple):
             given = self.joined_by.join(map(str, given))
         if self.kind is str and isinstance(given, os.PathLike):
@@ -74,7 +78,8 @@ class Option:
         if self.choices and value not in self.choices:
             raise UsageError(f"{self.flag} takes one of {', '.join(self.choices)}; not '{given}'.")
         if value is None or not _stands_for(given, value):
-            raise UsageError(f"{self.flag} takes {_KINDS[self.kind]}, not {reprlib.repr(given)}.")
+            taken = " or ".join([_KINDS[self.kind], *self.keywords])
+            raise UsageError(f"{self.flag} takes {taken}, not {reprlib.repr(given)}.")
         if isinstance(value, float) and not math.isfinite(value):
             raise UsageError(f"{self.flag} takes a finite number, not {given}.")
         if self.minimum is not None and value < self.minimum:

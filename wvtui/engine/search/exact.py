@@ -5,6 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from wvtui.engine.search.floor import Floor, MinCount, floor_of
 from wvtui.engine.search.query import Query
 from wvtui.engine.vectors.model import Model, row_blocks
 
@@ -39,6 +40,7 @@ class Answer:
     """The sum's own words that would have beaten every neighbour. Displays show them dimmed."""
     notes: list[str]
     """What the reader must know: another key was used, or the run is unfinished."""
+    floor: Floor
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,16 @@ def nearest(
     *,
     method: Method = Method.ADD,
     keep_inputs: bool = False,
+    min_count: MinCount = None,
 ) -> Answer:
-    multiplied = _multiplied(model, query) if method == Method.MUL else None
-    scores = cosines(model, query.direction) if multiplied is None else multiplied
+    floor = floor_of(model, min_count)
+    multiplied = _multiplied(model, query, floor.end) if method == Method.MUL else None
+    scores = cosines(model, query.direction, floor.end) if multiplied is None else multiplied
+    if floor.words < floor.end:  # an imported model need not be in the order of its counts
+        scores[~floor.admits(model, slice(floor.end))] = np.nan
     ranked = best_rows(scores, k + len(query.rows))
     return compose_answer(
-        model, query, ranked, k, exact=True, keep_inputs=keep_inputs, scores=multiplied
+        model, query, ranked, k, floor, exact=True, keep_inputs=keep_inputs, scores=multiplied
     )
 
 
@@ -75,6 +81,7 @@ def compose_answer(
     query: Query,
     ranked: list[int],
     k: int,
+    floor: Floor,
     *,
     exact: bool,
     keep_inputs: bool,
@@ -99,41 +106,45 @@ def compose_answer(
             for row, cosine in zip(chosen, cosines, strict=True)
         ]
 
-    notes = query.notes + ([model.caveat] if model.caveat else [])
-    return Answer(query, described(rows), exact, described(winners), notes)
+    notes = [*query.notes, *floor.notes(model, query), *filter(None, [model.caveat])]
+    return Answer(query, described(rows), exact, described(winners), notes, floor)
 
 
-def cosines(model: Model, directions: np.ndarray) -> np.ndarray:
-    """Every word's cosine with a unit vector, or with each column of a matrix. NaN if zero."""
-    dots = np.empty((len(model), *directions.shape[1:]), np.float32)
-    for rows in row_blocks(model.vectors):
-        np.matmul(model.vectors[rows].astype(np.float32, copy=False), directions, out=dots[rows])
+def cosines(model: Model, directions: np.ndarray, end: int | None = None) -> np.ndarray:
+    """Every word's cosine with a unit vector, or with each column of a matrix. NaN if zero.
+
+    The rows from `end` on are not read.
+    """
+    vectors = model.vectors[:end]
+    dots = np.empty((len(vectors), *directions.shape[1:]), np.float32)
+    for rows in row_blocks(vectors):
+        np.matmul(vectors[rows].astype(np.float32, copy=False), directions, out=dots[rows])
     model.check.table("norms")
     if dots.ndim == 1 and not dots.all():  # rows that were wiped would silently never be answers
         model.check.words(np.flatnonzero(dots == 0))
     with np.errstate(invalid="ignore", divide="ignore"):
-        np.divide(dots.T, model.norms, out=dots.T)
+        np.divide(dots.T, model.norms[:end], out=dots.T)
     return dots
 
 
 def best_rows(scores: np.ndarray, most: int) -> list[int]:
     """The rows of the highest finite scores, best first; in a tie, the earlier row."""
-    # Any sample's `most`-th best is a floor for the winners, and spares sorting the rest.
+    # Any sample's `most`-th best is a bound for the winners, and spares sorting the rest.
     sample = scores[:: max(1, len(scores) // (1000 * most))]
     sample = sample[np.isfinite(sample)]
-    floor = np.partition(sample, -most)[-most] if len(sample) >= most else -np.inf
-    rows = np.flatnonzero(scores >= floor)
+    bound = np.partition(sample, -most)[-most] if len(sample) >= most else -np.inf
+    rows = np.flatnonzero(scores >= bound)
     rows = rows[np.isfinite(scores[rows])]
     best: list[int] = rows[np.argsort(-scores[rows], kind="stable")[:most]].tolist()
     return best
 
 
-def _multiplied(model: Model, query: Query) -> np.ndarray:
+def _multiplied(model: Model, query: Query, end: int) -> np.ndarray:
     """Π added / (Π subtracted + ε), of cosines moved into 0..1; weights act as powers."""
-    added, subtracted = np.ones(len(model)), np.ones(len(model))
+    added, subtracted = np.ones(end), np.ones(end)
     for term in query.terms:
         product = added if term.weight > 0 else subtracted
-        product *= np.clip((1 + cosines(model, term.unit)) / 2, 0, 1) ** abs(term.weight)
+        product *= np.clip((1 + cosines(model, term.unit, end)) / 2, 0, 1) ** abs(term.weight)
     return added / (subtracted + MUL_EPSILON)
 
 

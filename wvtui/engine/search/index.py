@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ import numpy as np
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Answer, compose_answer
+from wvtui.engine.search.floor import MinCount, floor_of
 from wvtui.engine.search.query import Query
 from wvtui.engine.storage.home import workspaces
 from wvtui.engine.storage.records import Record, read_record
@@ -34,6 +36,8 @@ TUNED_K = 10
 WANTED_RECALL = 0.95
 _LEAST_RECALL = 0.9
 _LEAST_SPEEDUP = 1.5
+_SPARE = 3
+"""Words below a floor can take more than their share of the nearest places."""
 
 
 @dataclass(frozen=True)
@@ -82,9 +86,14 @@ class Forests:
         ]
         self._thread = ThreadPoolExecutor(1, "index")
 
-    def nearest(self, unit: np.ndarray, count: int, search_k: int) -> list[int]:
-        """The nearest rows among `search_k` candidates. There may be fewer than `count`."""
-        first, *others = self.parts
+    def nearest(
+        self, unit: np.ndarray, count: int, search_k: int, end: int | None = None
+    ) -> list[int]:
+        """The nearest rows among `search_k` candidates. There may be fewer than `count`.
+
+        A forest that begins at the row `end` or later is not searched.
+        """
+        first, *others = (one for one in self.parts if end is None or one.rows.start < end)
         asked = (unit.tolist(), count, max(1, search_k // len(self.parts)))
         pending = [self._thread.submit(forest.nearest, *asked) for forest in others]
         found = first.nearest(*asked) + [pair for rest in pending for pair in rest.result()]
@@ -97,19 +106,29 @@ class Index:
     folder: Path
     report: IndexReport
 
-    def nearest(self, query: Query, k: int = 10, *, keep_inputs: bool = False) -> Answer:
-        """By 3CosAdd. If Annoy finds too few, or in a wrong order, the exact scan answers."""
-        wanted = k + len(query.rows)
-        if wanted < len(self.model):
-            # A longer list needs a wider search, though far from in proportion.
-            search_k = int(self.report.search_k * math.sqrt(max(1, k / TUNED_K)))
-            found = self._forests.nearest(query.direction, wanted, search_k)
-            ranked = [row for row in found if self.model.norms[row] > 0]
+    def nearest(
+        self, query: Query, k: int = 10, *, keep_inputs: bool = False, min_count: MinCount = None
+    ) -> Answer:
+        """By 3CosAdd. If Annoy finds too few, or in a wrong order, the exact scan answers.
+
+        It also does where a floor leaves so few rows that scanning them is as quick.
+        """
+        model, wanted = self.model, k + len(query.rows)
+        floor = floor_of(model, min_count)
+        is_scan_quick = floor.is_cutting and floor.end * self.report.speedup <= len(model)
+        if wanted < floor.words and not is_scan_quick:
+            # A longer list needs a wider search, though far from in proportion. So does a floor.
+            thinning = len(model) / floor.words
+            search_k = int(self.report.search_k * math.sqrt(max(1, k * thinning / TUNED_K)))
+            count = math.ceil(_SPARE * wanted * thinning) if floor.is_cutting else wanted
+            found = self._forests.nearest(query.direction, count, search_k, floor.end)
+            is_answer = floor.admits(model, found) & (model.norms[found] > 0)
+            ranked = list(compress(found, is_answer))[:wanted]
             if len(ranked) == wanted and self._is_in_order(ranked, query):
                 return compose_answer(
-                    self.model, query, ranked, k, exact=False, keep_inputs=keep_inputs
+                    model, query, ranked, k, floor, exact=False, keep_inputs=keep_inputs
                 )
-        return exact.nearest(self.model, query, k, keep_inputs=keep_inputs)
+        return exact.nearest(model, query, k, keep_inputs=keep_inputs, min_count=min_count)
 
     def _is_in_order(self, rows: list[int], query: Query) -> bool:
         """Whether the checked vectors confirm Annoy's order, as they do not for a damaged file."""

@@ -6,7 +6,8 @@ from wvtui.engine.common.options import argument
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Answer, Method
-from wvtui.engine.search.query import analogy_query
+from wvtui.engine.search.query import Query, analogy_query
+from wvtui.engine.studies.min_count import rare_words_hints
 from wvtui.engine.studies.nearest import SearchOptions, answer_report
 from wvtui.engine.studies.pca import analogy_offsets, map_figure
 from wvtui.engine.studies.report import In, Report
@@ -23,10 +24,20 @@ class AnalogyOptions(SearchOptions):
 
 def run(model: Model, options: AnalogyOptions, progress: Progress) -> Report:
     query = analogy_query(model, options.a, options.b, options.c, raw=options.raw)
-    answer = exact.nearest(
-        model, query, options.k, method=Method(options.method), keep_inputs=options.keep_inputs
+    answer = solve(model, query, options)
+    hints = [] if options.min_count else rare_words_hints([(model, answer.neighbours)])
+    return replace(analogy_report(model, answer), hints=hints)
+
+
+def solve(model: Model, query: Query, options: SearchOptions) -> Answer:
+    return exact.nearest(
+        model,
+        query,
+        options.k,
+        method=Method(options.method),
+        keep_inputs=options.keep_inputs,
+        min_count=options.min_count,
     )
-    return analogy_report(model, answer)
 
 
 def analogy_report(model: Model, answer: Answer) -> Report:
@@ -36,7 +47,7 @@ def analogy_report(model: Model, answer: Answer) -> Report:
     offsets = has_directions and analogy_offsets(model, answer.query, answer.neighbours[0].row)
     if not offsets:
         return report
-    figure = map_figure(offsets.projection, "offsets", In.FILE)
+    figure = map_figure(offsets.projection, "offsets", In.FILE, answer.floor)
     figure = replace(figure, emphasised=[3], arrows=[(0, 1), (2, 3)])
     return replace(report, parts=[*report.parts, figure.table], figures=[figure, *report.figures])
 

@@ -9,7 +9,9 @@ import numpy as np
 from wvtui.engine.common.errors import UsageError
 from wvtui.engine.common.options import Options, option
 from wvtui.engine.common.progress import Progress
+from wvtui.engine.search.floor import AUTO
 from wvtui.engine.storage.records import Record
+from wvtui.engine.studies.min_count import min_count_option, qualified, rare_words_hints
 from wvtui.engine.studies.pca import map_figure, project
 from wvtui.engine.studies.report import (
     Column,
@@ -73,8 +75,16 @@ class CompareOptions(Options):
         "List by distance, or by its excess over what is usual at a frequency.",
         choices=tuple(map(str, Order)),
     )
-    min_count: int | None = option(
-        int, None, f"List words that occur so often in both. Default: {USUAL_MIN_COUNT}.", minimum=1
+    min_count: int | str | None = option(
+        int,
+        None,
+        f"List shifted words that occur so often in both. Usually, auto is {USUAL_MIN_COUNT}.",
+        minimum=1,
+        keywords=(AUTO,),
+        metavar="N|auto",
+    )
+    neighbour_min_count: int | str | None = min_count_option(
+        "Give a --word only neighbours that occur so often; auto suits each corpus's size."
     )
     among: int | None = option(
         int,
@@ -99,7 +109,14 @@ def open_models(references: Sequence[str], open_model: Opener) -> list[Model]:
 def run(models: Sequence[Model], options: CompareOptions, progress: Progress) -> Report:
     comparison, k = Comparison(models, progress), options.k
     paths = [
-        word_path(comparison, text, k or _NEIGHBOURS, partners=options.versus, progress=progress)
+        word_path(
+            comparison,
+            text,
+            k or _NEIGHBOURS,
+            partners=options.versus,
+            min_count=options.neighbour_min_count,
+            progress=progress,
+        )
         for text in options.word
     ]
     shifts = most_shifted(
@@ -110,7 +127,11 @@ def run(models: Sequence[Model], options: CompareOptions, progress: Progress) ->
         min_count=options.min_count,
         progress=progress,
     )
-    return comparison_report(comparison, shifts, paths, options.versus)
+    report = comparison_report(comparison, shifts, paths, options.versus)
+    if options.neighbour_min_count:
+        return report
+    lists = [(m, s.neighbours) for path in paths for m, s in zip(models, path.stops, strict=True)]
+    return replace(report, hints=rare_words_hints(lists, "--neighbour-min-count"))
 
 
 def comparison_report(
@@ -170,6 +191,7 @@ def _stop_record(stop: Stop, partners: Sequence[str]) -> Record:
         "overlap": None if stop.kept is None else len(stop.kept),
         "kept": stop.kept,
         "versus": dict(zip(partners, stop.similarities, strict=True)),
+        "min_count": stop.floor.min_count,
         "neighbours": [{"word": n.word, "similarity": n.similarity} for n in stop.neighbours],
     }
 
@@ -217,16 +239,18 @@ def _path_parts(
     tables = [_path_table(path, partners) for path in paths]
     whole = replace(tables[0], title="Paths", shown=In.PIPE | In.FILE)
     whole = replace(whole, rows=[row for table in tables for row in table.rows])
+    columns = [Column("word"), Column("model"), Column("neighbour"), Column("similarity", ".3f")]
     neighbours = Table(
         "neighbours",
         "Neighbours",
-        [Column("word"), Column("model"), Column("neighbour"), Column("similarity", ".3f")],
+        [*columns, *_floor_column(paths[0], In.FILE)],
         [
             {
                 "word": path.word,
                 "model": stop.model,
                 "neighbour": n.word,
                 "similarity": n.similarity,
+                "min_count": stop.floor.min_count,
             }
             for path in paths
             for stop in path.stops
@@ -238,6 +262,12 @@ def _path_parts(
     for path, table in zip(paths, tables, strict=True):
         parts += [table, _neighbour_lists(path, table)]
     return parts, _path_figures(paths, partners)
+
+
+def _floor_column(path: WordPath, shown: In) -> list[Column]:
+    """Each model has a floor of its own."""
+    has_floor = any(stop.floor.min_count for stop in path.stops)
+    return [Column("min_count", ",", shown=shown)] if has_floor else []
 
 
 def _path_table(path: WordPath, partners: Sequence[str]) -> Table:
@@ -260,6 +290,7 @@ def _path_table(path: WordPath, partners: Sequence[str]) -> Table:
         Column("overlap", "d"),
         *(Column(key, ".3f", title=key) for key in versus),
         Column("neighbours", shown=~In.SCREEN),
+        *_floor_column(path, In.FILE),
     ]
     return Table("paths", path.word, columns, rows, In.SCREEN)
 
@@ -270,11 +301,11 @@ def _neighbour_lists(path: WordPath, table: Table) -> Table:
         return Table(
             "neighbours",
             "Neighbours",
-            [Column("model"), Column("neighbours")],
+            [Column("model"), *_floor_column(path, In.SCREEN), Column("neighbours")],
             table.rows,
             In.SCREEN,
         )
-    columns = _model_columns([stop.model for stop in path.stops])
+    columns = _model_columns([qualified(stop.model, stop.floor) for stop in path.stops])
     lists = [
         [f"{n.similarity:.3f} {'=' if path.recurs(n.word) else ' '} {n.word}" for n in s.neighbours]
         for s in path.stops

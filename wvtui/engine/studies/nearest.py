@@ -1,7 +1,7 @@
 """The words nearest to a word or a sum."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,14 @@ from wvtui.engine.common.options import Options, argument, option
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Answer, Method, Neighbour
+from wvtui.engine.search.floor import floor_of
 from wvtui.engine.search.query import parse_query
+from wvtui.engine.studies.min_count import (
+    min_count_option,
+    qualified,
+    rare_words_hints,
+    stating_floor,
+)
 from wvtui.engine.studies.report import Column, Dots, Report, Row, Scale, Table, remarks
 from wvtui.engine.studies.study import Study, k_option
 from wvtui.engine.vectors.model import Model
@@ -32,6 +39,7 @@ class SearchOptions(Options):
     method: str = method_option()
     raw: bool = raw_option()
     keep_inputs: bool = option(bool, False, "Let the query's own words be answers.")
+    min_count: int | str | None = min_count_option()
 
 
 @dataclass(frozen=True)
@@ -48,15 +56,18 @@ class NearestOptions(SearchOptions):
 def run(model: Model, options: NearestOptions, progress: Progress) -> Report:
     query = parse_query(model, options.query, raw=options.raw)
     search, notices = searcher(model, options, progress)
-    report = answer_report(model, search(query, options.k, keep_inputs=options.keep_inputs))
-    return report.with_notices(notices)
+    answer = search(query, options.k, keep_inputs=options.keep_inputs)
+    hints = [] if options.min_count else rare_words_hints([(model, answer.neighbours)])
+    return replace(answer_report(model, answer).with_notices(notices), hints=hints)
 
 
 def searcher(
     model: Model, options: NearestOptions, progress: Progress
 ) -> tuple[Callable[..., Answer], list[str]]:
     """The index's search if it is asked for and can be had. Otherwise the exact one, and why."""
-    exactly = partial(exact.nearest, model, method=Method(options.method))
+    min_count = options.min_count
+    floor_of(model, min_count)  # one that cannot apply is refused before an index is built
+    exactly = partial(exact.nearest, model, method=Method(options.method), min_count=min_count)
     if not options.approximate or model.caveat:
         return exactly, []
 
@@ -68,7 +79,7 @@ def searcher(
         reason = str(error)
     else:
         if index.report.is_accurate:
-            return index.nearest, []
+            return partial(index.nearest, min_count=min_count), []
         reason = f"The index finds only {index.report.recall:.0%} of the true neighbours."
     return exactly, [reason, "Searching exactly instead."]
 
@@ -84,12 +95,15 @@ def answer_report(model: Model, answer: Answer) -> Report:
     table = Table(
         "neighbours", title, columns, rows, dimmed=left_out, dimmed_because="in the query"
     )
+    table = stating_floor(table, answer.floor)
+    scale = Scale(qualified(f"Cosine with {text}", answer.floor), reach=1)
     keys = [term.found.word for term in answer.query.terms]
+    details = {"query": text, "keys": keys, "exact": answer.exact, "left_out": left_out}
     return Report(
         [table],
-        [Dots("neighbours", table, "word", "similarity", Scale(f"Cosine with {text}", reach=1))],
+        [Dots("neighbours", table, "word", "similarity", scale)],
         answer.notes,
-        {"query": text, "keys": keys, "exact": answer.exact, "left_out": left_out} | remarks(model),
+        details | {"min_count": answer.floor.min_count} | remarks(model),
     )
 
 

@@ -11,8 +11,10 @@ from wvtui.engine.common.options import Options, argument
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Neighbour
+from wvtui.engine.search.floor import Floor
 from wvtui.engine.search.lookup import find_row, with_direction
 from wvtui.engine.search.query import Query, parse_query
+from wvtui.engine.studies.min_count import min_count_option, rare_words_hints, stating_floor
 from wvtui.engine.studies.report import Column, In, Report, Scale, Scatter, Table, remarks
 from wvtui.engine.studies.study import Study, encoding_option, k_option
 from wvtui.engine.vectors.model import Model
@@ -57,14 +59,17 @@ def project(words: Sequence[str], vectors: np.ndarray) -> Projection:
     return Projection(points, (across, up))
 
 
-def map_neighbourhood(model: Model, query: Query, neighbours: Sequence[Neighbour]) -> Projection:
-    """The query, and then its neighbours."""
+def map_neighbourhood(
+    model: Model, query: Query, neighbours: Sequence[Neighbour], floor: Floor
+) -> Projection:
+    """The query, and then its neighbours, which were found above `floor`."""
     _refuse_many(len(neighbours))
     first, *others = query.terms
     name = query.text if others or first.weight != 1 else first.found.word
     vectors = np.vstack([query.direction, model.unit_vectors([n.row for n in neighbours])])
     projection = project([name, *(n.word for n in neighbours)], vectors)
-    return replace(projection, notes=list(filter(None, [*query.notes, model.caveat])))
+    notes = [*query.notes, *floor.notes(model, query), model.caveat]
+    return replace(projection, notes=list(filter(None, notes)))
 
 
 def map_words(model: Model, words: Sequence[str]) -> Projection:
@@ -131,6 +136,9 @@ class MapOptions(Options):
         is_word_list=True,
     )
     k: int = k_option(30, "How many neighbours.", maximum=MAX_MAP_WORDS)
+    min_count: int | str | None = min_count_option(
+        "Take only neighbours that occur so often; auto suits the corpus's size."
+    )
     encoding: str | None = encoding_option()
 
 
@@ -146,11 +154,13 @@ def run(model: Model, options: MapOptions, progress: Progress) -> Report:
             typed = word_lists.literal_list(text) or listed_words(model, text)
             listed += filter(None, typed or [_bare(model, text)])
     if len(listed) > 1 or files:
-        report = map_report(model, map_words(model, listed), has_query=False)
+        report = map_report(model, map_words(model, listed))
         return replace(report, notes=[*word_lists.notes_of(files), *report.notes])
     query = parse_query(model, listed[0] if listed else "")
-    neighbours = exact.nearest(model, query, options.k).neighbours
-    return map_report(model, map_neighbourhood(model, query, neighbours), has_query=True)
+    answer = exact.nearest(model, query, options.k, min_count=options.min_count)
+    projection = map_neighbourhood(model, query, answer.neighbours, answer.floor)
+    hints = [] if options.min_count else rare_words_hints([(model, answer.neighbours)])
+    return replace(map_report(model, projection, answer.floor), hints=hints)
 
 
 def _bare(model: Model, text: str) -> str:
@@ -158,16 +168,18 @@ def _bare(model: Model, text: str) -> str:
     return text if find_row(model, text) is not None else text.strip(", ")
 
 
-def map_report(model: Model, projection: Projection, *, has_query: bool) -> Report:
-    figure = replace(
-        map_figure(projection, "words"), name="map", emphasised=[0] if has_query else []
-    )
+def map_report(model: Model, projection: Projection, floor: Floor | None = None) -> Report:
+    """A neighbourhood has a `floor`, and begins with its query. A list has neither."""
+    figure = map_figure(projection, "words", floor=floor)
+    figure = replace(figure, name="map", emphasised=[0] if floor else [])
     shares = {"variance": projection.variance, "variance_shown": sum(projection.variance)}
-    details = shares | {"missing": projection.missing} | remarks(model)
-    return Report([figure.table], [figure], projection.notes, details)
+    details = {"missing": projection.missing, "min_count": floor.min_count if floor else None}
+    return Report([figure.table], [figure], projection.notes, shares | details | remarks(model))
 
 
-def map_figure(projection: Projection, name: str, shown: In = In.ALL) -> Scatter:
+def map_figure(
+    projection: Projection, name: str, shown: In = In.ALL, floor: Floor | None = None
+) -> Scatter:
     table = Table(
         name,
         "Map",
@@ -180,6 +192,11 @@ def map_figure(projection: Projection, name: str, shown: In = In.ALL) -> Scatter
         Scale(f"PC {number} ({share:.0%} of the variance)")
         for number, share in enumerate(projection.variance, 1)
     )
+    if floor:
+        table = stating_floor(table, floor)
+    if floor and floor.is_cutting:
+        table = replace(table, title=f"Map · {floor.label}")
+        across = replace(across, title=f"{across.title}; words {floor.label}")
     return Scatter(name, table, "x", "y", across, up, label="word")
 
 

@@ -83,12 +83,14 @@ class Table:
     dimmed: Sequence[Row] = ()
     """Rows that were set aside. A screen shows them faintly above the others, with the reason."""
     dimmed_because: str = ""
+    constants: Row = field(default_factory=dict)
+    """What holds for all rows. A spreadsheet gets a column for each, and JSON a field."""
 
     def columns_in(self, output: In) -> list[Column]:
         return [column for column in self.columns if output in column.shown]
 
     def to_record(self) -> Record:
-        return {self.name: self.rows}
+        return {self.name: self.rows, **self.constants}
 
 
 @dataclass(frozen=True)
@@ -197,6 +199,8 @@ class Report:
     notes: Sequence[str] = ()
     details: Record = field(default_factory=dict)
     """What only JSON holds."""
+    hints: Sequence[str] = ()
+    """Other ways to call the command, which only a person at a terminal is told."""
 
     def parts_in(self, output: In) -> list[Table | Values]:
         return [part for part in self.parts if output in part.shown]

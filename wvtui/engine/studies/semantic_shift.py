@@ -14,6 +14,7 @@ from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Neighbour
+from wvtui.engine.search.floor import Floor, MinCount, floor_of
 from wvtui.engine.search.query import Query, parse_query
 from wvtui.engine.storage.vocabulary import fold
 from wvtui.engine.studies.settings_diff import Difference, differences, making_notes
@@ -157,16 +158,17 @@ def most_shifted(
     *,
     order: Order = Order.DISTANCE,
     among: int | None = None,
-    min_count: int | None = None,
+    min_count: MinCount = None,
     progress: Progress = silent,
 ) -> Shifts:
     """Rare words' vectors are mostly chance, so only frequent ones are candidates.
 
-    `among` and `min_count` say which; either replaces the usual choice.
+    `among` and `min_count` say which; either replaces the usual choice, which is `auto`.
     """
     alignment = comparison.overall.alignment
     models, counts = (alignment.source, alignment.target), _lower_counts(alignment)
-    places = _candidates(alignment.rows.shape[1], counts, among, min_count)
+    least = min_count if isinstance(min_count, int) else None
+    places = _candidates(alignment.rows.shape[1], counts, among, least)
     distances = np.empty(len(places))
     for start in range(0, len(places), _BLOCK_WORDS):
         progress("measuring shifts", start / len(places))
@@ -225,6 +227,8 @@ class Stop:
     """The word in one model. Models that lack it are passed over by `shift` and `step`."""
 
     model: str
+    floor: Floor
+    """That of its neighbours."""
     error: str | None = None
     count: int | None = None
     rank: int | None = None
@@ -258,12 +262,14 @@ def word_path(
     k: int = 10,
     *,
     partners: Sequence[str] = (),
+    min_count: MinCount = None,
     progress: Progress = silent,
 ) -> WordPath:
     """`text` and the partners are words or sums. One that no model has is an error."""
     queries = _in_each(comparison.models, text)
     others = [_in_each(comparison.models, partner) for partner in partners]
-    stops = [Stop(name) for name in comparison.names]
+    floors = [floor_of(model, min_count) for model in comparison.models]
+    stops = list(map(Stop, comparison.names, floors))
     known: list[tuple[int, Query]] = []
     for number, (model, query) in enumerate(zip(comparison.models, queries, strict=True)):
         progress("finding neighbours", number / len(stops))
@@ -272,7 +278,7 @@ def word_path(
         if isinstance(query, WvtuiError):
             stop.error = str(query)
             continue
-        stop.neighbours = exact.nearest(model, query, k).neighbours
+        stop.neighbours = exact.nearest(model, query, k, min_count=min_count).neighbours
         if (row := _row(query)) is not None:
             stop.rank = row + 1
             stop.count = None if model.counts is None else int(model.counts[row])
@@ -290,6 +296,7 @@ def word_path(
             stop.kept = [n.word for n in stop.neighbours if fold(n.word) in listed]
         known.append((number, query))
     notes = [note for _, query in known for note in query.notes]
+    notes += [floor.note for floor in floors if floor.note]
     for other in others:
         notes += [n for q in other for n in (q.notes if isinstance(q, Query) else [str(q)])]
     return WordPath(text, stops, list(dict.fromkeys(notes)))

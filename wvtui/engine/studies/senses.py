@@ -12,7 +12,14 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Options, argument
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.search.exact import Neighbour, best_rows, compose_answer
+from wvtui.engine.search.floor import MinCount, floor_of
 from wvtui.engine.search.query import Query, parse_query
+from wvtui.engine.studies.min_count import (
+    min_count_option,
+    qualified,
+    rare_words_hints,
+    stating_floor,
+)
 from wvtui.engine.studies.report import Column, Dots, In, Report, Scale, Table, remarks
 from wvtui.engine.studies.study import Study, k_option
 from wvtui.engine.vectors.model import Model
@@ -34,13 +41,16 @@ class Sense:
     neighbours: list[Neighbour]
 
 
-def find_senses(model: Model, query: Query) -> list[Sense]:
+def find_senses(model: Model, query: Query, min_count: MinCount = None) -> list[Sense]:
     """The main sense first. Only frequent words take part: rare ones cluster by accident."""
-    words = model.unit_vectors(slice(min(_FREQUENT_WORDS, _MOST_VALUES // model.dim)))
-    is_candidate = model.norms[: len(words)] > 0
+    floor = floor_of(model, min_count)
+    first = slice(min(_FREQUENT_WORDS, _MOST_VALUES // model.dim, floor.end))
+    words = model.unit_vectors(first)
+    is_candidate = (model.norms[first] > 0) & floor.admits(model, first)
     is_candidate[[row for row in query.rows if row < len(words)]] = False
     if is_candidate.sum() < 2 * _TOPIC_WORDS:
-        raise WvtuiError(f"Senses take {2 * _TOPIC_WORDS} other words, and {model.name} has fewer.")
+        needed = qualified(f"{2 * _TOPIC_WORDS} other words", floor)
+        raise WvtuiError(f"Senses take {needed}, and {model.name} has fewer.")
     rows, cosines = np.flatnonzero(is_candidate), (words @ query.direction)[is_candidate]
     common = words[rows].mean(axis=0)  # what all words share belongs to no topic
     words, unexplained = _unit(words[rows] - common), _unit(query.direction - common)
@@ -61,7 +71,9 @@ def find_senses(model: Model, query: Query) -> list[Sense]:
         own = np.where(fits.argmax(axis=1) == number, fits[:, number], np.nan)
         members = np.array(best_rows(own, _SENSE_WORDS), int)
         ranked = rows[members[np.argsort(-cosines[members], kind="stable")]].tolist()
-        answer = compose_answer(model, query, ranked, len(ranked), exact=True, keep_inputs=True)
+        answer = compose_answer(
+            model, query, ranked, len(ranked), floor, exact=True, keep_inputs=True
+        )
         senses.append(Sense(strength, answer.neighbours))
     return senses
 
@@ -90,11 +102,18 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 class SensesOptions(Options):
     word: str = argument(str, "A word, or a sum.", is_words=True)
     k: int = k_option(8, "How many words of each sense.")
+    min_count: int | str | None = min_count_option()
 
 
 def run(model: Model, options: SensesOptions, progress: Progress) -> Report:
     query = parse_query(model, options.word)
-    senses = find_senses(model, query)
+    return senses_report(model, query, find_senses(model, query, options.min_count), options)
+
+
+def senses_report(
+    model: Model, query: Query, senses: list[Sense], options: SensesOptions
+) -> Report:
+    floor = floor_of(model, options.min_count)
     rows, records, members = [], [], []
     for number, sense in enumerate(senses, 1):
         if near := [
@@ -116,12 +135,15 @@ def run(model: Model, options: SensesOptions, progress: Progress) -> Report:
     )
     columns = [Column("sense", "d"), Column("word"), Column("similarity", ".4f")]
     words = Table("words", f"Senses of {options.word}", columns, members, In.FILE)
-    scale = Scale(f"Cosine with {options.word}")
+    table, words = stating_floor(table, floor, "words"), stating_floor(words, floor)
+    scale = Scale(qualified(f"Cosine with {options.word}", floor))
+    listed = [neighbour for sense in senses for neighbour in sense.neighbours[: options.k]]
     return Report(
         [table, words],
         [Dots("senses", words, "word", "similarity", scale, group="sense")],
-        list(filter(None, [*query.notes, model.caveat])),
-        {"word": options.word, "senses": records} | remarks(model),
+        list(filter(None, [*query.notes, *floor.notes(model, query), model.caveat])),
+        {"word": options.word, "senses": records, "min_count": floor.min_count} | remarks(model),
+        hints=[] if options.min_count else rare_words_hints([(model, listed)]),
     )
 
 

@@ -106,6 +106,10 @@ class ComparePane(ViewsPane):
         if any(one in names for one in references):
             self._compare([names.get(one, one) for one in references])
 
+    def show_floor(self) -> None:
+        self._shifts.look_at_word()
+        self._word.find()
+
     def update_view(self) -> None:
         self.set_class(self.view is self._contexts, "-in-context")
 

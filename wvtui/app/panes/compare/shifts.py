@@ -10,9 +10,11 @@ from textual.content import Content
 from textual.widgets import Input, Label
 
 from wvtui.app.background import Task
+from wvtui.app.base import BaseApp
 from wvtui.app.results import Result
 from wvtui.app.text import KEY, advice, joined, lines, literal, message, warnings
 from wvtui.app.widgets.boxes import WordBox
+from wvtui.app.widgets.floor import entitle_with_floor
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.report import screen_table, show_table
 from wvtui.app.widgets.table import Bars, Column, Table
@@ -42,6 +44,8 @@ _LISTED, _DRAWN, _NEIGHBOURS = 200, 20, 20
 
 
 class ShiftsView(Vertical):
+    app: BaseApp
+
     def __init__(self) -> None:
         super().__init__()
         self.table, self._glimpse = Table("Shifts"), Readout(title="Neighbours")
@@ -74,7 +78,7 @@ class ShiftsView(Vertical):
         )
 
     def on_data_table_row_highlighted(self) -> None:
-        self._look_at_word()
+        self.look_at_word()
 
     def _fail(self, error: WvtuiError) -> None:
         self.explain(message(error))
@@ -86,12 +90,15 @@ class ShiftsView(Vertical):
         title = f"Shifts by {self.order}, among {shifts.candidates:,} frequent words"
         remark = f"median {shifts.median:.3f} · {shifts.standing_out:,} stand out (*)"
         entitle(self.table, title, remark)
-        self._look_at_word()
+        self.look_at_word()
 
-    def _look_at_word(self) -> None:
+    def look_at_word(self) -> None:
         if (comparison := self._comparison) and (row := self.table.subject):
+            min_count = self.app.models.min_count(*comparison.models)
             self._glimpsing.start(
-                lambda progress: word_path(comparison, row["word"], _NEIGHBOURS, progress=progress),
+                lambda progress: word_path(
+                    comparison, row["word"], _NEIGHBOURS, min_count=min_count, progress=progress
+                ),
                 self._show_neighbours,
             )
 
@@ -104,7 +111,7 @@ class ShiftsView(Vertical):
             for name, stop in zip(names, ends, strict=True)
         ]
         self._glimpse.show(lines(*rows))
-        entitle(self._glimpse, f"Neighbours of {path.word}")
+        entitle_with_floor(self._glimpse, f"Neighbours of {path.word}", *(s.floor for s in ends))
 
 
 _PATH_NEIGHBOURS = 25
@@ -114,6 +121,8 @@ _HINT = "`/` types a word. A second one after `vs` gives the pair's similarity i
 
 
 class WordView(Vertical):
+    app: BaseApp
+
     def __init__(self) -> None:
         super().__init__()
         self.box = WordBox(self._first_model, "a word, or a sum")
@@ -142,11 +151,11 @@ class WordView(Vertical):
 
     def show(self, comparison: Comparison, references: Sequence[str]) -> None:
         self._comparison, self._references = comparison, references
-        self._find()
+        self.find()
 
     def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()
-        self._find()
+        self.find()
 
     def on_input_submitted(self) -> None:
         """After an unknown word the focus stays, or the next try would be taken for keys."""
@@ -166,7 +175,7 @@ class WordView(Vertical):
     def _first_model(self) -> Model | None:
         return self._comparison.models[0] if self._comparison else None
 
-    def _find(self) -> None:
+    def find(self) -> None:
         self._leaves_when_found = False
         if not (comparison := self._comparison):
             return
@@ -175,11 +184,16 @@ class WordView(Vertical):
             return
         partners = [self._versus.text] if self._versus.text.strip() else []
         options = {"word": text, "versus": partners, "k": _PATH_NEIGHBOURS}
-        command = shell_command("compare", self._references, options)
+        min_count = self.app.models.min_count(*comparison.models)
+        command = shell_command(
+            "compare", self._references, options | {"neighbour_min_count": min_count}
+        )
 
         def work(progress: Progress) -> tuple[WordPath, Report]:
             k = _PATH_NEIGHBOURS
-            path = word_path(comparison, text, k, partners=partners, progress=progress)
+            path = word_path(
+                comparison, text, k, partners=partners, min_count=min_count, progress=progress
+            )
             shifts = most_shifted(comparison, k, progress=progress)
             return path, comparison_report(comparison, shifts, [path], partners)
 
@@ -227,4 +241,5 @@ class WordView(Vertical):
         table.result = self._neighbours
         if stop.error:
             table.explain(message(stop.error))
-        entitle(table, stop.model, f"rank {stop.rank:,}" if stop.rank else "")
+        rank = f"rank {stop.rank:,}" if stop.rank else ""
+        entitle_with_floor(table, stop.model, stop.floor, remark=rank)

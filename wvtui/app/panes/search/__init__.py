@@ -81,6 +81,9 @@ class SearchPane(Pane):
             self._leave_why()
         self._search()
 
+    def show_floor(self) -> None:
+        self._search()
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "context" and self.screen.has_class("-wide"):
             return False  # it is in view already

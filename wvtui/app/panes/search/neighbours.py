@@ -15,6 +15,7 @@ from wvtui.app.panes.search.vectors import Dimensions, Named, Strips
 from wvtui.app.results import Result
 from wvtui.app.text import MUTED, WARNING, advice, joined, literal, message, warnings
 from wvtui.app.widgets.answers import ANSWERS, Answers
+from wvtui.app.widgets.floor import floor_key
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.report import screen_table, show_table
 from wvtui.app.widgets.table import Bars, Column, Table
@@ -23,6 +24,7 @@ from wvtui.engine.common.display import amount
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.search import exact
 from wvtui.engine.search.exact import Answer, Neighbour
+from wvtui.engine.search.floor import MinCount, floor_of
 from wvtui.engine.search.index import Index
 from wvtui.engine.search.query import Query, parse_query, sum_words
 from wvtui.engine.studies import predict
@@ -36,7 +38,7 @@ from wvtui.engine.studies.pca import (
 )
 from wvtui.engine.studies.report import Column as ReportColumn
 from wvtui.engine.studies.report import Report, Scatter
-from wvtui.engine.studies.senses import Sense, find_senses
+from wvtui.engine.studies.senses import Sense, SensesOptions, find_senses, senses_report
 from wvtui.engine.vectors.model import Model
 from wvtui.render.text_map import Look, sense_looks
 
@@ -55,23 +57,27 @@ _CELLS_A_WORD, _MOST_MAPPED = 28, 50
 class Neighbours(Answers):
     """Its lower edge names the keys that the footer has no room for."""
 
+    app: BaseApp
+    KEYS = "`x` why  `s` senses  `p` map"
+
     def __init__(self) -> None:
         super().__init__("Neighbours", id="neighbours")
 
-    def show(self, answer: Answer, result: Result, *, keep_cursor: bool = False) -> None:
-        super().show(answer, result, keep_cursor=keep_cursor)
-        self.border_subtitle = advice("`x` why  `s` senses  `p` map")
-
-    def show_senses(self, senses: Sequence[Sense], command: Callable[..., str]) -> None:
+    def show_senses(
+        self, model: Model, query: Query, senses: list[Sense], min_count: MinCount
+    ) -> None:
         """As many words of each as lets all senses be seen at once."""
         each = max((self.size.height - 1) // max(len(senses), 1), 3)
         found = [(n, one) for n, sense in enumerate(senses, 1) for one in sense.neighbours[:each]]
         rows = [(n, one.similarity, one.similarity, one.count, one.word) for n, one in found]
-        self.fill(_SENSE_COLUMNS, rows, [one for _, one in found])
-        self.result = self.result and replace(self.result, command=command(k=each))
+        options = SensesOptions(query.text, each, min_count)
+        command = self.app.models.command("senses", **options.values())
+        result = Result.of(senses_report(model, query, senses, options), command, "words")
+        self.fill(_SENSE_COLUMNS, rows, [one for _, one in found], result=result)
         strengths = " ".join(f"{sense.strength:.2f}" for sense in senses)
-        entitle(self, f"Senses, of strength {strengths}" if len(senses) > 1 else "One sense found")
-        self.border_subtitle = advice("`x` why  `s` by rank  `p` map")
+        title = f"Senses, of strength {strengths}" if len(senses) > 1 else "One sense found"
+        keys = f"{floor_key(self, floor_of(model, min_count))}  `x` why  `s` by rank  `p` map"
+        entitle(self, title, advice(keys.strip()))
 
     def show_list(self, projection: Projection, result: Result) -> None:
         points = projection.points
@@ -81,12 +87,7 @@ class Neighbours(Answers):
             points,
             result=result,
         )
-        entitle(self, "Words")
-        self.border_subtitle = advice("`x` corpus lines")
-
-    def explain(self, hint: Content) -> None:
-        super().explain(hint)
-        self.border_subtitle = ""
+        entitle(self, "Words", advice("`x` corpus lines"))
 
 
 class NeighbourhoodMap(WordMap):
@@ -94,7 +95,7 @@ class NeighbourhoodMap(WordMap):
 
     def __init__(self) -> None:
         super().__init__(id="map")
-        self._asked: tuple[Model, Query, Sequence[Sequence[Neighbour]]] | None = None
+        self._asked: tuple[Model, Query, Sequence[Sequence[Neighbour]], MinCount] | None = None
         self._drawn: tuple[Projection, dict[int, Look]] | None = None
         self._projecting, self._word = Task(self), ""
 
@@ -107,9 +108,11 @@ class NeighbourhoodMap(WordMap):
         self._take(projection, {})
         self.result = result
 
-    def ask(self, model: Model, query: Query, groups: Sequence[Sequence[Neighbour]]) -> None:
+    def ask(
+        self, model: Model, query: Query, groups: Sequence[Sequence[Neighbour]], min_count: MinCount
+    ) -> None:
         """Where there are several groups, they are senses, and their numbers are the marks."""
-        self._asked = (model, query, groups)
+        self._asked = (model, query, groups, min_count)
         self._project()
 
     def point_at(self, subject: object) -> None:
@@ -124,21 +127,24 @@ class NeighbourhoodMap(WordMap):
     def _project(self) -> None:
         if not self._asked or not self.display:
             return
-        model, query, groups = self._asked
+        model, query, groups, min_count = self._asked
+        floor = floor_of(model, min_count)
         each = max(min(self.size.area // _CELLS_A_WORD, _MOST_MAPPED) // max(len(groups), 1), 3)
         shown = [group[:each] for group in groups]
         words = [one for group in shown for one in group]
 
         def show(projection: Projection) -> None:
             self._take(projection, sense_looks(list(map(len, shown))))
-            report = map_report(model, projection, has_query=True)
+            report = map_report(model, projection, floor)
             if len(shown) > 1:
                 self.result = Result.of(_by_sense(report, shown))
             else:
-                command = self.app.models.command("map", words=query.text, k=max(len(words), 1))
+                command = self.app.models.command(
+                    "map", words=query.text, k=max(len(words), 1), min_count=min_count
+                )
                 self.result = Result.of(report, command)
 
-        self._projecting.start(lambda _: map_neighbourhood(model, query, words), show)
+        self._projecting.start(lambda _: map_neighbourhood(model, query, words, floor), show)
 
     def _take(self, projection: Projection, looks: dict[int, Look]) -> None:
         self._drawn, pointed = (projection, looks), {}
@@ -233,12 +239,14 @@ class Words(Vertical):
         self.neighbours.explain(hint)
 
     def search(self, model: Model, index: Index | None, text: str) -> None:
+        min_count = self.app.models.min_count(model)
+
         def timed(find: Callable[[Query], Answer]) -> tuple[Answer, float]:
             began = time.perf_counter()
             return find(parse_query(model, text)), time.perf_counter() - began
 
         def show(found: tuple[Answer, float]) -> None:
-            self._show(model, *found)
+            self._show(model, *found, min_count)
             if not found[0].exact:
                 scan()
 
@@ -248,11 +256,15 @@ class Words(Vertical):
 
         def scan() -> None:
             self._scanning.start(
-                lambda _: timed(lambda query: exact.nearest(model, query, ANSWERS)), show, failed
+                lambda _: timed(
+                    lambda query: exact.nearest(model, query, ANSWERS, min_count=min_count)
+                ),
+                show,
+                failed,
             )
 
         def group(_: object) -> tuple[Query, list[Sense]]:
-            return (query := parse_query(model, text)), find_senses(model, query)
+            return (query := parse_query(model, text)), find_senses(model, query, min_count)
 
         self._scanning.cancel()
         self._guessing.cancel()
@@ -262,10 +274,14 @@ class Words(Vertical):
             show_list = partial(self._show_list, model, text)
             self._scanning.start(lambda _: map_words(model, listed), show_list, failed)
         elif self.wants_senses:
-            self._scanning.start(group, lambda found: self._show_senses(model, *found), failed)
+            self._scanning.start(
+                group, lambda found: self._show_senses(model, *found, min_count), failed
+            )
         elif index:
             self._guessing.start(
-                lambda _: timed(lambda query: index.nearest(query, ANSWERS)), show, failed
+                lambda _: timed(lambda query: index.nearest(query, ANSWERS, min_count=min_count)),
+                show,
+                failed,
             )
         else:
             scan()
@@ -293,27 +309,31 @@ class Words(Vertical):
 
     def _show_list(self, model: Model, text: str, projection: Projection) -> None:
         self._clear()
-        report = map_report(model, projection, has_query=False)
+        report = map_report(model, projection)
         result = Result.of(report, self.app.models.command("map", words=text))
         self.neighbours.show_list(projection, result)
         self._notes.show(warnings(projection.notes))
         self._map.show_list(projection, result)
 
-    def _show_senses(self, model: Model, query: Query, senses: list[Sense]) -> None:
-        self._asked = (model, query)
-        command = partial(self.app.models.command, "senses", word=query.text)
-        self.neighbours.show_senses(senses, command)
-        self._notes.show(warnings([*query.notes, model.caveat]))
-        self._badge.show("")
-        self._map.ask(model, query, [sense.neighbours for sense in senses])
+    def _show_senses(
+        self, model: Model, query: Query, senses: list[Sense], min_count: MinCount
+    ) -> None:
+        self._asked, floor = (model, query), floor_of(model, min_count)
+        self.neighbours.show_senses(model, query, senses, min_count)
+        self._notes.show(warnings([*query.notes, *floor.notes(model, query), model.caveat]))
+        # Senses never take the rarest words, so "all words" would not be true.
+        self._badge.show(literal(floor.label, MUTED) if floor.is_cutting else "")
+        self._map.ask(model, query, [sense.neighbours for sense in senses], min_count)
         self._pair()
         self.context.ask(self._asked)
 
-    def _show(self, model: Model, answer: Answer, seconds: float) -> None:
+    def _show(self, model: Model, answer: Answer, seconds: float, min_count: MinCount) -> None:
         query = answer.query
         is_same = self._asked is not None and self._asked[1].text == query.text
         self._asked = (model, query)
-        command = self.app.models.command("nearest", query=query.text, k=ANSWERS)
+        command = self.app.models.command(
+            "nearest", query=query.text, k=ANSWERS, min_count=min_count
+        )
         result = Result.of(answer_report(model, answer), command)
         self.neighbours.show(answer, result, keep_cursor=is_same)
         self._notes.show(warnings(answer.notes))
@@ -324,7 +344,7 @@ class Words(Vertical):
             literal(f"rank {row + 1:,}", MUTED) if row is not None else None,
         ]
         self._badge.show(joined(badge))
-        self._map.ask(model, query, [answer.neighbours])
+        self._map.ask(model, query, [answer.neighbours], min_count)
         self._pair()
         if answer.exact:
             self.context.ask(self._asked)

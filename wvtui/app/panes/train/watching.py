@@ -1,13 +1,18 @@
 """The neighbours of a few words, which change with each snapshot."""
 
+from dataclasses import dataclass
+
 from textual.content import Content
 
 from wvtui.app.background import Task
+from wvtui.app.base import BaseApp
 from wvtui.app.text import KEY, MUTED, advice, joined, lines, literal, message, percent
+from wvtui.app.widgets.floor import entitle_with_floor
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.runs.run import Run
 from wvtui.engine.search.exact import nearest
+from wvtui.engine.search.floor import AUTO, Floor, MinCount, floor_of
 from wvtui.engine.search.lookup import find_row
 from wvtui.engine.search.query import parse_query
 from wvtui.engine.vectors.model import Model
@@ -21,7 +26,16 @@ _FAMILIAR = (
 _NOT_YET = "The neighbours of a few words, from the first snapshot on. `w` chooses the words."
 
 
+@dataclass(frozen=True)
+class _Lists:
+    model: Model
+    floor: Floor
+    by_word: dict[str, Content]
+
+
 class Watching(Readout):
+    app: BaseApp
+
     def __init__(self) -> None:
         super().__init__(advice(_NOT_YET), title="Watching", id="watching")
         self.words: list[str] = []
@@ -34,22 +48,25 @@ class Watching(Readout):
         if self._looking.is_busy:
             return
         words, before, room = self.words, self._looked_at, self.size.height
+        min_count = AUTO if self.app.models.has_floor else None
 
-        def look(_: object) -> tuple[object, Model | None, dict[str, Content]] | None:
+        def look(_: object) -> tuple[object, _Lists | None] | None:
             snapshot = run and current_snapshot(run.folder)
-            if (now := (snapshot, created, words, room)) == before:
+            if (now := (snapshot, created, words, room, min_count)) == before:
                 return None
             model = open_store(run.folder) if run and snapshot else None
             if model is None:
-                return now, None, {}
-            return now, model, {word: _near(model, word) for word in words or _usual(model, room)}
+                return now, None
+            found = {word: _near(model, word, min_count) for word in words or _usual(model, room)}
+            return now, _Lists(model, floor_of(model, min_count), found)
 
         self._looking.start(look, self._take, lambda error: self.show(message(error, MUTED)))
 
-    def _take(self, seen: tuple[object, Model | None, dict[str, Content]] | None) -> None:
+    def _take(self, seen: tuple[object, _Lists | None] | None) -> None:
         if seen is None:
             return
-        self._looked_at, model, found = seen
+        self._looked_at, lists = seen
+        found = lists.by_word if lists else {}
         self.shown_words = list(found)
         names = [literal(word, KEY) for word in found]
         widest = max((name.cell_length for name in names), default=0)
@@ -59,12 +76,16 @@ class Watching(Readout):
         )
         self.set_class(bool(found), "-listing")
         self.show(lines(*rows) if found else advice(_NOT_YET))
-        entitle(self, "Watching", f"at {percent(model.progress)}" if model and model.caveat else "")
+        if lists:
+            progress = f"at {percent(lists.model.progress)}" if lists.model.caveat else ""
+            entitle_with_floor(self, "Watching", lists.floor, remark=progress)
+        else:
+            entitle(self, "Watching")
 
 
-def _near(model: Model, word: str) -> Content:
+def _near(model: Model, word: str, min_count: MinCount) -> Content:
     try:
-        answer = nearest(model, parse_query(model, word), _NEIGHBOURS)
+        answer = nearest(model, parse_query(model, word), _NEIGHBOURS, min_count=min_count)
     except WvtuiError:
         return literal("is not in this model", MUTED)
     return literal(" ".join(neighbour.word for neighbour in answer.neighbours))
