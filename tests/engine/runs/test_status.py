@@ -54,7 +54,7 @@ def test_a_worker_that_raises_fails_the_run_with_the_reason(tmp_path, monkeypatc
     def fail(*_):
         raise error
 
-    monkeypatch.setattr("wvtui.engine.training.cpu.word2vec.learn_span", fail)
+    monkeypatch.setattr("wvtui.engine.training.cpu.word2vec._span_kernel", lambda cbow: fail)
     (tmp_path / "corpus.txt").write_text("a b c " * 50)
     run = creating.create_run("m", [tmp_path / "corpus.txt"], Settings(device="cpu"))
     runner.execute(run)

@@ -18,10 +18,12 @@ from wvtui.engine.training.cpu.simd import (
     BYTES,
     SLOT,
     TILE,
+    add_product,
     add_to,
     address_tile,
     at_most,
     copysign,
+    cross_update,
     fma,
     load,
     prefetch,
@@ -30,8 +32,10 @@ from wvtui.engine.training.cpu.simd import (
     store,
     store_sums,
     total,
+    two_products,
     weighted_sum,
     zero_tile,
+    zeros_like,
 )
 from wvtui.engine.training.tables import zero_table
 
@@ -49,7 +53,13 @@ SIGNS_BYTES = 4 * SLOT
 AHEAD = 2
 """Tiles between asking for a row and needing it."""
 
+MEAN_ROWS = 2
+"""A mean and its copy."""
+
 _LINE_BYTES = 64
+_TILE_BYTES = TILE * BYTES
+_COLUMNS = tuple(range(0, _TILE_BYTES, BYTES))
+"""As offsets, they make a tile of one row's neighbouring registers."""
 
 
 def _fitted(function: Callable[[Any], Any], degree: int, end: float) -> tuple[float, ...]:
@@ -63,10 +73,11 @@ _LOG1P_OVER_X = _fitted(lambda x: np.log1p(x) / x, 6, 1)
 
 @step
 def _polynomial(coefficients: tuple[float, ...], x: Any) -> Any:
-    value = splat(coefficients[0])
-    for coefficient in coefficients[1:]:
-        value = fma(value, x, coefficient)
-    return value
+    """Of degree 6, by Estrin's scheme: its parts do not wait for one another, as Horner's do."""
+    g, f, e, d, c, b, a = coefficients
+    square = x * x
+    low, high = fma(fma(x, d, c), square, fma(x, b, a)), fma(square, g, fma(x, f, e))
+    return fma(high, square * square, low)
 
 
 @step
@@ -105,6 +116,38 @@ def learn_tiles(
 
 
 @step
+def learn_mean(
+    mean: int,
+    tiles: np.ndarray,
+    firsts: np.ndarray,
+    word: int,
+    width: int,
+    rate: float,
+    steps: int,
+) -> float:
+    """`learn_tiles` for a single input, whose six steps can stay in registers."""
+    losses = splat(0.0)
+    for tile in range(firsts[np.uint64(word)], firsts[np.uint64(word + 1)]):
+        place = int64(tiles.ctypes.data) + tile * RECORD * 8
+        outputs, upcoming = address_tile(place), address_tile(place + AHEAD * RECORD * 8)
+        sums = zero_tile()
+        for at in range(0, width, BYTES):
+            sums = fma(load(mean, at), load(outputs, at), sums)
+        store_sums(steps, sums, zero_tile())
+        sign = load(tiles[np.uint64(tile), TILE], BYTES - SLOT)
+        loss, slope = loss_and_slope(load(steps, 0) * sign)
+        losses = fma(loss, abs(sign), losses)
+        store(steps, 0, slope * (sign * rate))
+        weights = spread(steps)
+        for at in range(0, width, BYTES):
+            prefetch(upcoming, at)
+            value = load(mean, at)
+            store(mean, at, weighted_sum(weights, load(outputs, at), value))
+            add_product(outputs, at, weights, value)
+    return total(losses)
+
+
+@step
 def _learn_block(
     inputs: np.ndarray,
     first: int,
@@ -125,12 +168,10 @@ def _learn_block(
     # Two inputs at a time, so that each load of an output serves two products.
     for n in range(0, count - 1, 2):
         row, other_row = inputs[np.uint64(first + n)], inputs[np.uint64(first + n + 1)]
-        sums = other_sums = zero_tile()
+        both = (zero_tile(), zero_tile())
         for at in range(0, width, BYTES):
-            values = load(outputs, at)
-            sums = fma(load(row, at), values, sums)
-            other_sums = fma(load(other_row, at), values, other_sums)
-        store_sums(steps + n * SLOT, sums, other_sums)
+            both = two_products(outputs, at, load(row, at), load(other_row, at), both)
+        store_sums(steps + n * SLOT, both[0], both[1])
     if count & 1:
         row, sums = inputs[np.uint64(first + count - 1)], zero_tile()
         for at in range(0, width, BYTES):
@@ -150,10 +191,9 @@ def _learn_block(
         prefetch(upcoming, at)
         old, change = load(outputs, at), zero_tile()
         for n in range(count):
-            row, weights = inputs[np.uint64(first + n)], spread(steps + n * SLOT)
-            value = load(row, at)
-            change = fma(weights, value, change)
-            store(row, at, weighted_sum(weights, old, value))
+            row = inputs[np.uint64(first + n)]
+            value, change = cross_update(steps + n * SLOT, load(row, at), old, change)
+            store(row, at, value)
         add_to(outputs, at, change)
     return total(losses)
 
@@ -165,24 +205,74 @@ def fetch_row(row: int, width: int) -> None:
 
 
 @step
-def average(rows: np.ndarray, count: int, stride: int, width: int) -> None:
-    """Make `rows[0]` the mean of the `count` rows that follow."""
-    share = np.float32(1) / np.float32(count)
-    for at in range(0, width, BYTES):
-        summed = load(rows[1], at)
-        for n in range(2, count + 1):
-            summed = summed + load(rows[np.uint64(n)], at)
-        store(rows[0], at, summed * share)
-        store(rows[0] + stride, at, summed * share)
+def average(rows: np.ndarray, count: int, weights: int, stride: int, width: int) -> None:
+    """Make `rows[0]` the mean of the `count` rows that follow.
+
+    Unless `weights` is 0, each is multiplied by a row from that address on, and is noted for
+    `spread_mean_update` behind the mean's copy.
+    """
+    tiled = width - width % _TILE_BYTES
+    for at in range(0, tiled, _TILE_BYTES):
+        _average_columns(rows, count, weights, stride, at, _COLUMNS)
+    for at in range(tiled, width, BYTES):
+        _average_columns(rows, count, weights, stride, at, 0)
 
 
 @step
-def spread_mean_update(rows: np.ndarray, count: int, stride: int, width: int) -> None:
-    """Move each row as far as their mean has moved."""
-    for at in range(0, width, BYTES):
-        move = load(rows[0], at) - load(rows[0] + stride, at)
-        for n in range(1, count + 1):
-            add_to(rows[np.uint64(n)], at, move)
+def _average_columns(
+    rows: np.ndarray, count: int, weights: int, stride: int, at: int, columns: Any
+) -> None:
+    mean = rows[0] + at
+    summed = zeros_like(columns)
+    if weights:
+        for n in range(count):
+            value = load(rows[np.uint64(n + 1)] + at, columns)
+            store(mean + (n + MEAN_ROWS) * stride, columns, value)
+            summed = fma(value, load(weights + n * stride + at, columns), summed)
+    else:
+        for n in range(count):
+            summed = fma(load(rows[np.uint64(n + 1)] + at, columns), 1.0, summed)
+    summed = fma(summed, np.float32(1) / np.float32(count), 0.0)
+    store(mean, columns, summed)
+    store(mean + stride, columns, summed)
+
+
+@step
+def spread_mean_update(
+    rows: np.ndarray, count: int, weights: int, stride: int, width: int, weight_rate: float
+) -> None:
+    """Move each row as far as their mean has moved or, with weights, both by the chain rule."""
+    tiled = width - width % _TILE_BYTES
+    for at in range(0, tiled, _TILE_BYTES):
+        _spread_columns(rows, count, weights, stride, weight_rate, at, _COLUMNS)
+    for at in range(tiled, width, BYTES):
+        _spread_columns(rows, count, weights, stride, weight_rate, at, 0)
+
+
+@step
+def _spread_columns(
+    rows: np.ndarray,
+    count: int,
+    weights: int,
+    stride: int,
+    weight_rate: float,
+    at: int,
+    columns: Any,
+) -> None:
+    mean = rows[0] + at
+    move = fma(load(mean + stride, columns), -1.0, load(mean, columns))
+    if weights:
+        for n in range(count):
+            add_product(
+                rows[np.uint64(n + 1)] + at, columns, load(weights + n * stride + at, columns), move
+            )
+        move = fma(move, weight_rate, 0.0)
+        for n in range(count):
+            word = load(mean + (n + MEAN_ROWS) * stride, columns)
+            add_product(weights + n * stride + at, columns, word, move)
+    else:
+        for n in range(count):
+            add_to(rows[np.uint64(n + 1)] + at, columns, move)
 
 
 @step

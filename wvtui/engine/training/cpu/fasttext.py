@@ -5,7 +5,7 @@ from numba import float32, int64
 
 from wvtui.engine.common.jit import array, kernel
 from wvtui.engine.training.algorithms.fasttext import Problem
-from wvtui.engine.training.cpu.block import average, fetch_row, learn_tiles, spread_mean_update
+from wvtui.engine.training.cpu.block import average, fetch_row, learn_mean, spread_mean_update
 from wvtui.engine.training.cpu.hogwild import (
     PLAN,
     Hogwild,
@@ -101,7 +101,7 @@ def _learn_span(
         if first == last:
             continue
         count = list_rows(members, starts, words[np.uint64(centre)], table, stride, rows)
-        average(rows, count, stride, width)
+        average(rows, count, 0, stride, width)
 
         # The next word's subwords are fetched a few at a time, while this one is learnt.
         upcoming = max(words[np.uint64(centre + 1)], 0)
@@ -112,8 +112,8 @@ def _learn_span(
                 for member in range(fetched, min(fetched + share, end)):
                     fetch_row(table + stride * int64(members[np.uint64(member)]), width)
                 fetched += share
-                loss += learn_tiles(rows, 0, 1, tiles, firsts, context, width, rate, steps)
-        spread_mean_update(rows, count, stride, width)
+                loss += learn_mean(rows[0], tiles, firsts, context, width, rate, steps)
+        spread_mean_update(rows, count, 0, stride, width, 0.0)
         examples += last - first
     exchange(hot, rate, stride, width)
     return loss, examples

@@ -87,11 +87,16 @@ def _typed(result: Any, kinds: tuple[Any, ...], emit: Emit) -> tuple[Any, Emit]:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         parts = (_parts(context, builder, *pair) for pair in zip(kinds, values, strict=True))
         made = emit(builder, *parts)
-        if isinstance(result, types.UniTuple):
-            return context.make_tuple(builder, result, made)
-        return context.get_dummy_value() if result == types.none else made
+        return _packed(context, builder, result, made)
 
     return result(*kinds), generate
+
+
+def _packed(context: Any, builder: Any, kind: Any, made: Any) -> Any:
+    if isinstance(kind, types.BaseTuple):
+        parts = [_packed(context, builder, *pair) for pair in zip(kind, made, strict=True)]
+        return context.make_tuple(builder, kind, parts)
+    return context.get_dummy_value() if kind == types.none else made
 
 
 def _broadcast(result: Any, kinds: tuple[Any, ...], emit: Emit) -> tuple[Any, Emit]:
@@ -143,6 +148,12 @@ def zero_tile(_: Any) -> Any:
 
 
 @intrinsic
+def zeros_like(_: Any, offset: Any) -> Any:
+    """A tile for a tile of offsets, and otherwise one register."""
+    return _broadcast(Lanes, (offset,), lambda builder, at: _VECTOR(None))
+
+
+@intrinsic
 def load(_: Any, address: Any, offset: Any) -> Any:
     return _broadcast(Lanes, (address, offset), lambda b, *at: b.load(_pointer(b, *at), align=4))
 
@@ -164,6 +175,19 @@ def add_to(_: Any, address: Any, offset: Any, value: Any) -> Any:
         builder.store(builder.fadd(builder.load(pointer, align=4), value), pointer, align=4)
 
     return _broadcast(types.none, (address, offset, value), emit)
+
+
+@intrinsic
+def add_product(_: Any, address: Any, offset: Any, a: Any, b: Any) -> Any:
+    """`add_to` for a · b."""
+
+    def emit(builder: Any, address: Any, offset: Any, a: Any, b: Any) -> None:
+        pointer = _pointer(builder, address, offset)
+        builder.store(
+            _llvm(builder, "fmuladd", a, b, builder.load(pointer, align=4)), pointer, align=4
+        )
+
+    return _broadcast(types.none, (address, offset, a, b), emit)
 
 
 @intrinsic
@@ -218,6 +242,41 @@ def weighted_sum(_: Any, weights: Any, tile: Any, start: Any) -> Any:
         return result
 
     return _typed(Lanes, (weights, tile, start), emit)
+
+
+# LLVM keeps the order of these two, which use up each load before the next. Written with the
+# operations above, they would load a whole tile first, and AVX2 would run out of registers.
+
+
+@intrinsic
+def two_products(_: Any, addresses: Any, offset: Any, one: Any, other: Any, sums: Any) -> Any:
+    """Add the loaded tile times `one` and times `other` to the two tiles of `sums`."""
+
+    def emit(builder: Any, rows: Any, at: Any, one: Any, other: Any, sums: Any) -> Any:
+        made: list[list[Any]] = [[], []]
+        for n, row in enumerate(rows):
+            value = builder.load(_pointer(builder, row, at[0]), align=4)
+            for factor, before, after in zip((*one, *other), sums, made, strict=True):
+                start = builder.extract_value(before, n)
+                after.append(_llvm(builder, "fmuladd", factor, value, start))
+        return made
+
+    return _typed(types.UniTuple(Tile, 2), (addresses, offset, one, other, sums), emit)
+
+
+@intrinsic
+def cross_update(_: Any, weights: Any, value: Any, tile: Any, sums: Any) -> Any:
+    """value + Σ w[n] · tile[n], and each sums[n] + w[n] · value, for the floats at `weights`."""
+
+    def emit(builder: Any, at: Any, value: Any, tile: Any, sums: Any) -> Any:
+        result, made = value[0], []
+        for n, (part, start) in enumerate(zip(tile, sums, strict=True)):
+            weight = _splat(builder, builder.load(_pointer(builder, at[0], _INT(4 * n), _FLOAT)))
+            made.append(_llvm(builder, "fmuladd", weight, value[0], start))
+            result = _llvm(builder, "fmuladd", weight, part, result)
+        return result, made
+
+    return _typed(types.Tuple((Lanes, Tile)), (weights, value, tile, sums), emit)
 
 
 @intrinsic

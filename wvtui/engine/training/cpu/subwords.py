@@ -40,4 +40,4 @@ def _average_all(
 ) -> None:
     for word in range(len(starts) - 1):
         rows[0] = means + word * stride
-        average(rows, list_rows(members, starts, word, table, stride, rows), stride, width)
+        average(rows, list_rows(members, starts, word, table, stride, rows), 0, stride, width)

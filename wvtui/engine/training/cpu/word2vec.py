@@ -1,16 +1,20 @@
 """word2vec and doc2vec on the CPU: one block per centre word, whose window shares its targets."""
 
-import numpy as np
-from numba import boolean, float32, int64, types
+from functools import cache
 
-from wvtui.engine.common.jit import array, kernel, step
+import numpy as np
+from numba import float32, int64, types
+
+from wvtui.engine.common.jit import Function, array, kernel, step
 from wvtui.engine.training import update_frequency
 from wvtui.engine.training.algorithms.word2vec import POSITION_RATE, Problem
 from wvtui.engine.training.cpu.block import (
+    MEAN_ROWS,
     MOST_INPUTS,
     Targets,
     average,
     fetch_row,
+    learn_mean,
     learn_tiles,
     multiply,
     spread_mean_update,
@@ -38,7 +42,7 @@ _COUNTLESS = 1e9
 _INPUT_VISITS = 2
 """For a word's whole stay in a window. Counting every step would copy more, and learn worse."""
 
-_MEAN_ROWS, _PRODUCT_ROWS = 2, 3
+_PRODUCT_ROWS = 3
 
 
 class CpuBackend(Hogwild):
@@ -87,7 +91,7 @@ class _Worker:
     """One thread's buffers."""
 
     def __init__(self, problem: Problem, hot: HotRows) -> None:
-        self._problem, self._hot = problem, hot
+        self._problem, self._hot, self._kernel = problem, hot, _span_kernel(problem.cbow)
         dim, sampling = problem.vectors.shape[1], problem.sampling
         self._subsampler = Subsampler(problem.ids, sampling)
         self._targets = _targets(problem, self._subsampler.room)
@@ -105,13 +109,14 @@ class _Worker:
         targets.choose(words, draws)
         inputs, outputs, (positions, has_positions, to_copies) = self._hot.redirects
         redirect_all(targets.chosen(len(words)), *outputs)
-        span = (words, draws, targets.tiles, targets.firsts, self._rows, rate, problem.cbow)
+        span = (words, draws, targets.tiles, targets.firsts, self._rows, rate)
         weights = positions + to_copies if has_positions else 0
-        return LossSum(*learn_span(*span, *self._layout, weights, document, inputs, self._hot.plan))
+        rest = (weights, document, inputs, self._hot.plan)
+        return LossSum(*self._kernel(*span, *self._layout, *rest))
 
 
 def _scratch_rows(window: int, positional: bool) -> int:
-    return MOST_INPUTS + _MEAN_ROWS + (2 * window * _PRODUCT_ROWS if positional else 0)
+    return MOST_INPUTS + MEAN_ROWS + (2 * window * _PRODUCT_ROWS if positional else 0)
 
 
 @step
@@ -121,73 +126,84 @@ def _context_row(words: np.ndarray, centre: int, place: int, rows: tuple[int, ..
     return int64(redirected(table + stride * word, hot_start, hot_size, hot_shift))
 
 
-@kernel(
+_SPAN_ARGUMENTS = (
     array("int64"),
     array("uint64"),
     array("int64", 2),
     array("int64"),
     array("int64", writable=True),
     float32,
-    boolean,
     *[int64] * 7,
     types.UniTuple(int64, 3),
     PLAN,
 )
-def learn_span(
-    words: np.ndarray,
-    draws: np.ndarray,
-    tiles: np.ndarray,
-    firsts: np.ndarray,
-    rows: np.ndarray,
-    rate: float,
-    cbow: bool,
-    window: int,
-    table: int,
-    stride: int,
-    width: int,
-    scratch: int,
-    positions: int,
-    document: int,
-    redirect: tuple[int, int, int],
-    hot: Plan,
-) -> tuple[float, int]:
-    """Learn from the words that `subsample_span` kept. Returns the summed loss, and the examples.
 
-    `positions` and `document`, the row of the span's first document, are 0 if there are none.
-    """
-    steps, rows[0] = scratch, scratch + MOST_INPUTS * stride
-    products = rows[0] + _MEAN_ROWS * stride
-    inputs, next_exchange = (table, stride, *redirect), window + 1 + hot[-1]
-    loss, examples, margin = 0.0, 0, window + 1
-    for centre in range(margin, len(words) - margin):
-        if centre == next_exchange:
-            exchange(hot, rate, stride, width)
-            next_exchange += hot[-1]
-        fetch_row(table + stride * max(words[np.uint64(centre + margin)], 0), width)
-        if words[np.uint64(centre)] == GAP:
-            document += stride if document else 0
-            continue
-        first, last = window_around(words, centre, 1 + below(draws[np.uint64(centre)], window))
-        contexts, weights = last - first, positions + stride * (window + first - centre)
-        count = contexts + (document != 0)
-        if not count:
-            continue
-        for n in range(contexts):
-            rows[np.uint64(n + 1)] = _context_row(words, centre, first + n, inputs)
-        rows[np.uint64(contexts + 1)] = document
 
-        for n in range(contexts if positions else 0):
-            word, rows[n + 1] = rows[n + 1], products + n * _PRODUCT_ROWS * stride
-            multiply(word, weights + n * stride, rows[n + 1], stride, width)
-        if cbow:
-            average(rows, count, stride, width)
-        begin, stop = (0, 1) if cbow else (1, count + 1)
-        loss += learn_tiles(rows, begin, stop, tiles, firsts, centre, width, rate, steps)
-        examples += stop - begin
-        if cbow:
-            spread_mean_update(rows, count, stride, width)
-        for n in range(contexts if positions else 0):
-            word = _context_row(words, centre, first + n, inputs)
-            update_factors(word, weights + n * stride, rows[n + 1], stride, width, POSITION_RATE)
-    exchange(hot, rate, stride, width)
-    return loss, examples
+@cache
+def _span_kernel(cbow: bool) -> Function:
+    """Numba drops the other method's branch, so a first run compiles only what it needs."""
+
+    @kernel(*_SPAN_ARGUMENTS)
+    def learn_span(
+        words: np.ndarray,
+        draws: np.ndarray,
+        tiles: np.ndarray,
+        firsts: np.ndarray,
+        rows: np.ndarray,
+        rate: float,
+        window: int,
+        table: int,
+        stride: int,
+        width: int,
+        scratch: int,
+        positions: int,
+        document: int,
+        redirect: tuple[int, int, int],
+        hot: Plan,
+    ) -> tuple[float, int]:
+        """Learn from the words that `subsample_span` kept. Returns the loss, and the examples.
+
+        `positions` and `document`, the span's first document's row, are 0 if there are none.
+        """
+        steps, rows[0] = scratch, scratch + MOST_INPUTS * stride
+        products = rows[0] + MEAN_ROWS * stride
+        inputs, next_exchange = (table, stride, *redirect), window + 1 + hot[-1]
+        loss, examples, margin = 0.0, 0, window + 1
+        for centre in range(margin, len(words) - margin):
+            if centre == next_exchange:
+                exchange(hot, rate, stride, width)
+                next_exchange += hot[-1]
+            fetch_row(table + stride * max(words[np.uint64(centre + margin)], 0), width)
+            if words[np.uint64(centre)] == GAP:
+                document += stride if document else 0
+                continue
+            first, last = window_around(words, centre, 1 + below(draws[np.uint64(centre)], window))
+            contexts = last - first
+            weights = positions + stride * (window + first - centre) if positions else 0
+            count = contexts + (document != 0)
+            if not count:
+                continue
+            for n in range(contexts):
+                rows[np.uint64(n + 1)] = _context_row(words, centre, first + n, inputs)
+            rows[np.uint64(contexts + 1)] = document
+
+            if cbow:
+                average(rows, count, weights, stride, width)
+                loss += learn_mean(rows[0], tiles, firsts, centre, width, rate, steps)
+                spread_mean_update(rows, count, weights, stride, width, POSITION_RATE)
+                examples += 1
+            else:
+                for n in range(contexts if positions else 0):
+                    word, rows[n + 1] = rows[n + 1], products + n * _PRODUCT_ROWS * stride
+                    multiply(word, weights + n * stride, rows[n + 1], stride, width)
+                loss += learn_tiles(rows, 1, count + 1, tiles, firsts, centre, width, rate, steps)
+                examples += count
+                for n in range(contexts if positions else 0):
+                    word = _context_row(words, centre, first + n, inputs)
+                    update_factors(
+                        word, weights + n * stride, rows[n + 1], stride, width, POSITION_RATE
+                    )
+        exchange(hot, rate, stride, width)
+        return loss, examples
+
+    return learn_span
