@@ -72,7 +72,8 @@ def test_links_lead_to_a_file_and_a_heading(page):
 @pytest.mark.parametrize(
     "name", ["README.md", *(f"docs/{n}.md" for n in ("commands", "corpora", "search", "training"))]
 )
-def test_the_examples_on_bundled_data_run(name):
+def test_the_examples_on_bundled_data_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     run_examples(name)
 
 

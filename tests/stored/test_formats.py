@@ -67,6 +67,14 @@ def test_a_stored_run_goes_on_from_its_checkpoint(expected, name):
     assert np.corrcoef(reached.ravel(), open_model(name).vectors.ravel())[0, 1] > 0.8
 
 
+def test_a_stored_fasttext_run_keeps_the_negatives_that_it_began_with(expected):
+    run = find_run("fasttext")
+    assert run.recipe().settings.resolved(1000).ns_exponent == 0.75
+    assert recipe_of(open_model("fasttext"))["ns_exponent"] == 0.75
+    alike = replace(run.recipe().asked, ns_exponent=0.75)  # as `--like` now gives it
+    assert same_run("fasttext", run.recipe().corpus, alike) == run
+
+
 @pytest.mark.parametrize(
     ("file", "command"),
     [("model.json", "info"), ("run.json", "resume"), ("status.json", "status")],

@@ -33,6 +33,7 @@ from wvtui.engine.runs.own_benchmarks import given_or_inherited, run_of
 from wvtui.engine.runs.run import Request, Run
 from wvtui.engine.runs.status import State
 from wvtui.engine.training.fine_tuning import settings_after
+from wvtui.engine.training.presets import PRESET, with_preset
 from wvtui.engine.training.settings import Settings, recipe_of
 
 _AS_GIVEN: dict[str, Any] = {"tokenizer": "whitespace", "encoding": "utf-8", "reader": "text"}
@@ -59,7 +60,7 @@ def train(
     that model's tokeniser, if it has one. `benchmarks` are names or files, as for `evaluate`,
     that are scored as the run goes; `curves` then gives those scores.
     """
-    declared = {option.name: option for option in Settings.declared()}
+    declared = {option.name: option for option in (PRESET, *Settings.declared())}
     refuse_unknown(
         settings, [*declared, "name", "base", "like", "benchmarks"], "There is no setting"
     )
@@ -73,9 +74,8 @@ def train(
         model = None if base is None else as_model("base", base, progress=progress)
         template = None if like is None else as_model("like", like, progress=progress)
         inherited = recipe_of(template) if template else {}
-        chosen = (
-            settings_after(model, settings) if model else Settings.from_values(inherited | settings)
-        )
+        asked = with_preset(settings)
+        chosen = settings_after(model, asked) if model else Settings.from_values(inherited | asked)
         chosen.refuse_unused(settings)
     own = given_or_inherited(_references(benchmarks), run_of(model or template))
     entries = _entries(corpus)

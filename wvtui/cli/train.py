@@ -38,6 +38,7 @@ from wvtui.engine.studies.report import Column, In, Report, Table
 from wvtui.engine.training.distributed.rank import torchrun_rank
 from wvtui.engine.training.fine_tuning import settings_after
 from wvtui.engine.training.grid import grid, parse_axes, refuse_unused
+from wvtui.engine.training.presets import PRESET, with_preset
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings, recipe_of
 from wvtui.render.terminal import notify, print_fields, print_json, print_report
 
@@ -72,7 +73,7 @@ LiveBenchmarks = Annotated[
 ]
 
 
-@with_options(Settings.declared())
+@with_options([PRESET, *Settings.declared()])
 def train(
     corpus: Corpus,
     name: Annotated[str, typer.Option(help="What to call the run and its model.")],
@@ -105,11 +106,8 @@ def train(
     inherited = recipe_of(template) if template else {}
     if earlier and earlier.base:
         inherited, fingerprint = earlier.asked.values(), earlier.base["fingerprint"]
-    settings = (
-        settings_after(base, given(values))
-        if base
-        else Settings.from_values(inherited | given(values))
-    )
+    asked = with_preset(given(values))
+    settings = settings_after(base, asked) if base else Settings.from_values(inherited | asked)
     settings.refuse_unused(given(values))
     with torchrun_ranks():
         named = benchmarks or ()
@@ -190,7 +188,7 @@ def resume(
         _conclude(run, detach, as_json)
 
 
-@with_options(Settings.declared())
+@with_options([PRESET, *Settings.declared()])
 def sweep(
     corpus: Corpus,
     name: Annotated[str, typer.Option(help="What to call the sweep. Its runs' names begin so.")],
@@ -225,7 +223,11 @@ def sweep(
     if both := [setting.replace("_", "-") for setting in axes if setting in fixed]:
         raise UsageError(f"--{both[0]} is both set and varied. Give only one of the two.")
     template = opened(like) if like else None
-    points = grid((recipe_of(template) if template else {}) | fixed, axes, repeats)
+    if PRESET.name in fixed and "algorithm" in axes:
+        raise UsageError(
+            "--preset chooses the algorithm. Leave it out, and add ensemble to --vary."
+        )
+    points = grid((recipe_of(template) if template else {}) | with_preset(fixed), axes, repeats)
     refuse_unused(points, fixed)
     earlier = members_of(name) if resume else []
     own = _own_benchmarks(benchmarks or (), earlier[-1] if earlier else run_of(template))

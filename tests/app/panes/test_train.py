@@ -32,6 +32,23 @@ async def test_the_form_refuses_what_cannot_work_and_leaves_no_run():
         assert not all_runs()
 
 
+async def test_a_preset_fills_in_the_form_until_another_algorithm_is_chosen():
+    Path("z.txt").write_text(zipf_text(2000, words=50))
+    async with workbench(corpus=["z.txt"]) as user:
+        await user.sees("Zipf")
+        await user.press("t")
+        await user.sees("New run", "preset +‹ none")
+        await user.press(*["down"] * 5, "right")
+        await user.sees("preset +‹ best", "algorithm +‹ ensemble", "words × 200")
+        await user.press("left")
+        await user.sees("preset +‹ none", "algorithm +‹ skipgram", "words × 100")
+        await user.press("right", "down", "right")
+        await user.sees("preset +‹ none", "algorithm +‹ svd")
+        await user.press("up", "right", "enter")
+        await user.sees("finished")
+    assert open_model("z-ensemble").dim == 200
+
+
 async def test_the_train_form_asks_for_a_tables_columns():
     Path("speeches.csv").write_text("key,speech\n" + f"s,{'old words ' * 9}\n" * 20)
     async with workbench(tab="train") as user:

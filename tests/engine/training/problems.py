@@ -22,7 +22,7 @@ VARIANTS = {
     "dbow": {"algorithm": "doc2vec"},
     "dm": {"algorithm": "doc2vec", "doc_mode": "dm"},
 }
-"""Every method that has a loss."""
+"""Every method that has a loss and an output layer."""
 
 
 def zipf_text(tokens, words=60, seed=0, line=12):

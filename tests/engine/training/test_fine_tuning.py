@@ -110,7 +110,7 @@ def test_published_vectors_go_on_and_the_command_can_be_repeated(tmp_path):
     [
         ({}, {"dim": 3}, "--dim 2, which --from cannot change"),
         ({"settings": {"tokenizer": "words"}}, {"tokenizer": "whitespace"}, "--tokenizer simple"),
-        ({"settings": {"algorithm": "svd"}}, {}, "add --algorithm skipgram"),
+        ({}, {"algorithm": "svd"}, "svd cannot fine-tune"),
         ({"progress": 0.5}, {}, "Let it finish"),
     ],
 )

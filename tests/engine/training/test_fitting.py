@@ -18,7 +18,9 @@ from wvtui.engine.vectors.store import open_store
 TEXT = zipf_text(30_000, words=400)
 SMALL = {"dim": 12, "epochs": 4}
 
-each_variant = pytest.mark.parametrize("values", VARIANTS.values(), ids=VARIANTS)
+METHODS = VARIANTS | {"ensemble": {"algorithm": "ensemble"}}
+
+each_variant = pytest.mark.parametrize("values", METHODS.values(), ids=METHODS)
 
 
 def stored_bytes(fitting, folder):
@@ -52,8 +54,8 @@ def test_the_loss_falls_and_does_not_depend_on_the_threads(tmp_path, values):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "values"),
-    [("de", {}), *(("en", values) for values in [*VARIANTS.values(), {"algorithm": "svd"}])],
-    ids=["de", *VARIANTS, "svd"],
+    [("de", {}), *(("en", values) for values in [*METHODS.values(), {"algorithm": "svd"}])],
+    ids=["de", *METHODS, "svd"],
 )
 def test_default_settings_find_the_samples_known_answers(language, values):
     is_costly = values.get("objective") == "softmax"

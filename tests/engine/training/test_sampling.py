@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.engine.training.problems import corpus_of
 from wvtui.engine.corpus.unigram import keep_probabilities
 from wvtui.engine.training.huffman import huffman_tree, path_to_root
-from wvtui.engine.training.sampling import alias_table
+from wvtui.engine.training.sampling import Sampling, alias_table
 from wvtui.engine.training.schedule import SPAN, Schedule
 
 COUNTS = st.lists(st.integers(1, 10**9), min_size=1, max_size=40).map(
@@ -59,3 +60,13 @@ def test_each_epoch_visits_each_position_once_at_a_falling_rate(length, epochs, 
             rates.append(rate)
     assert (visits == epochs).all()
     assert rates == sorted(rates, reverse=True) and rates[-1] > 0
+
+
+@pytest.mark.parametrize(
+    ("values", "exponent"), [({}, 0.75), ({"algorithm": "fasttext"}, 0.5), ({"ns_exponent": 1}, 1)]
+)
+def test_negatives_follow_the_counts_to_the_methods_power(tmp_path, values, exponent):
+    stream, settings = corpus_of(tmp_path, "a " * 256 + "b " * 16, **values)
+    (_, _), (threshold, alias) = Sampling.under(settings, stream).alias
+    assert alias == 0
+    assert threshold / 2**32 / 2 == pytest.approx(16**exponent / (16**exponent + 256**exponent))

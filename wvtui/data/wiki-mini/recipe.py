@@ -10,11 +10,12 @@ from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.storage.about import About, CorpusInfo
 from wvtui.engine.training.fitting import Fitting
 from wvtui.engine.training.planning import plan
+from wvtui.engine.training.presets import with_preset
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
 
-SETTINGS = Settings(
-    min_count=24, window=5, negative=11, lr=0.025, epochs=15, threads=1, device="cpu"
+SETTINGS = Settings.from_values(
+    with_preset({"preset": "best", "dim": 100, "min_count": 24, "epochs": 15, "threads": 1})
 )
 CREDIT = "Trained on English Wikipedia, by Wikipedia contributors, CC BY-SA."
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+WORD2VEC_EXPONENT = 0.75
+
 
 def keep_probabilities(counts: np.ndarray, sample: float) -> np.ndarray:
     """√(t/f) + t/f for a word of frequency f, as word2vec's code has it (not its paper)."""
@@ -11,6 +13,6 @@ def keep_probabilities(counts: np.ndarray, sample: float) -> np.ndarray:
     return np.asarray(np.minimum(np.sqrt(ratio) + ratio, 1))
 
 
-def noise_distribution(counts: np.ndarray) -> np.ndarray:
-    weights = counts**0.75
+def noise_distribution(counts: np.ndarray, exponent: float) -> np.ndarray:
+    weights = counts**exponent
     return np.asarray(weights / weights.sum())

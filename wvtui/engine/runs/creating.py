@@ -106,12 +106,12 @@ def same_run(
         return None
     run = find_run(name)
     recipe = run.recipe()
-    before = recipe.asked.values()
+    asked, resolved = recipe.asked.values(), recipe.settings.values()
     changed = [
         option.flag
         for option in settings.declared()
         if option.name not in MACHINE_SETTINGS
-        and getattr(settings, option.name) != before[option.name]
+        and getattr(settings, option.name) not in (asked[option.name], resolved[option.name])
     ]
     content, applied = _text_as_read(run, recipe)
     if "--tokenizer" in changed and applied and settings.tokenizer == applied.tokenizer:

@@ -85,7 +85,7 @@ class Run:
                 list(record["corpus"]),
                 Settings.from_values(record["asked"]),
                 float(record["created"]),
-                Settings.from_values(record["resolved"]) if record["resolved"] else None,
+                Settings.as_trained(record["resolved"]) if record["resolved"] else None,
                 record["stream"],
                 Membership(**record["sweep"]) if record.get("sweep") else None,
                 record.get("base"),

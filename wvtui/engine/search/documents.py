@@ -10,7 +10,7 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus import saved_with_model
 from wvtui.engine.corpus.stream import Stream, model_stream
 from wvtui.engine.corpus.tokenizer import model_tokenizer, refuse_long
-from wvtui.engine.corpus.unigram import keep_probabilities, noise_distribution
+from wvtui.engine.corpus.unigram import WORD2VEC_EXPONENT, keep_probabilities, noise_distribution
 from wvtui.engine.search.exact import best_rows
 from wvtui.engine.storage.arrays import map_array
 from wvtui.engine.vectors.model import Model, row_blocks, row_norms
@@ -73,7 +73,8 @@ def infer_vector(model: Model, rows: list[int]) -> np.ndarray:
     passes = int(np.clip(_EXAMPLES / probabilities.sum(), settings["epochs"], _EXAMPLES))
     readings, places = np.nonzero(generator.random((passes, len(rows))) < probabilities)
     words = np.array(rows)[places]
-    noise = np.cumsum(noise_distribution(model.counts))[:-1]
+    exponent = settings.get("ns_exponent", WORD2VEC_EXPONENT)
+    noise = np.cumsum(noise_distribution(model.counts, exponent))[:-1]
     negatives = np.searchsorted(noise, generator.random((len(words), settings["negative"])))
     targets, labels = np.column_stack((words, negatives)), np.eye(1 + settings["negative"])[0]
 

@@ -7,7 +7,7 @@ import numpy as np
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Options, argument
 from wvtui.engine.common.progress import Progress
-from wvtui.engine.corpus.unigram import noise_distribution
+from wvtui.engine.corpus.unigram import WORD2VEC_EXPONENT, noise_distribution
 from wvtui.engine.search.exact import best_rows
 from wvtui.engine.search.lookup import find_word
 from wvtui.engine.studies.report import Column, Dots, Report, Scale, Table, remarks
@@ -39,8 +39,8 @@ def can_predict(model: Model) -> bool:
 def predict(model: Model, word: str, k: int = 10) -> Prediction:
     if not can_predict(model):
         raise WvtuiError(
-            f"{model.name} has no output layer to predict from: imported vectors and SVD keep "
-            "none. Train a model with another algorithm."
+            f"{model.name} has no output layer to predict from: imported vectors, SVD and "
+            "ensembles keep none. Train a model with another algorithm."
         )
     model = as_trained(model)
     found = find_word(model, word)
@@ -74,7 +74,8 @@ def _chances(model: Model, vector: np.ndarray) -> np.ndarray:
     elif model.counts is not None and model.about.settings.get("objective") != "softmax":
         # Negative sampling learns how much likelier a word is than it would be as noise.
         model.check.table("counts")
-        scores += np.log(noise_distribution(model.counts))
+        exponent = model.about.settings.get("ns_exponent", WORD2VEC_EXPONENT)
+        scores += np.log(noise_distribution(model.counts, exponent))
     chances: np.ndarray = np.exp(scores - scores.max())
     return chances / float(chances.sum())
 

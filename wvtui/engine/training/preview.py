@@ -1,6 +1,6 @@
 """What word2vec would make of a typed sentence, sampled by the same rules as in training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -64,15 +64,11 @@ class Previewer:
                 "Choose skipgram to see a sentence's pairs."
             )
         self._stream, self._tokenize = stream, stream_tokenizer(stream)
-        if not (words := stream.words_kept(settings.min_count)):
+        if not stream.words_kept(settings.min_count):
             raise WvtuiError(f"No word reaches --min-count {settings.min_count}. Lower it.")
-        assert settings.window
-        self._sampling = Sampling.of(
-            stream.counts[:words],
-            window=settings.window,
-            negative=settings.negative if settings.applies("negative") else 0,
-            sample=settings.sample or 0,
-        )
+        self._sampling = Sampling.under(settings, stream)
+        if not settings.applies("negative"):
+            self._sampling = replace(self._sampling, negative=0)
 
     def preview(self, text: str, draw: int = 0) -> Preview:
         """The text as the corpus's first line, in the epoch `draw` (from 0)."""

@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.corpus.unigram import keep_probabilities, noise_distribution
+from wvtui.engine.corpus.unigram import WORD2VEC_EXPONENT, keep_probabilities, noise_distribution
 from wvtui.engine.training.settings import Settings
 
 STRIDE = 0x9E3779B97F4A7C15
@@ -37,18 +37,33 @@ class Sampling:
     """Each word's keep probability, out of ALWAYS. A last entry, 0, serves all rarer words."""
     alias: np.ndarray
     """A row per slot: the probability of its own word, out of 2³², and the alias for the rest."""
+    counts: np.ndarray
 
     @classmethod
-    def of(cls, counts: np.ndarray, *, window: int, negative: int, sample: float) -> Self:
+    def of(
+        cls,
+        counts: np.ndarray,
+        *,
+        window: int,
+        negative: int,
+        sample: float,
+        exponent: float = WORD2VEC_EXPONENT,
+    ) -> Self:
         keep = np.append(keep_probabilities(counts, sample) * ALWAYS, 0).astype(np.uint32)
-        return cls(window, negative, keep, alias_table(noise_distribution(counts)))
+        return cls(
+            window, negative, keep, alias_table(noise_distribution(counts, exponent)), counts
+        )
 
     @classmethod
     def under(cls, settings: Settings, stream: Stream) -> Self:
         assert settings.window, "settings must be resolved"
         counts = stream.counts[: stream.words_kept(settings.min_count)]
         return cls.of(
-            counts, window=settings.window, negative=settings.negative, sample=settings.sample or 0
+            counts,
+            window=settings.window,
+            negative=settings.negative,
+            sample=settings.sample or 0,
+            exponent=settings.ns_exponent or WORD2VEC_EXPONENT,
         )
 
     @property

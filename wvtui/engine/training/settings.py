@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from wvtui.engine.common.options import option
 from wvtui.engine.common.resources import permitted_cpus, permitted_memory
 from wvtui.engine.corpus.stream import model_options
 from wvtui.engine.corpus.text_options import FILE_SETTINGS, TextOptions
+from wvtui.engine.corpus.unigram import WORD2VEC_EXPONENT
 from wvtui.engine.training.algorithms import ALGORITHMS, PARTICULAR_SETTINGS, Algorithm
 from wvtui.engine.vectors.model import Model
 
@@ -65,6 +66,14 @@ class Settings(TextOptions):
     )
     negative: int = option(
         int, 5, "Random words that each true one is told apart from.", minimum=1, maximum=100
+    )
+    ns_exponent: float | None = option(
+        float,
+        None,
+        "Negatives are drawn by their count to this power; a lower one draws more rare words. "
+        "Default: 0.75, and 0.5 with subwords.",
+        minimum=0.01,
+        maximum=1,
     )
     sample: float | None = option(
         float,
@@ -129,6 +138,11 @@ class Settings(TextOptions):
         if self.min_n > self.max_n:
             raise UsageError(f"--min-n {self.min_n} is above --max-n {self.max_n}.")
 
+    @classmethod
+    def as_trained(cls, stored: Mapping[str, Any]) -> Self:
+        """From resolved values on disk. Format 1 has no exponent, and always used word2vec's."""
+        return cls.from_values({"ns_exponent": WORD2VEC_EXPONENT, **stored})
+
     @property
     def method(self) -> Algorithm:
         """The algorithm's entry, or that of its variant."""
@@ -157,6 +171,7 @@ class Settings(TextOptions):
         repeats = min(max(_AMPLE_TOKENS / tokens, 1), _MOST_REPEATS)
         chosen: dict[str, Any] = {
             "window": 5,
+            "ns_exponent": WORD2VEC_EXPONENT,
             "sample": min(
                 1.0, max(_USUAL_SAMPLE, float(f"{_NEVER_SUBSAMPLED_COUNT / tokens:.1g}"))
             ),
@@ -178,5 +193,7 @@ def recipe_of(model: Model) -> dict[str, Any]:
         raise WvtuiError(f"{model.name} was not trained by wvtui, so its settings are unknown.")
     read = model_options(model.about)
     settings = model.about.settings | {"tokenizer": read.tokenizer, "stop_words": read.stop_words}
+    if (trained := Settings.as_trained(settings)).applies("ns_exponent"):
+        settings["ns_exponent"] = trained.ns_exponent
     local = (*MACHINE_SETTINGS, *FILE_SETTINGS)
     return {name: value for name, value in settings.items() if name not in local}

@@ -37,7 +37,7 @@ def usual_contexts(sampling: Sampling) -> int:
 
 def centre_probabilities(sampling: Sampling) -> np.ndarray:
     """Each word's share of the tokens that subsampling keeps."""
-    kept = _noise_distribution(sampling) ** (4 / 3) * sampling.keep[:-1]
+    kept = sampling.counts * (sampling.keep[:-1] / ALWAYS)
     return np.asarray(kept / kept.sum())
 
 
@@ -58,8 +58,7 @@ def node_probabilities(sampling: Sampling, tree: np.ndarray) -> np.ndarray:
 
 def kept_share(sampling: Sampling) -> float:
     """Centre words per token of the vocabulary."""
-    counts = _noise_distribution(sampling) ** (4 / 3)
-    return float(counts @ sampling.keep[:-1] / (counts.sum() * ALWAYS))
+    return float(sampling.counts @ (sampling.keep[:-1] / ALWAYS) / sampling.counts.sum())
 
 
 def _noise_distribution(sampling: Sampling) -> np.ndarray:

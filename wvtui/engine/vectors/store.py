@@ -36,7 +36,7 @@ from wvtui.engine.vectors.model import (
     row_norms,
     with_side,
 )
-from wvtui.engine.vectors.subwords import Ngrams, Subwords
+from wvtui.engine.vectors.subwords import PROJECTION, Ngrams, Subwords
 
 _NORM_TOLERANCE = 1e-5
 """Another CPU adds the squares in another order."""
@@ -95,6 +95,9 @@ def _open_snapshot(snapshot: Path, name: str) -> Model:
     subwords = open_subwords(snapshot, Ngrams(**asdict(about.subwords))) if about.subwords else None
     arrays = {"vectors": vectors, "norms": norms, "counts": counts, **words.arrays()}
     arrays |= {"subwords": subwords.table, "subword-buckets": subwords.stored} if subwords else {}
+    if subwords and about.has_table(PROJECTION):
+        arrays[PROJECTION] = map_array(snapshot / f"{PROJECTION}.npy")
+        subwords = replace(subwords, projection=arrays[PROJECTION])
     kind = _ChecksumChecks if about.has_checksums or has_checksums(snapshot) else _NormChecks
     check = kind(snapshot, {name: array for name, array in arrays.items() if array is not None})
     if subwords:
@@ -114,6 +117,8 @@ def _read_about(snapshot: Path) -> About:
 def _check_subwords(check: Checks, subwords: Subwords, rows: np.ndarray) -> None:
     if subwords.stored is not None:
         check.table("subword-buckets")
+    if subwords.projection is not None:
+        check.table(PROJECTION)
     check.table_rows("subwords", rows)
 
 

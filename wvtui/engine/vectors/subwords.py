@@ -10,6 +10,8 @@ from wvtui.engine.storage.vocabulary import to_bytes
 END_OF_SENTENCE = "</s>"
 """fastText gives this token no n-grams."""
 
+PROJECTION = "subword-projection"
+
 _FNV_BASIS, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 
@@ -63,8 +65,14 @@ class Subwords:
     """Each row's bucket, ascending, where the table leaves buckets out. Those count as zeros."""
     check: Callable[[np.ndarray], None] = lambda rows: None
     """Raises an error if these rows of the table are damaged."""
+    projection: np.ndarray | None = None
+    """Takes the table's rows into the words' space, if they were trained in another."""
 
     def rows(self, buckets: np.ndarray) -> np.ndarray:
+        rows = self._trained_rows(buckets)
+        return rows if self.projection is None else rows @ self.projection
+
+    def _trained_rows(self, buckets: np.ndarray) -> np.ndarray:
         if self.stored is None:
             self.check(buckets)
             return self.table[buckets].astype(np.float32, copy=False)
@@ -82,7 +90,9 @@ class Subwords:
         sums = np.zeros((len(words), self.table.shape[1]), np.float32)
         for place in range(counts.max(initial=0)):
             longer = np.flatnonzero(counts > place)
-            sums[longer] += self.rows(buckets[offsets[longer] + place])
+            sums[longer] += self._trained_rows(buckets[offsets[longer] + place])
+        if self.projection is not None:
+            sums = sums @ self.projection
         return sums, counts.astype(np.float32)
 
     def composed(self, words: Sequence[str], own_rows: np.ndarray) -> np.ndarray:

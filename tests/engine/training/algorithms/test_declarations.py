@@ -29,6 +29,7 @@ def test_every_declared_back_end_exists():
         ({"objective": "softmax"}, True, False),
         ({"algorithm": "glove"}, True, False),
         ({"algorithm": "fasttext"}, True, False),
+        ({"algorithm": "ensemble"}, False, False),
         ({"algorithm": "svd"}, False, False),
         ({"algorithm": "doc2vec"}, False, False),
     ],

@@ -38,6 +38,7 @@ from wvtui.engine.storage.home import find_folder
 from wvtui.engine.training.fine_tuning import BINDING, WarmStart, base_settings, settings_after
 from wvtui.engine.training.grid import MAX_RUNS, Axes, Point, grid, parse_axes
 from wvtui.engine.training.planning import Plan
+from wvtui.engine.training.presets import PRESET, preset_of, with_preset
 from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
 from wvtui.engine.vectors.model import Model
 
@@ -87,7 +88,9 @@ class NewRun(FormDialog[str]):
         """The benchmarks of the run `like` are offered, even if their files have gone."""
         aside = {*MACHINE_SETTINGS, *(option.name for option in TextOptions.declared())}
         columns = [[o for o in Settings.declared() if (o.name in aside) == side] for side in (0, 1)]
-        super().__init__(heading, "train", columns, values)
+        self._preset = preset_of(values.get("algorithm", ""))
+        columns[0].insert(0, PRESET)
+        super().__init__(heading, "train", columns, {**values, PRESET.name: self._preset})
         self._corpus, self._name_field = Field(_CORPUS, join_paths(paths)), Field(_NAME, "")
         self._vary, self._repeats = Field(_VARY, ""), Field(_REPEATS, "")
         self._benchmarks, self._like = Field(_BENCHMARKS, shlex.join(_benchmarks_of(like))), like
@@ -111,6 +114,7 @@ class NewRun(FormDialog[str]):
         self._estimate()
 
     def on_form_changed(self) -> None:
+        self._follow_preset()
         self._check()
 
     def on_input_changed(self, event: Input.Changed) -> None:
@@ -193,6 +197,15 @@ class NewRun(FormDialog[str]):
             if value is not None and str(field.value or "") == ("" if has_own else str(value)):
                 field.put(value if has_own else None)
 
+    def _follow_preset(self) -> None:
+        """A preset fills in its settings, and shows for as long as its algorithm is chosen."""
+        fields = self.form.fields
+        if (chosen := fields[PRESET.name].value) != self._preset:
+            for name, value in with_preset({PRESET.name: chosen or self._preset}).items():
+                fields[name].put(value if chosen and value else fields[name].option.default)
+        self._preset = preset_of(fields["algorithm"].value)
+        fields[PRESET.name].put(self._preset)
+
     def _take_columns(self, options: TextOptions) -> None:
         chosen = {"text_field": options.text_field, "id_field": options.id_field}
         self._own, self._has_own = (self._paths(), chosen), True
@@ -266,7 +279,7 @@ class NewRun(FormDialog[str]):
     def _show(self, plans: list[Plan]) -> None:
         assert self._read
         for name, field in self.form.fields.items():
-            if field.option.default is None and not field.value:
+            if field.option.default is None and not field.value and name != PRESET.name:
                 chosen = {getattr(p.settings, name) for p in plans if p.settings.applies(name)}
                 field.offer(chosen.pop() if len(chosen) == 1 else None)
         largest, runs = max(plans, key=lambda plan: plan.memory), len(self._points)
@@ -292,8 +305,6 @@ class FineTuning(NewRun):
         """The text in both vocabularies, which takes seconds for a large model."""
         own = {name: getattr(read.options, name) for name in FILE_SETTINGS} if read else {}
         values = base_settings(base) | own
-        if values.get("algorithm") == "svd":  # it cannot go on, but its vectors can
-            values = {name: values[name] for name in values if name in BINDING} | own
         paths = read.paths if read else []
         super().__init__(paths, values, read, f"Fine-tune {base.name}", run_of(base))
 
@@ -304,7 +315,7 @@ class FineTuning(NewRun):
         super()._show_fields(axes)
         for name in base_settings(self._base).keys() & BINDING:
             self.form.fields[name].display = False
-        for name in ("keep_case", "phrase_threshold"):  # the model's words and phrases decide
+        for name in (PRESET.name, "keep_case", "phrase_threshold"):  # the model decides
             self.form.fields[name].display = False
 
     def _values(self) -> dict[str, Any]:

@@ -29,6 +29,9 @@ class Algorithm:
     needs_torch: bool = False
     """It is written in torch alone, so it runs on a GPU without a back end or a Triton kernel."""
 
+    scoring_share: float = 0.02
+    """Of a run's time, for its curve of quality. Vectors that are costly to make need more."""
+
     has_loss: bool = True
     can_fine_tune: bool = False
     has_documents: bool = False
@@ -60,6 +63,8 @@ def training_module(name: str | None) -> Any:
 
 
 _WINDOWED = frozenset({"sample", "lr", "epochs"})
+_NEGATIVES = frozenset({"negative", "ns_exponent"})
+_SUBWORDS = frozenset({"min_n", "max_n", "buckets"})
 
 
 def _word2vec(help: str, *, lr: float, tree_lr: float, averages_context: bool) -> Algorithm:
@@ -75,7 +80,7 @@ def _word2vec(help: str, *, lr: float, tree_lr: float, averages_context: bool) -
     softmax = variant("softmax", shared, {"lr": lr}, needs_torch=True)
     return variant(
         "word2vec",
-        shared | {"negative", "positional"},
+        shared | _NEGATIVES | {"positional"},
         {"lr": lr},
         help,
         {"hierarchical": hierarchical, "softmax": softmax},
@@ -104,12 +109,20 @@ ALGORITHMS = {
     ),
     "fasttext": Algorithm(
         "fasttext",
-        _WINDOWED | {"negative", "min_n", "max_n", "buckets"},
-        {"lr": 0.05},
+        _WINDOWED | _NEGATIVES | _SUBWORDS,
+        {"lr": 0.05, "ns_exponent": 0.5},
         "skip-gram on subwords, with vectors for unseen words.",
         cpu_backend="cpu.fasttext",
         gpu_backend="gpu.fasttext",
         can_fine_tune=True,
+        has_subwords=True,
+    ),
+    "ensemble": Algorithm(
+        "ensemble",
+        _WINDOWED | _NEGATIVES | _SUBWORDS,
+        {"lr": 0.05, "ns_exponent": 0.5},
+        "positional CBOW and fastText, joined. The best neighbours.",
+        scoring_share=0.06,
         has_subwords=True,
     ),
     "svd": Algorithm(
@@ -122,7 +135,7 @@ ALGORITHMS = {
     ),
     "doc2vec": Algorithm(
         "doc2vec",
-        _WINDOWED | {"negative", "doc_mode"},
+        _WINDOWED | _NEGATIVES | {"doc_mode"},
         {"lr": 0.05},
         "a vector for each line, too.",
         cpu_backend="cpu.word2vec",
