@@ -1,19 +1,23 @@
 """Text to id stream beside gensim's vocabulary scan, and what builds on the stream.
 
-python -m benchmarks.reading wiki17.txt
+python -m benchmarks.reading wiki17.txt --prose en-novels.txt.gz de-bundestag.txt.gz
 """
 
 import argparse
+import hashlib
 import json
 import os
 import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
-from benchmarks.measuring import measure
+from benchmarks.measuring import Measured, measure
+from benchmarks.prose import write_prose
 from benchmarks.reporting import WVTUI, Report
+from wvtui.engine.common.resources import permitted_cpus
 
 MIN_COUNT = 5
 SMALL_FILES = 100_000
@@ -33,23 +37,64 @@ def time_reading(corpus: str, reader: str) -> dict:
 
     import chardet  # noqa: F401
 
-    import wvtui.engine.corpus.stream_writer  # noqa: F401 (loads the kernels)
+    import wvtui.engine.corpus.stream_writer
     from wvtui.engine.corpus.preparing import prepare_stream
     from wvtui.engine.corpus.text_options import TextOptions
 
+    if field := "text" if corpus.endswith((".csv", ".jsonl")) else None:
+        import wvtui.engine.corpus.readers.regular_rows  # noqa: F401 (loads the kernels)
+
     began = time.perf_counter()
-    stream = prepare_stream([corpus], TextOptions(tokenizer=reader))
+    stream = prepare_stream([corpus], TextOptions(tokenizer=reader, text_field=field))
     seconds = time.perf_counter() - began
-    return {"seconds": seconds, "tokens": stream.tokens, "words": stream.words_kept(MIN_COUNT)}
+    ids = hashlib.sha256(stream.ids).hexdigest()
+    words = stream.words_kept(MIN_COUNT)
+    return {"seconds": seconds, "tokens": stream.tokens, "words": words, "ids": ids}
+
+
+def read_once(corpus: str | Path, reader: str, cores: int | None = None) -> Measured:
+    """In a new process and an empty workspace. With `cores`, it can run on only so many."""
+    chosen = sorted(os.sched_getaffinity(0))[:cores] if cores else None
+    with tempfile.TemporaryDirectory() as home:
+        return measure(
+            [sys.executable, "-m", __spec__.name, corpus, "--reader", reader],
+            env=os.environ | {"WVTUI_HOME": home},
+            preexec_fn=chosen and partial(os.sched_setaffinity, 0, chosen),
+        )
+
+
+def large_prose(report: Report, texts: list[str], megabytes: int, repeats: int) -> None:
+    """The default tokeniser on raw prose. gensim only splits at blanks, and is timed once."""
+    cases = {"one": ("txt", 1), "two": ("txt", 2), "CSV": ("csv", 2), "JSON Lines": ("jsonl", 2)}
+    if permitted_cpus() > 2:
+        cases["all"] = ("txt", None)
+    with tempfile.TemporaryDirectory() as folder:
+        paths = write_prose(texts, megabytes * 10**6, Path(folder))
+        runs = {name: [] for name in cases}
+        for _ in range(repeats):
+            for name, (kind, cores) in cases.items():
+                runs[name].append(read_once(paths[kind], "words", cores))
+        theirs = read_once(paths["txt"], "gensim")
+    seconds = {n: statistics.median(run.json()["seconds"] for run in runs[n]) for n in runs}
+    prose, first = f"{megabytes:,} MB of prose", runs["two"][0]
+    report.note(f"tokens in {prose}", *(f"{run.json()['tokens']:,}" for run in (first, theirs)))
+    report.speed(f"{prose} on two cores, and on one", seconds["two"], seconds["one"], 1.7)
+    report.speed("on two cores, and gensim's scan", seconds["two"], theirs.json()["seconds"], 5)
+    for name in ("CSV", "JSON Lines"):
+        what = f"as {name} ({seconds[name]:.3g} s), against plain text"
+        report.at_most(what, seconds[name] / seconds["two"], 1.5)
+    if "all" in seconds:
+        report.note(f"on {permitted_cpus()} cores", f"{seconds['all']:.3g} s")
+    report.note("memory", *(f"{run.peak_anonymous_bytes / 1e6:.0f} MB" for run in (first, theirs)))
+    streams = {run.json()["ids"] for measured in runs.values() for run in measured}
+    report.at_most("different id streams among them", len(streams), 1)
 
 
 def compare_readers(report: Report, corpus: str, repeats: int) -> None:
     runs = {"whitespace": [], "words": [], "gensim": []}
     for _ in range(repeats):
         for reader, measured in runs.items():
-            with tempfile.TemporaryDirectory() as home:
-                command = [sys.executable, "-m", __spec__.name, corpus, "--reader", reader]
-                measured.append(measure(command, env=os.environ | {"WVTUI_HOME": home}))
+            measured.append(read_once(corpus, reader))
     ours, theirs = runs["whitespace"][0].json(), runs["gensim"][0].json()
     for count in ("tokens", "words"):
         report.note(count, f"{ours[count]:,}", f"{theirs[count]:,}")
@@ -113,17 +158,24 @@ def _bytes_in(folder: Path) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", help="a plain text file")
+    parser.add_argument("corpus", nargs="?", help="a plain text file")
+    parser.add_argument("--prose", nargs="+", help="raw texts, of which a large one is made")
+    parser.add_argument("--megabytes", type=int, default=1000, help="the size of that")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--reader", help="time only this one, and print JSON")
     arguments = parser.parse_args()
     if arguments.reader:
         print(json.dumps(time_reading(arguments.corpus, arguments.reader)))
         return
+    if not (arguments.corpus or arguments.prose):
+        parser.error("name a corpus, or --prose")
     report = Report()
-    compare_readers(report, arguments.corpus, arguments.repeats)
-    small_files(report, arguments.corpus, arguments.repeats)
-    follow_up(report, arguments.corpus)
+    if arguments.corpus:
+        compare_readers(report, arguments.corpus, arguments.repeats)
+        small_files(report, arguments.corpus, arguments.repeats)
+        follow_up(report, arguments.corpus)
+    if arguments.prose:
+        large_prose(report, arguments.prose, arguments.megabytes, arguments.repeats)
     report.finish()
 
 

@@ -49,7 +49,7 @@ def test_the_stream_is_the_plainly_tokenised_text_wherever_blocks_end(
     read, monkeypatch, text, block, options
 ):
     monkeypatch.setattr(blocks, "BLOCK", block)
-    monkeypatch.setattr("wvtui.engine.corpus.stream._BLOCK", block)
+    monkeypatch.setattr("wvtui.engine.corpus.ranking._BLOCK", block)
     text += f" block{block}"  # so that no cached stream answers for another block size
     stream, expected = read(text, **options), plain_units(text, TextOptions(**options))
     assert units(stream) == expected
@@ -129,7 +129,7 @@ def test_overlong_tokens_are_left_out_and_reported(read):
 def test_a_single_line_of_100_mb_is_ordinary(write, tokenizer):
     path = write(b"anarchism originated as a term of abuse first usd " * 2_000_000)
     tracemalloc.start()
-    stream = stream_of(path, tokenizer=tokenizer)
+    stream = prepare_stream([path], TextOptions(tokenizer=tokenizer), threads=1)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     path.unlink()

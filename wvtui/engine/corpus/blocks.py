@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.limits import MAX_UNBROKEN_CHARACTERS
-from wvtui.engine.corpus.readers.base import Document
+from wvtui.engine.corpus.readers.base import Document, RowRun
 
 BLOCK = 1 << 18
 
@@ -39,6 +39,10 @@ def blocks_of(documents: Iterable[Document], unit: str) -> Iterator[Block]:
             yield from packer.flush()
             packer.block.by_paragraph = by_paragraph
         packer.begin(document)
+        if isinstance(document, RowRun):
+            packer.add(document.lines)
+            yield from packer.flush()  # at once, which spares counting its lines
+            continue
         is_one_line, last = unit == "file" or document.row, b""
         for piece in [document.text] if isinstance(document.text, str) else document.text:
             piece = piece.encode(errors="replace") if isinstance(piece, str) else piece

@@ -1,11 +1,12 @@
 """What the tokeniser does for particular languages, and how they are noticed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import regex
 
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.corpus.word_lines import WordLines
 from wvtui.engine.storage.vocabulary import TURKIC, lower_case, turkish_lower_case
 
 UNSPACED = ("zh", "ja", "th", "lo", "km", "my")
@@ -77,18 +78,20 @@ def language_for_lemmas(text: str) -> str:
     return language
 
 
-def unspaced_language(words: Sequence[str], counts: np.ndarray) -> tuple[str | None, float]:
+def unspaced_language(words: WordLines, counts: np.ndarray) -> tuple[str | None, float]:
     """The language of tokens that are whole clauses, and their share of all characters."""
-    rows = [row for row in _foreign(words) if max(words[row]) >= "\u0e00"]  # Thai comes first
-    total = np.fromiter(map(len, words), np.int64) @ counts if rows else 0
-    if (
-        np.array([len(words[row]) for row in rows], np.int64) @ counts[rows]
-        <= _UNSPACED_SHARE * total
-    ):
+    # Thai comes first, at U+0E00. In UTF-8, that is E0 B8 80.
+    first, second = words.data[:-1], words.data[1:]
+    rows = words.rows_at((first > 0xE0) | ((first == 0xE0) & (second >= 0xB8)))
+    if not len(rows):
         return None, 0
-    rows = [row for row in rows if _UNSPACED_RUN.search(words[row])]
-    runs = [max(_UNSPACED_RUN.findall(words[row]), key=len) for row in rows]
-    lengths, weights = np.fromiter(map(len, runs), np.int64), counts[rows]
+    total = words.characters(counts)
+    if (words.ends - words.begins)[rows] @ counts[rows] <= _UNSPACED_SHARE * total:
+        return None, 0
+    in_words = list(map(_UNSPACED_RUN.findall, words.words(rows)))
+    runs = [max(found, key=len) for found in in_words if found]
+    lengths = np.fromiter(map(len, runs), np.int64)
+    weights = counts[rows[np.fromiter(map(bool, in_words), bool)]]
     share = lengths @ weights / total
     if share < _UNSPACED_SHARE:
         return None, 0
@@ -101,14 +104,11 @@ def unspaced_language(words: Sequence[str], counts: np.ndarray) -> tuple[str | N
     return (language, float(share)) if is_unspaced else (None, 0)
 
 
-def is_turkic(words: Sequence[str], counts: np.ndarray) -> bool:
-    telling = [row for row in _foreign(words) if "ı" in words[row] or "ğ" in words[row]]
+def is_turkic(words: WordLines, counts: np.ndarray) -> bool:
+    first, second = words.data[:-1], words.data[1:]
+    (lead, dotless_i), (_, soft_g) = "ı".encode(), "ğ".encode()
+    telling = words.rows_at((first == lead) & ((second == dotless_i) | (second == soft_g)))
     return bool(counts[telling].sum() > _TURKIC_SHARE * counts.sum())
-
-
-def _foreign(words: Sequence[str]) -> list[int]:
-    rows: list[int] = np.flatnonzero(~np.fromiter(map(str.isascii, words), bool)).tolist()
-    return rows
 
 
 def _has_lemmas(code: str) -> bool:

@@ -12,8 +12,10 @@ from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus import external_sort
 from wvtui.engine.corpus.documents import copy_documents
 from wvtui.engine.corpus.external_sort import pair_keys
-from wvtui.engine.corpus.stream import BREAK, Stream, finish_stream
+from wvtui.engine.corpus.ranking import finish_stream
+from wvtui.engine.corpus.stream import BREAK, Stream
 from wvtui.engine.corpus.text_options import TextOptions
+from wvtui.engine.corpus.word_lines import WordLines
 from wvtui.engine.storage.arrays import ArrayWriter, map_array, save_array
 from wvtui.engine.storage.vocabulary import WordTable
 
@@ -211,7 +213,7 @@ def write_phrased_stream(
         "phrase_passes": PASSES,
         "phrases": len(used),
     }
-    finish_stream(folder, list(words), counts, plain.about | about, progress)
+    finish_stream(folder, WordLines.of(words), counts, plain.about | about, progress)
 
 
 def _neighbours(

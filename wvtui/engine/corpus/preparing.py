@@ -2,25 +2,35 @@
 
 import gc
 import json
+import os
+import shutil
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.common.progress import Progress, silent
+from wvtui.engine.common.resources import permitted_cpus
 from wvtui.engine.corpus.files import CorpusFile, as_files, content_digest, files_in, locate
 from wvtui.engine.corpus.phrases import GivenPhrases, write_phrased_stream
-from wvtui.engine.corpus.stream import Stream, cached_stream, open_stream
+from wvtui.engine.corpus.stream import CACHE, Stream, cached_stream, open_stream
 from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import VERSION
 from wvtui.engine.corpus.views import write_filtered, write_frequent
 from wvtui.engine.io.sources import Source, file_at
 from wvtui.engine.io.word_lists import word_list
-from wvtui.engine.storage.digests import digest, file_digest, file_state
+from wvtui.engine.jobs.workers import Workers
+from wvtui.engine.storage.atomic import scratch_beside
+from wvtui.engine.storage.digests import digest, file_digest, file_state, is_digest_remembered
+from wvtui.engine.storage.home import find_cache, make_folder, own_cache
 
 _LATER_STEPS = ("where", "phrases", "phrase_threshold", "max_words")
+_LARGE_BYTES = 1 << 26
+_MOST_CORES = 32
+"""Each costs memory, and more would only wait for the stages that run in order."""
 
 
 def prepare_stream(
@@ -28,11 +38,13 @@ def prepare_stream(
     options: TextOptions,
     progress: Progress = silent,
     phrases: GivenPhrases | None = None,
+    threads: int | None = None,
 ) -> Stream:
     """The cached stream of this text, which is made first if need be.
 
     The text is read whole. Choosing documents, joining phrases and dropping rare words then each
     make a stream from the one before. With `phrases`, it joins those, and learns none of its own.
+    `threads` limits the cores that read, and has no effect on the stream.
     """
     plain = TextOptions.from_values(options.values() | dict.fromkeys(_LATER_STEPS))
     notices: list[str] = []
@@ -42,24 +54,14 @@ def prepare_stream(
         notices = listed.notes
         if listed.words == [options.stop_words]:  # perhaps meant as a list's name, such as english
             notices = [f"There is no file '{options.stop_words}', so that is the only stop word."]
-    with as_files(corpus) as paths:
-        files = files_in(paths)
-        states = [file.is_file and file_state(file.path) for file in files]
-        content = content_digest(files, progress)
-
-        def read(folder: Path) -> None:
-            with _collecting_seldom():
-                from wvtui.engine.corpus.stream_writer import write_stream  # brings numba
-
-                write_stream(folder, files, plain, content, notices, progress)
-            _require_unchanged(files, states)
+    with as_files(corpus) as paths, ExitStack() as stack:
+        text = _Text(files_in(paths), plain, notices, _cores(threads))
+        step = text.first_step(stack, progress)
 
         def join(folder: Path, before: Stream) -> None:
             given = phrases.tables if phrases else []
             write_phrased_stream(folder, before, options, given, progress)
 
-        key = digest(content, VERSION, plain.values(), _surroundings(files, plain))
-        step = _Step(key, read)
         if where := options.where:
             step = step.then(where, partial(write_filtered, where=where, progress=progress))
         if options.phrases:
@@ -70,7 +72,10 @@ def prepare_stream(
 
 
 def open_corpus(
-    corpus: Sequence[str | Path], options: TextOptions, progress: Progress = silent
+    corpus: Sequence[str | Path],
+    options: TextOptions,
+    progress: Progress = silent,
+    threads: int | None = None,
 ) -> Stream:
     """`prepare_stream` in a child process, for a caller that must not import numba."""
     from wvtui.engine.jobs.child import run_job  # a command reads in its own process
@@ -80,13 +85,18 @@ def open_corpus(
         progress,
         corpus=list(map(str, locate(corpus))),
         options=options.values(),
+        threads=threads,
     )
     return open_stream(Path(folder))
 
 
-def prepare_job(corpus: list[str], options: dict[str, object], progress: Progress) -> str:
+def prepare_job(
+    corpus: list[str], options: dict[str, object], threads: int | None, progress: Progress
+) -> str:
     """`prepare_stream` for a child process. Returns the stream's folder."""
-    return str(prepare_stream(corpus, TextOptions.from_values(options), progress).folder)
+    return str(
+        prepare_stream(corpus, TextOptions.from_values(options), progress, None, threads).folder
+    )
 
 
 class _Step:
@@ -100,6 +110,96 @@ class _Step:
 
     def then(self, settings: object, write: Callable[[Path, Stream], None]) -> "_Step":
         return _Step(digest(self._key, settings), lambda folder: write(folder, self.stream()))
+
+
+class _Text:
+    """A corpus's files, and how they become its first stream."""
+
+    def __init__(
+        self, files: list[CorpusFile], options: TextOptions, notices: list[str], cores: int
+    ) -> None:
+        self._files, self._options, self._notices, self._cores = files, options, notices, cores
+        self._states = [file.is_file and file_state(file.path) for file in files]
+
+    def first_step(self, stack: ExitStack, progress: Progress) -> _Step:
+        """The key is the content's digest, for which a large new text would keep all cores waiting.
+
+        So that is read while it is hashed, on the assumption that the cache does not have it.
+        """
+        if self._cores > 1 and not self._options.max_tokens and self._is_large_and_new():
+            scratch = scratch_beside(own_cache(CACHE, "unnamed"))
+            stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+            with suppress(OSError):  # another workspace may still have the stream
+                make_folder(scratch)
+            with suppress(_AlreadyRead):
+                if scratch.exists():
+                    key = self._key(self._read_and_hash(scratch, progress))
+                    return _Step(key, partial(os.rename, scratch))
+        content = content_digest(self._files, progress)
+
+        def read(folder: Path) -> None:
+            with Workers(self._cores) as workers:
+                self._read(folder, lambda: content, progress, workers)
+
+        return _Step(self._key(content), read)
+
+    def _is_large_and_new(self) -> bool:
+        sizes = (state[0] if state else 0 for state in self._states)
+        large = (
+            file for file, size in zip(self._files, sizes, strict=True) if size >= _LARGE_BYTES
+        )
+        return not all(is_digest_remembered(file.path) for file in large)
+
+    def _read_and_hash(self, folder: Path, progress: Progress) -> str:
+        has_ended, is_cached = threading.Event(), threading.Event()
+
+        def unless_ended(*_: object) -> None:
+            if has_ended.is_set():
+                raise _AlreadyRead
+
+        def hashed() -> str:
+            content = content_digest(self._files, unless_ended)
+            if find_cache(CACHE, self._key(content)):
+                is_cached.set()
+            return content
+
+        def unless_cached(phase: str, done: float | None) -> None:
+            if is_cached.is_set():
+                raise _AlreadyRead
+            progress(phase, done)
+
+        with Workers(self._cores) as workers:
+            try:
+                content = partial(workers.result, workers.submit(hashed))
+                self._read(folder, content, unless_cached, workers)
+                return content()
+            finally:
+                has_ended.set()
+
+    def _read(
+        self, folder: Path, content: Callable[[], str], progress: Progress, workers: Workers
+    ) -> None:
+        with _collecting_seldom():
+            from wvtui.engine.corpus.stream_writer import write_stream  # brings numba
+
+            files, options, notices = self._files, self._options, self._notices
+            write_stream(folder, files, options, content, notices, progress, workers)
+        _require_unchanged(files, self._states)
+
+    def _key(self, content: str) -> str:
+        options = self._options
+        return digest(content, VERSION, options.values(), _surroundings(self._files, options))
+
+
+class _AlreadyRead(Exception):
+    pass
+
+
+def _cores(threads: int | None) -> int:
+    asked = str(threads or os.environ.get("WVTUI_THREADS") or _MOST_CORES).strip()
+    if not asked.isdecimal() or not int(asked):
+        raise UsageError(f"WVTUI_THREADS takes a whole number from 1, not '{asked}'.")
+    return min(int(asked), permitted_cpus(), _MOST_CORES)
 
 
 @contextmanager

@@ -2,26 +2,24 @@
 
 import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import pairwise
 from typing import NamedTuple
 
-from wvtui.engine.common.display import named
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.common.progress import Progress
+from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus import readers
 from wvtui.engine.corpus.files import CorpusFile
-from wvtui.engine.corpus.readers.base import NAMED_FILES, Document, Pieces, ReadingLog
+from wvtui.engine.corpus.metadata import Metadata
+from wvtui.engine.corpus.readers import document_table
+from wvtui.engine.corpus.readers.base import Document, Pieces, ReadingLog, RowRun
 from wvtui.engine.corpus.readers.document_table import table_documents, table_hints
 from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.io import compression, tables
-from wvtui.engine.io.compression import SUFFIXES
 from wvtui.engine.io.decoding import Text, decoded, detect_encoding
 from wvtui.engine.io.signatures import ZIP_MARKS, Unreadable, is_tar, refuse_known
-from wvtui.engine.io.sources import Opened, Source, file_at, open_source, read_small, sources_in
-from wvtui.engine.io.tables import table_in
-from wvtui.engine.io.tables.rows import Hints, Row
-from wvtui.engine.storage.vocabulary import fold
+from wvtui.engine.io.sources import Opened, Source, open_source, read_small, sources_in
+from wvtui.engine.jobs.workers import Workers
 
 _SAMPLE_CHARACTERS = 1 << 16
 _FEWEST_LINES = 10
@@ -30,6 +28,9 @@ _SENTENCE_END = re.compile(r"[.!?।۔]\W*$")
 _INNER_SENTENCE_END = re.compile(r"\w[.!?।۔]\W* \w")
 
 _SMALL_BYTES, _BATCH_BYTES, _BATCH_FILES = 1 << 16, 1 << 18, 1000
+_WHOLE_BYTES, _UNPACKED_BYTES = 1 << 22, 1 << 24
+"""Up to these sizes, a worker reads a file whole. Larger ones are read piece by piece."""
+_DOCUMENT_BYTES = 300
 _ASIDE = re.compile(r"(readme|licen[cs]e|citation)(\.(md|txt|rst|cff))?$", re.IGNORECASE)
 _PACKED = (*compression.MARKS, *ZIP_MARKS)
 
@@ -46,22 +47,52 @@ class _Entry(NamedTuple):
     """Where it lies in the corpus, for the progress."""
 
 
+_Files = list[tuple[_Entry, bytes | None]]
+"""Each with its content as it is stored, unless that is large."""
+
+
+class _Batch(NamedTuple):
+    files: _Files
+    skipped: list[tuple[_Entry, Unreadable]]
+    """Those among them that cannot even be opened."""
+
+
+class _Read(NamedTuple):
+    """A batch that a worker has read."""
+
+    documents: list[tuple[_Entry, list[Document]]]
+    log: ReadingLog
+    checked_before: int
+
+
 def read_documents(
-    files: Sequence[CorpusFile], options: TextOptions, log: ReadingLog, progress: Progress
+    files: Sequence[CorpusFile],
+    options: TextOptions,
+    log: ReadingLog,
+    progress: Progress,
+    workers: Workers | None = None,
 ) -> Generator[Document, None, None]:
-    """A document's text must be gone through before the next document is asked for."""
+    """A document's text must be gone through before the next document is asked for.
+
+    Workers read files ahead, and give the regular rows of a large table as a `RowRun`.
+    """
     entries = _entries(files, options, log)
-    metadata = _Metadata(options, [e.name for e in entries]) if options.metadata else None
-    reader = _Reader(options, log, progress, is_alone=len(entries) == 1)
-    for entry, content, text in _small_texts(entries, options, log):
-        documents = reader.documents(entry, content, text)
-        if options.unit == "file":
-            documents = _as_one(documents)
-        prefix, row = f"{entry.name}:" if len(entries) > 1 else "", 0
-        fields, file_id = metadata.of(entry.name) if metadata else ({}, "")
-        try:
+    metadata = Metadata(options, [e.name for e in entries]) if options.metadata else None
+    reader = _Reader(options, log, progress, workers, is_alone=len(entries) == 1)
+    batches = _batches(entries)
+    for batch, read in _read_ahead(batches, options, log, workers if len(entries) > 1 else None):
+        for entry, error in batch.skipped:
+            _skip(entry, error, log)
+        if read:
+            progress("reading", batch.files[0][0].start)
+            log.extend(read.log, checked_before=read.checked_before)
+        for entry, documents in read.documents if read else reader.of_batch(batch):
+            fields, file_id = metadata.of(entry.name) if metadata else ({}, "")
+            prefix, row = f"{entry.name}:" if len(entries) > 1 else "", 0
             for document in documents:
-                if document.row:
+                if isinstance(document, RowRun):
+                    document.id, row = prefix, row + document.count
+                elif document.row:
                     document.skipped_rows, row = document.row - row - 1, document.row
                     document.id = document.id or f"{prefix}{row}"
                 else:
@@ -70,10 +101,6 @@ def read_documents(
                 if fields:
                     document.fields = {**fields, **document.fields}
                 yield document
-        except Unreadable as error:
-            _skip(entry, error, log)
-        finally:
-            documents.close()
     log.remarks += metadata.notices() if metadata else []
 
 
@@ -126,39 +153,90 @@ def _may_be_archive(file: CorpusFile) -> bool:
         return (beginning := opened.read(512)).startswith(_PACKED) or is_tar(beginning)
 
 
-def _small_texts(
-    entries: Iterable[_Entry], options: TextOptions, log: ReadingLog
-) -> Iterator[tuple[_Entry, bytes | None, Text | None]]:
-    """Each entry with its content if that is small, and its text if that is simply UTF-8.
+def _batches(entries: Iterable[_Entry]) -> Iterator[_Batch]:
+    """Small files together, and each other file by itself.
 
     Small files are decoded in batches, since opening a stream and recognising an encoding takes
     twenty times as long as reading a page.
     """
-    batch: list[tuple[_Entry, bytes]] = []
-    size = 0
+    batch, size = _Batch([], []), 0
     for entry in entries:
         try:
             content = read_small(entry.source, _SMALL_BYTES)
         except Unreadable as error:
-            _skip(entry, error, log)
+            batch.skipped.append((entry, error))
             continue
         if content is not None:
-            batch.append((entry, content))
+            batch.files.append((entry, content))
             size += len(content)
-        if content is None or size >= _BATCH_BYTES or len(batch) >= _BATCH_FILES:
-            yield from _decoded_together(batch, options)
-            batch, size = [], 0
+        if content is None or size >= _BATCH_BYTES or len(batch.files) >= _BATCH_FILES:
+            yield batch
+            batch, size = _Batch([], []), 0
         if content is None:
-            yield entry, None, None
-    yield from _decoded_together(batch, options)
+            yield _Batch([(entry, None)], [])
+    yield batch
+
+
+def _read_ahead(
+    batches: Iterable[_Batch], options: TextOptions, log: ReadingLog, workers: Workers | None
+) -> Iterator[tuple[_Batch, _Read | None]]:
+    """Each batch with its documents, or with None if it is left to the caller."""
+    if not workers or workers.count == 1:
+        return ((batch, None) for batch in batches)
+
+    def loaded(batch: _Batch) -> _Batch:
+        """Not by a worker, so that a tar is read in one pass."""
+        files = [
+            (e, read_small(e.source, _WHOLE_BYTES) if c is None else c) for e, c in batch.files
+        ]
+        return _Batch(files, batch.skipped)
+
+    def read(batch: _Batch) -> tuple[_Batch, _Read | None]:
+        if not batch.files or batch.files[0][1] is None:
+            return batch, None
+        return batch, workers.in_process(_read_whole, batch.files, options, list(log.wrapped))
+
+    return workers.map(read, map(loaded, batches))
+
+
+def _read_whole(files: _Files, options: TextOptions, wrapped: list[bool]) -> _Read | None:
+    """None if they unpack to too much, or have a fault. The caller then meets it in its turn."""
+    log, found, size = ReadingLog(options, wrapped), [], 0
+    reader = _Reader(options, log, silent, Workers(1), is_alone=False)
+    try:
+        for entry, documents in reader.of_batch(_Batch(files, [])):
+            found.append((entry, kept := list[Document]()))
+            for document in documents:
+                kept.append(document)
+                size += _DOCUMENT_BYTES + sum(map(len, document.fields.values()))
+                if isinstance(document, RowRun):
+                    size += len(document.lines) + sum(map(len, document.columns.values()))
+                elif isinstance(document.text, str):
+                    size += len(document.text)
+                else:
+                    pieces, document.text = document.text, (taken := list[str | bytes]())
+                    for piece in pieces:
+                        taken.append(piece)
+                        if (size := size + len(piece)) > _UNPACKED_BYTES:
+                            break
+                if size > _UNPACKED_BYTES:
+                    return None
+    except WvtuiError:
+        return None
+    return _Read(found, log, len(wrapped))
 
 
 def _decoded_together(
-    batch: list[tuple[_Entry, bytes]], options: TextOptions
-) -> Iterator[tuple[_Entry, bytes, Text | None]]:
+    files: _Files, options: TextOptions
+) -> Iterator[tuple[_Entry, bytes | None, Text | None]]:
+    """Each entry with its content, and with its text if that is simply UTF-8."""
+    if len(files) == 1:
+        yield *files[0], None
+        return
+    batch = [(entry, content or b"") for entry, content in files]
     plain = [not content.startswith(_PACKED) and b"\0" not in content for _, content in batch]
     joined = b"".join(c + b"\n" for (_, c), is_plain in zip(batch, plain, strict=True) if is_plain)
-    is_utf8 = len(batch) > 1 and (options.encoding or detect_encoding(joined)) == "utf-8"
+    is_utf8 = bool(batch) and (options.encoding or detect_encoding(joined)) == "utf-8"
     for (entry, content), is_plain in zip(batch, plain, strict=True):
         text = content.decode(errors="replace") if is_utf8 and is_plain else "\ufffd"
         yield entry, content, None if "\ufffd" in text else Text(entry.source, "utf-8", text)
@@ -166,12 +244,32 @@ def _decoded_together(
 
 class _Reader:
     def __init__(
-        self, options: TextOptions, log: ReadingLog, progress: Progress, *, is_alone: bool
+        self,
+        options: TextOptions,
+        log: ReadingLog,
+        progress: Progress,
+        workers: Workers | None,
+        *,
+        is_alone: bool,
     ) -> None:
         self._options, self._log, self._progress = options, log, progress
-        self._files, self._is_alone = 0, is_alone
+        self._files, self._workers, self._is_alone = 0, workers, is_alone
 
-    def documents(
+    def of_batch(self, batch: _Batch) -> Iterator[tuple[_Entry, Iterable[Document]]]:
+        for entry, content, text in _decoded_together(batch.files, self._options):
+            with closing(self._unless_skipped(entry, content, text)) as documents:
+                yield entry, documents
+
+    def _unless_skipped(
+        self, entry: _Entry, content: bytes | None, text: Text | None
+    ) -> Generator[Document, None, None]:
+        documents = self._documents(entry, content, text)
+        try:
+            yield from _as_one(documents) if self._options.unit == "file" else documents
+        except Unreadable as error:
+            _skip(entry, error, self._log)
+
+    def _documents(
         self, entry: _Entry, content: bytes | None, text: Text | None
     ) -> Generator[Document, None, None]:
         self._files += 1
@@ -183,11 +281,19 @@ class _Reader:
             refuse_known(entry.source, content or b"")
             yield from self._of_text(text)
             return
-        with open_source(entry.source, content) as opened, self._of_file(opened) as documents:
+        share = self._workers.map if self._workers and self._workers.count > 1 else None
+        with (
+            open_source(entry.source, content, share) as opened,
+            self._of_file(opened) as documents,
+        ):
             for number, document in enumerate(documents):
                 if not isinstance(document.text, str):
                     document.text = self._reported(document.text, entry, opened)
-                elif not number % 256 or len(document.text) > _SMALL_BYTES:
+                elif (
+                    not number % 256
+                    or len(document.text) > _SMALL_BYTES
+                    or isinstance(document, RowRun)
+                ):
                     self._progress("reading", entry.start + entry.share * opened.done())
                 yield document
 
@@ -204,7 +310,10 @@ class _Reader:
         if name == "text" and self._log.checks_wrapping:
             self._log.wrapped.append(_is_hard_wrapped(text.beginning))
         try:
-            yield from readers.READERS[name].read(text, self._options, self._log)
+            if name == "table":
+                yield from document_table.read(text, self._options, self._log, self._workers)
+            else:
+                yield from readers.READERS[name].read(text, self._options, self._log)
         finally:
             self._log.note(text, name)
 
@@ -235,84 +344,3 @@ def _skip(entry: _Entry, error: Unreadable, log: ReadingLog) -> None:
     if entry.is_required:
         raise WvtuiError(str(error)) from error
     log.skipped[error.kind].append(entry.name)
-
-
-class _Metadata:
-    """The table of --metadata. It is joined on the column that names the most files."""
-
-    def __init__(self, options: TextOptions, names: Sequence[str]) -> None:
-        if not (path := file_at(options.metadata or "")):
-            raise WvtuiError(f"There is no file '{options.metadata}' for --metadata.")
-        with table_in(path, Hints()) as table:
-            if not (header := table.first_full_row()):
-                raise WvtuiError(f"{path} is empty.")
-            rows = [row for row in table.body(header, is_header=True) if row.filled]
-            is_named = options.id_field and not options.text_field
-            self._id = (
-                table.column(header, str(options.id_field), "--id-field") if is_named else None
-            )
-        self._path, self._header, self._notices = path, header, table.notices
-        owners = _owners(names)
-        joins = [_joined(rows, column, owners) for column in range(len(header.cells))]
-        # A column of row numbers may fit files such as 1.txt by chance.
-        self._key = max(
-            range(len(joins)), key=lambda c: (len(joins[c]), bool(header.cell(c)), c == self._id)
-        )
-        self._rows = joins[self._key]
-        if not self._rows:
-            raise WvtuiError(
-                f"No column of {path} names the corpus's files, such as '{''.join(names[:1])}'. "
-                f"Its header is {header.shown()}."
-            )
-        for name, found in self._rows.items():
-            if any(row.cells[1:] != found[0].cells[1:] for row in found):
-                raise WvtuiError(
-                    f"Lines {found[0].line} and {found[-1].line} of {path} are both about {name}. "
-                    "Give each file one row."
-                )
-        used = {row.line for found in self._rows.values() for row in found}
-        self._unused = [row.cell(self._key) for row in rows if row.line not in used]
-        self._lacking = [name for name in names if name not in self._rows]
-
-    def of(self, name: str) -> tuple[dict[str, str], str]:
-        """A file's fields, and its id if a column gives one."""
-        if name not in self._rows:
-            return {}, ""
-        row, apart = self._rows[name][0], (self._key, self._id)
-        fields = {f: row.cell(c) for c, f in enumerate(self._header.cells) if f and c not in apart}
-        return fields, "" if self._id is None else row.cell(self._id)
-
-    def notices(self) -> list[str]:
-        table, notices = self._path.name, list(self._notices)
-        if self._lacking:
-            lacking = named(self._lacking, NAMED_FILES)
-            notices.append(f"{table} has no row for {lacking}, so no fields.")
-        if self._unused:
-            unused = named(self._unused, NAMED_FILES)
-            notices.append(f"{table} has rows for files that are not there: {unused}.")
-        return notices
-
-
-def _owners(names: Sequence[str]) -> dict[str, str | None]:
-    """The file that each way of naming one stands for, or None where several would fit."""
-    owners: dict[str, str | None] = {}
-    for name in names:
-        parts = fold(name).split("/")
-        unpacked = parts[-1].rpartition(".")[0] if parts[-1].endswith(SUFFIXES) else parts[-1]
-        stems = {parts[-1], unpacked, unpacked.rpartition(".")[0] or unpacked}
-        stems |= {stem.lstrip("0") for stem in stems if stem.isdecimal()}  # as a spreadsheet has it
-        for key in {"/".join([*parts[n:-1], stem]) for n in range(len(parts)) for stem in stems}:
-            owners[key] = None if key in owners else name
-    return owners | {fold(name): name for name in names}
-
-
-def _joined(rows: list[Row], column: int, owners: dict[str, str | None]) -> dict[str, list[Row]]:
-    """A cell may hold a longer path than the file's name in the corpus."""
-    found: dict[str, list[Row]] = {}
-    for row in rows:
-        key = fold(row.cell(column)).replace("\\", "/")
-        while key and key not in owners:
-            key = key.partition("/")[2]
-        if owner := owners.get(key):
-            found.setdefault(owner, []).append(row)
-    return found

@@ -1,10 +1,9 @@
 """Reads a corpus into a stream's folder, with its documents."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import asdict, replace
-from itertools import chain
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,23 +13,22 @@ from wvtui.engine.common.limits import MAX_TOKEN_CHARACTERS
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus import documents, languages
 from wvtui.engine.corpus.blocks import Block, blocks_of
-from wvtui.engine.corpus.documents import Field, column_bytes, field_file, read_column
+from wvtui.engine.corpus.document_writer import DocumentWriter
 from wvtui.engine.corpus.encoder import Encoder
 from wvtui.engine.corpus.files import CorpusFile
 from wvtui.engine.corpus.kernels import SKIPPED
-from wvtui.engine.corpus.readers.base import Document, ReadingLog
+from wvtui.engine.corpus.ranking import finish_stream
+from wvtui.engine.corpus.readers.base import ReadingLog
 from wvtui.engine.corpus.reading import read_documents
-from wvtui.engine.corpus.stream import finish_stream
 from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import GIVEN, LEMMA, VERSION
+from wvtui.engine.corpus.word_lines import WordLines
 from wvtui.engine.io.decoding import first_bad_byte, misread_error, misread_utf8
+from wvtui.engine.jobs.workers import Workers
 from wvtui.engine.storage.arrays import ArrayWriter
-from wvtui.engine.storage.records import Record
 
-MAX_FIELDS = 200
-MAX_VALUE_CHARACTERS = 1000
-"""A column with longer values is another text, and no field."""
-
+_WORKERS_FOR_A_READER, _BLOCKS_AHEAD = 4, 16
+"""With this many workers, one does nothing but read, unpack and decode."""
 _REFUSED_UNSPACED_SHARE = 0.3
 _MISREAD_OF_FOREIGN, _MISREAD_OF_ALL = 0.5, 0.002
 
@@ -39,33 +37,36 @@ def write_stream(
     folder: Path,
     files: Sequence[CorpusFile],
     options: TextOptions,
-    content: str,
+    content: Callable[[], str],
     notices: list[str],
     progress: Progress,
+    workers: Workers,
 ) -> None:
+    """`content` gives the files' digest, which is only needed at the end."""
     try:
-        _write(folder, files, options, content, notices, progress)
+        _write(folder, files, options, content, notices, progress, workers)
     except _LanguageFound as found:
         shutil.rmtree(folder / documents.FOLDER)
         notice = f"Took the language for '{found.language}'. --language names another."
         options = replace(options, language=found.language)
-        _write(folder, files, options, content, [*notices, notice], progress)
+        _write(folder, files, options, content, [*notices, notice], progress, workers)
 
 
 def _write(
     folder: Path,
     files: Sequence[CorpusFile],
     options: TextOptions,
-    content: str,
+    content: Callable[[], str],
     notices: list[str],
     progress: Progress,
+    workers: Workers,
 ) -> None:
-    encoder, log, is_given = Encoder(options), ReadingLog(options), False
+    encoder, log, is_given = Encoder(options, workers), ReadingLog(options), False
     with ExitStack() as stack:
         ids = stack.enter_context(ArrayWriter(folder / "ids.npy", np.uint32))
-        writer = _DocumentWriter(folder, stack)
-        read = stack.enter_context(closing(read_documents(files, options, log, progress)))
-        for block, block_ids, breaks in encoder.encode(blocks_of(read, options.unit)):
+        writer = DocumentWriter(folder, stack)
+        blocks = stack.enter_context(closing(_blocks(files, options, log, progress, workers)))
+        for block, block_ids, breaks in encoder.encode(blocks):
             is_given = is_given or GIVEN.encode() in block.text
             if not ids.rows and len(block_ids) and not options.language:
                 if options.lemmas and LEMMA.encode() not in block.text:
@@ -73,11 +74,11 @@ def _write(
                         languages.language_for_lemmas(block.text.decode().replace(GIVEN, ""))
                     )
                 if not is_given:  # early, since the clauses of a large text would fill the memory
-                    _check_spacing(list(encoder.words), encoder.counts, options, is_final=False)
+                    _check_spacing(encoder.words(), encoder.counts, options, is_final=False)
             ids.append(block_ids)
             writer.add(block, breaks)
 
-    counts, words = encoder.counts, list(encoder.words)
+    counts, words = encoder.counts, encoder.words()
     notices = notices + log.notices() + _check_encoding(encoder, log, options)
     del encoder
     if not is_given:
@@ -90,93 +91,36 @@ def _write(
         others = " or the files after it" if len(files) > 1 else ""
         where = f"{files[0].label or files[0].path}{others}"
         raise WvtuiError(" ".join([f"There are no words in {where}.", *notices]))
-    record, more = writer.finish(keep_whole=options.unit == "file" or bool(options.metadata))
+    record, more = writer.finish(
+        workers, keep_whole=options.unit == "file" or bool(options.metadata)
+    )
     about = record | {
-        "content": content,
+        "content": content(),
         "tokenizer_version": VERSION,
         "options": options.values(),
         "encodings": sorted(log.encodings),
         "hard_wrapped": log.hard_wrapped,
         "notices": notices + more,
     }
-    finish_stream(folder, words, counts, about, progress)
+    finish_stream(folder, words, counts, about, progress, workers)
 
 
-class _DocumentWriter:
-    def __init__(self, stream_folder: Path, files: ExitStack) -> None:
-        self._folder, self._files = stream_folder / documents.FOLDER, files
-        self._folder.mkdir()
-        self._ids = self._writer(self._folder / documents.IDS, np.uint8)
-        self._line_numbers = self._writer(self._folder / documents.LINE_NUMBERS, np.int64)
-        self._line_documents = self._writer(self._folder / documents.LINE_DOCUMENTS, np.int64)
-        self._fields: dict[str, ArrayWriter] = {}
-        self._too_long: set[str] = set()
-        self._has_too_many = self._begins_with_row = False
-        self._documents = self._numbered = 0
+def _blocks(
+    files: Sequence[CorpusFile],
+    options: TextOptions,
+    log: ReadingLog,
+    progress: Progress,
+    workers: Workers,
+) -> Generator[Block, None, None]:
+    def read(report: Progress, shared: Workers | None) -> Generator[Block, None, None]:
+        with closing(read_documents(files, options, log, report, shared)) as found:
+            yield from blocks_of(found, options.unit)
 
-    def add(self, block: Block, breaks: np.ndarray) -> None:
-        """`breaks` tells for each newline of the block whether a unit ended there."""
-        ends = np.flatnonzero(breaks)
-        # Lines are numbered as in the file, empty ones too. Paragraphs are just counted.
-        numbers = np.arange(len(ends)) if block.by_paragraph else ends
-        self._line_numbers.append(self._numbered + numbers + 1)
-        self._numbered += len(ends if block.by_paragraph else breaks)
-        begun = np.searchsorted(block.starts, ends, side="right") if block.starts else 0 * ends
-        self._line_documents.append(self._documents + begun - 1)
-        if block.documents:
-            self._begins_with_row |= bool(block.documents[0].row)
-            self._ids.append(column_bytes([document.id for document in block.documents]))
-            self._add_fields(block.documents)
-            self._documents += len(block.documents)
-
-    def finish(self, *, keep_whole: bool) -> tuple[Record, list[str]]:
-        """Once the files are closed: the stream's record of its documents, and notices.
-
-        Unless it is to be kept whole, a corpus of one text has its lines for documents.
-        """
-        if self._documents == 1 and not (keep_whole or self._begins_with_row):
-            (self._folder / documents.IDS).unlink()
-            (self._folder / documents.LINE_DOCUMENTS).unlink()
-            return {"documents": self._numbered, "fields": []}, []
-        fields: list[Record] = []
-        for number, name in enumerate(self._fields):
-            path = field_file(self._folder, number)
-            if name in self._too_long:
-                path.unlink()
-            else:
-                fields.append(asdict(Field(name, len(set(read_column(path)) - {""}))))
-                path.rename(field_file(self._folder, len(fields) - 1))
-        return {"documents": self._documents, "fields": fields}, self._notices()
-
-    def _add_fields(self, added: list[Document]) -> None:
-        for name in dict.fromkeys(chain.from_iterable(document.fields for document in added)):
-            if name not in self._fields and len(self._fields) < MAX_FIELDS:
-                path = field_file(self._folder, len(self._fields))
-                self._fields[name] = self._writer(path, np.uint8)
-                self._fields[name].append(np.zeros(self._documents, np.uint8))
-            self._has_too_many |= name not in self._fields
-        for name, writer in self._fields.items():
-            values = [document.fields.get(name, "") for document in added]
-            if max(map(len, values)) > MAX_VALUE_CHARACTERS:
-                self._too_long.add(name)
-            if name not in self._too_long:
-                writer.append(column_bytes(values))
-
-    def _notices(self) -> list[str]:
-        notices, ids = [], read_column(self._folder / documents.IDS)
-        if repeated := len(ids) - len(set(ids)):
-            notices.append(f"{repeated:,} document(s) have the same id as an earlier one.")
-        if self._too_long:
-            notices.append(
-                f"Not kept as fields, since they have values of over {MAX_VALUE_CHARACTERS:,} "
-                f"characters: {', '.join(sorted(self._too_long))}."
-            )
-        if self._has_too_many:
-            notices.append(f"Only the first {MAX_FIELDS} columns were kept as fields.")
-        return notices
-
-    def _writer(self, path: Path, dtype: type) -> ArrayWriter:
-        return self._files.enter_context(ArrayWriter(path, dtype))
+    if options.max_tokens:  # nothing is read ahead, since the notices would tell of it
+        return read(progress, None)
+    if workers.count < _WORKERS_FOR_A_READER:
+        return read(progress, workers)
+    return workers.prefetched(lambda report: read(report, workers), progress, _BLOCKS_AHEAD)
 
 
 class _LanguageFound(Exception):
@@ -191,7 +135,7 @@ def _detects(options: TextOptions) -> bool:
 
 
 def _check_spacing(
-    words: Sequence[str], counts: np.ndarray, options: TextOptions, *, is_final: bool
+    words: WordLines, counts: np.ndarray, options: TextOptions, *, is_final: bool
 ) -> list[str]:
     """Text without blanks is read again with segmentation or, if the options forbid, named."""
     if options.tokenizer == "words" and options.language in languages.UNSPACED:

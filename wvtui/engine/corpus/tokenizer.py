@@ -53,6 +53,7 @@ _PLAIN_FORMS = str.maketrans(
 )
 # Selectors choose an emoji's look, and would make two words of one.
 _WORD_FORMS = _PLAIN_FORMS | str.maketrans(dict.fromkeys("\ufe0e\ufe0f", ""))
+_HAS_OTHER_FORM = re.compile(f"[{''.join(map(chr, _WORD_FORMS))}]")
 
 
 def tokenizer(options: TextOptions) -> Tokenizer:
@@ -123,7 +124,9 @@ def _splitter(options: TextOptions) -> Tokenizer:
             if (text := text.lower()).isalnum():
                 return [text]
         else:
-            text = segment(unicodedata.normalize("NFC", lower(text).translate(_WORD_FORMS)))
+            if _HAS_OTHER_FORM.search(text := lower(text)):  # translating is slow
+                text = text.translate(_WORD_FORMS)
+            text = segment(unicodedata.normalize("NFC", text))
         if (bare := text.strip(_USUAL_PUNCTUATION)).isalpha():
             return [bare]
         return find_elided(text) if "'" in text else find(text)

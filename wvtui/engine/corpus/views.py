@@ -12,7 +12,9 @@ from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus import documents as stored
 from wvtui.engine.corpus.conditions import Condition, matches, parse_conditions
 from wvtui.engine.corpus.documents import Documents, Field, column_bytes, copy_documents, field_file
-from wvtui.engine.corpus.stream import BREAK, Stream, cached_stream, finish_stream
+from wvtui.engine.corpus.ranking import finish_stream
+from wvtui.engine.corpus.stream import BREAK, Stream, cached_stream
+from wvtui.engine.corpus.word_lines import WordLines
 from wvtui.engine.storage.arrays import ArrayWriter, save_array
 from wvtui.engine.storage.digests import digest
 from wvtui.engine.storage.records import Record, write_record
@@ -107,7 +109,8 @@ def _write_view(
             line += int(is_break.sum())
     about = _write_documents(folder / stored.FOLDER, documents, chosen, is_kept)
     about["options"] = whole.about["options"] | options
-    finish_stream(folder, whole.words.between(0, words), counts, whole.about | about, progress)
+    kept = WordLines.of(whole.words.between(0, words))
+    finish_stream(folder, kept, counts, whole.about | about, progress)
 
 
 def _write_documents(

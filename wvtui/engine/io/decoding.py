@@ -149,7 +149,7 @@ class Text:
         with self._opened() as file:
             for line in iter(partial(file.readline, longest), ""):
                 if len(line) >= longest:
-                    raise WvtuiError(f"{self.source} has a line of over {longest:,} characters.")
+                    raise long_line_error(self.source, longest)
                 yield self._cleaned(line).removeprefix("\ufeff")
 
     def preview(self) -> "Text":
@@ -221,6 +221,10 @@ def _naming_faults(source: Source, encoding: str) -> Iterator[None]:
             f"{source} stops being {encoding} at {place}. "
             f"Mend it, or name its encoding. --encoding {encoding} reads past such bytes."
         ) from error
+
+
+def long_line_error(source: Source, longest: int) -> WvtuiError:
+    return WvtuiError(f"{source} has a line of over {longest:,} characters.")
 
 
 def misread_error(source: Source, example: str) -> WvtuiError:

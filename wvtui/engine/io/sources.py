@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.archives import ARCHIVE_DAMAGE, members_of, open_member
+from wvtui.engine.io.compressed_blocks import OrderedMap, unpacked_in_parallel
 from wvtui.engine.io.compression import DAMAGE, SUFFIXES, RawReader, decompressed, read_intact
 
 BEGINNING_BYTES = 1 << 20
@@ -87,8 +88,13 @@ def is_hidden(relative: str) -> bool:
 
 
 @contextmanager
-def open_source(source: Source, content: bytes | None = None) -> Iterator[Opened]:
-    """Compression is recognised whatever the extension. `content` is what `read_small` gave."""
+def open_source(
+    source: Source, content: bytes | None = None, share: OrderedMap | None = None
+) -> Iterator[Opened]:
+    """Compression is recognised whatever the extension. `content` is what `read_small` gave.
+
+    With `share`, the blocks of a file that has them are unpacked side by side.
+    """
     with naming_damage(source), ExitStack() as stack:
         packed: Any
         if content is not None:
@@ -99,7 +105,11 @@ def open_source(source: Source, content: bytes | None = None) -> Iterator[Opened
         else:
             packed, size = stack.enter_context(open_member(source.path, source.member))
         counted = RawReader(packed)
-        stream = stack.enter_context(decompressed(BufferedReader(counted, 1 << 16)))
+        buffered: BufferedReader = BufferedReader(counted, 1 << 16)
+        unpacked = None
+        if share and content is None and source.member is None:
+            unpacked = unpacked_in_parallel(source.path, buffered, share)
+        stream = stack.enter_context(unpacked or decompressed(buffered))
         beginning = read_intact(stream, BEGINNING_BYTES)
         replayed = BufferedReader(RawReader(stream, first=beginning))
         yield Opened(source, replayed, beginning, lambda: min(1.0, counted.position / (size or 1)))

@@ -88,7 +88,7 @@ def distill_model(
     require_free_name(name)
     folder = find_transformer(transformer)
     with explained(), as_files(corpus) as paths:
-        stream = open_corpus(paths, replace(text, phrases=False), progress)
+        stream = open_corpus(paths, replace(text, phrases=False), progress, options.threads)
         if stream.words_kept(options.min_count) < 2:
             raise WvtuiError(
                 f"Fewer than two words occur {options.min_count:,} time(s). "

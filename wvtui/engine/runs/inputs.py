@@ -90,7 +90,7 @@ def _text(
     earlier = checkpoint if checkpoint and checkpoint.about.corpus.options is None else None
     try:
         options = model_options(earlier.about) if earlier else recipe.asked
-        stream = prepare_stream(recipe.corpus, options, progress, phrases)
+        stream = prepare_stream(recipe.corpus, options, progress, phrases, recipe.asked.threads)
     except WvtuiError as error:
         if checkpoint:
             raise WvtuiError(

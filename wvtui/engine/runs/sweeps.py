@@ -185,7 +185,7 @@ def _read(
         for point in points:
             options = TextOptions.from_values(point.settings.values())
             if options not in streams:
-                streams[options] = open_corpus(paths, options, progress)
+                streams[options] = open_corpus(paths, options, progress, point.settings.threads)
             planned(streams[options], point)
     return list(map(str, paths)), streams
 

@@ -29,6 +29,10 @@ def file_state(path: Path) -> tuple[int, int, int]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def is_digest_remembered(path: Path) -> bool:
+    return bool(find_cache("digests", file_stamp(path)))
+
+
 def file_digest(path: Path, progress: Progress = silent) -> str:
     """The SHA-256 of a file. That of a large file is remembered until the file changes."""
     with path.open("rb", buffering=0) as file:

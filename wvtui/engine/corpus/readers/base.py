@@ -41,10 +41,32 @@ class Document:
     """Empty rows just before it, which are no documents, but count for the numbers."""
 
 
+@dataclass(slots=True)
+class RowRun(Document):
+    """Many rows that follow each other, by column.
+
+    `row` is the first one's number, and `id` what stands before a number that serves as an id.
+    """
+
+    count: int = 0
+    lines: bytes = b""
+    """In place of `text`: UTF-8, with a line for each row."""
+    ids: bytes | None = None
+    columns: Mapping[str, bytes] = field(default_factory=dict)
+    """The fields. As with the ids, a NUL ends each value."""
+
+
+@dataclass
+class _BadBytes:
+    first_source: Source
+    encoding: str
+    count: int
+
+
 class ReadingLog:
     """What reading a corpus has found: encodings, skipped files, titles and hard wrapping."""
 
-    def __init__(self, options: TextOptions) -> None:
+    def __init__(self, options: TextOptions, wrapped: Iterable[bool] = ()) -> None:
         self._options, self.unit = options, options.unit
         self.encodings: set[str] = set()
         self.guessed: dict[str, list[Source]] = defaultdict(list)
@@ -52,11 +74,11 @@ class ReadingLog:
         self.skipped: dict[str, list[str]] = defaultdict(list)
         """Files' names, by what they are."""
         self.remarks: list[str] = []
-        self.wrapped: list[bool] = []
+        self.wrapped = list(wrapped)
         """For the first files, whether each is hard-wrapped."""
         self._first_texts: list[Source] = []
         self._readers: Counter[str] = Counter()
-        self._unreadable: list[Text] = []
+        self._bad_bytes: _BadBytes | None = None
 
     @property
     def checks_wrapping(self) -> bool:
@@ -74,10 +96,28 @@ class ReadingLog:
             self._first_texts.append(text.source)
         if text.encoding != "utf-8" and not self._options.encoding:
             self.guessed[text.encoding].append(text.source)
-        if text.unreadable and self._unreadable:
-            self._unreadable[0].unreadable += text.unreadable
-        elif text.unreadable:
-            self._unreadable.append(text)
+        if text.unreadable:
+            self._add_bad_bytes(_BadBytes(text.source, text.encoding, text.unreadable))
+
+    def extend(self, later: "ReadingLog", *, checked_before: int) -> None:
+        """Add the log of the next files, which began with so many entries of `wrapped`."""
+        self.encodings |= later.encodings
+        for encoding, sources in later.guessed.items():
+            self.guessed[encoding] += sources
+        for kind, names in later.skipped.items():
+            self.skipped[kind] += names
+        self.remarks += later.remarks
+        self.wrapped = (self.wrapped + later.wrapped[checked_before:])[:_FILES_CHECKED]
+        self._first_texts = (self._first_texts + later._first_texts)[:_FILES_CHECKED]
+        self._readers += later._readers
+        if later._bad_bytes:
+            self._add_bad_bytes(later._bad_bytes)
+
+    def _add_bad_bytes(self, found: _BadBytes) -> None:
+        if self._bad_bytes:
+            self._bad_bytes.count += found.count
+        else:
+            self._bad_bytes = found
 
     def place_of(self, word: str) -> str:
         """As in ` (line 3 of a.txt)`, if it is in one of the first files."""
@@ -93,7 +133,8 @@ class ReadingLog:
             guess_notice(named([source.name for source in sources], NAMED_FILES), encoding)
             for encoding, sources in self.guessed.items()
         ]
-        notices += [unreadable_notice(t.source, t.encoding, t.unreadable) for t in self._unreadable]
+        if bad := self._bad_bytes:
+            notices.append(unreadable_notice(bad.first_source, bad.encoding, bad.count))
         if count := sum(map(len, self.skipped.values())):
             kinds = "; ".join(
                 f"{named(names, NAMED_FILES)} ({kind})" for kind, names in self.skipped.items()

@@ -8,12 +8,23 @@ from functools import partial
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.readers.base import Document, ReadingLog
 from wvtui.engine.corpus.readers.baskets import are_baskets, basket_documents
+from wvtui.engine.corpus.readers.table_lines import Layout, TableLines
 from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import given_text
 from wvtui.engine.io.decoding import Text
 from wvtui.engine.io.tables import SUFFIXES, text_table
 from wvtui.engine.io.tables.json_records import is_json
-from wvtui.engine.io.tables.rows import Absent, Hints, Items, Row, Table, number, usual_width
+from wvtui.engine.io.tables.rows import (
+    MOST_ROWS_AHEAD,
+    Absent,
+    Hints,
+    Items,
+    Row,
+    Table,
+    number,
+    usual_width,
+)
+from wvtui.engine.jobs.workers import Workers
 
 _NAME = r'"?[\w#][\w .()/-]{0,40}"?'
 _HEADER = re.compile(
@@ -40,8 +51,14 @@ def recognises(text: Text) -> bool:
     return False
 
 
-def read(text: Text, options: TextOptions, log: ReadingLog) -> Iterator[Document]:
-    yield from table_documents(text_table(text, table_hints(options)), options, log)
+def read(
+    text: Text, options: TextOptions, log: ReadingLog, workers: Workers | None = None
+) -> Iterator[Document]:
+    """With workers, a large table's regular rows come as a `RowRun`."""
+    is_plain = not (options.metadata or options.unit == "file" or options.reader == "baskets")
+    is_large = is_plain and options.text_field and not text.is_whole
+    lines = TableLines(text, workers) if workers and is_large else None
+    yield from table_documents(text_table(text, table_hints(options), lines), options, log, lines)
 
 
 def table_hints(options: TextOptions) -> Hints:
@@ -64,14 +81,16 @@ def find_header(table: Table, field: str | None) -> tuple[Row, bool]:
     return first, bool(field and not field.isdecimal()) or _is_header(first, table.sample)
 
 
-def table_documents(table: Table, options: TextOptions, log: ReadingLog) -> Iterator[Document]:
+def table_documents(
+    table: Table, options: TextOptions, log: ReadingLog, lines: TableLines | None = None
+) -> Iterator[Document]:
     if table.has_header is False and options.text_field not in (None, "1"):
         raise WvtuiError(f"{table.source} holds bare texts, and no fields. Leave out --text-field.")
     if table.has_header is False or not table.sample:
         text_of, rows = _cell_reader(table, 0, options), enumerate(table.rows(), 1)
         yield from (Document(text_of(row.cell(0)), row_number) for row_number, row in rows)
     elif options.text_field:
-        yield from _rows(table, options.text_field, options)
+        yield from _rows(table, options.text_field, options, lines)
     elif needs_text_field(table, options):
         raise WvtuiError(
             f"{table.source} is a table whose first row is {find_header(table, None)[0].shown()}. "
@@ -83,7 +102,9 @@ def table_documents(table: Table, options: TextOptions, log: ReadingLog) -> Iter
     log.remarks += table.notices
 
 
-def _rows(table: Table, text_field: str, options: TextOptions) -> Iterator[Document]:
+def _rows(
+    table: Table, text_field: str, options: TextOptions, lines: TableLines | None
+) -> Iterator[Document]:
     header, is_header = find_header(table, text_field)
     column_of, id_field = partial(table.column, header, is_header=is_header), options.id_field
     text_column = column_of(text_field, "--text-field")
@@ -91,6 +112,7 @@ def _rows(table: Table, text_field: str, options: TextOptions) -> Iterator[Docum
     names = header.cells if is_header else [str(n + 1) for n in range(len(header.cells))]
     text_of = _cell_reader(table, text_column, options)
     columns, width, row_number, is_narrow = [], 0, 0, len(names) == 1
+    layout: Layout | None = None
     for row in table.body(header, is_header=is_header):
         if len(names) != width:  # JSON can bring new fields at any time
             width, apart = len(names), (text_column, id_column)
@@ -109,6 +131,12 @@ def _rows(table: Table, text_field: str, options: TextOptions) -> Iterator[Docum
         fields = {name: cells[column] for name, column in columns}
         own_id = "" if id_column is None else cells[id_column]
         yield Document(text_of(cells[text_column]), row_number, own_id, fields)
+        if lines and lines.number and row_number > MOST_ROWS_AHEAD:
+            if not layout or len(layout.names) != width:
+                layout = Layout(table.dialect, tuple(names), text_column, id_column, dict(columns))
+            for run in lines.runs(layout):
+                run.row, row_number = row_number + 1, row_number + run.count
+                yield run
 
 
 def _cell_reader(table: Table, column: int, options: TextOptions) -> Callable[[str], str]:

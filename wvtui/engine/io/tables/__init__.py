@@ -12,7 +12,7 @@ from wvtui.engine.io.decoding import Text, decoded, decoding_notices
 from wvtui.engine.io.sources import Opened, only_source, open_source
 from wvtui.engine.io.tables import json_records, parquet, spreadsheets
 from wvtui.engine.io.tables.delimited import delimited_table
-from wvtui.engine.io.tables.rows import Hints, Table
+from wvtui.engine.io.tables.rows import Hints, Lines, Table
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods", ".parquet", *json_records.SUFFIXES)
 
@@ -40,6 +40,7 @@ def table_in(path: Path, hints: Hints, encoding: str | None = None) -> Iterator[
         yield table
 
 
-def text_table(text: Text, hints: Hints) -> Table:
+def text_table(text: Text, hints: Hints, lines: Lines | None = None) -> Table:
+    """`lines` are those of the text, for a caller that takes some of them itself."""
     read = json_records.json_table if json_records.is_json(text) else delimited_table
-    return read(text, hints)
+    return read(text, hints, lines)

@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.decoding import Text
-from wvtui.engine.io.tables.rows import BLANKS, MOST_TITLE_ROWS, Hints, Row, Table
+from wvtui.engine.io.tables.rows import BLANKS, MOST_TITLE_ROWS, Dialect, Hints, Lines, Row, Table
 from wvtui.engine.storage.vocabulary import fold
 
 SEPARATORS = "\t;|,"
@@ -30,26 +30,16 @@ _R_TABLE = re.compile(r'"[^"\n]*"(?:(?: "[^"\n]*")+ ?\n|\n"[^"\n]*" \S)')
 _QUOTED_NAMES = re.compile(r'"[^"\n]*"(?:[\t;|, ]"[^"\n]*")*\n')
 
 
-@dataclass(frozen=True)
-class Dialect:
-    separator: str | None
-    """None for a single column."""
-    width: int = 1
-    is_r_table: bool = False
-    """Blanks between the cells, and all text in quotes."""
-    quotes_all: bool = False
-    """Even the header is in quotes, so none is stray."""
-
-
-def delimited_table(text: Text, hints: Hints) -> Table:
+def delimited_table(text: Text, hints: Hints, lines: Lines | None = None) -> Table:
+    lines = lines or Lines(text.lines(min(hints.most_characters, hints.longest_line)))
     csv.field_size_limit(2**31 - 1)
     quotes_all = bool(_QUOTED_NAMES.match(text.beginning.lstrip("\n")))
     dialect = replace(_sniff(text, hints), quotes_all=quotes_all)
-    rows = _rows(text, dialect, hints)
+    rows = _rows(text, dialect, hints, lines)
     first = list(islice(rows, MOST_TITLE_ROWS))
     if _lacks_first_name(dialect, filled := [row for row in first if row.filled]):
         filled[0].cells.insert(0, "")
-    return Table(text.source, chain(first, rows), hints, separator=dialect.separator)
+    return Table(text.source, chain(first, rows), hints, dialect=dialect)
 
 
 def _sniff(text: Text, hints: Hints) -> Dialect:
@@ -126,28 +116,7 @@ def _lacks_first_name(dialect: Dialect, rows: list[Row]) -> bool:
     return is_counted and dialect.separator == "\t" and all(row.cells[-1] for row in rows[1:])
 
 
-class _Lines:
-    """Counts the lines taken, and can take them back."""
-
-    def __init__(self, lines: Iterator[str]) -> None:
-        self.number, self._lines = 0, lines
-        self._returned: list[str] = []
-
-    def __iter__(self) -> "_Lines":
-        return self
-
-    def __next__(self) -> str:
-        line = self._returned.pop() if self._returned else next(self._lines)
-        self.number += 1
-        return line
-
-    def give_back(self, lines: list[str]) -> None:
-        self._returned += reversed(lines)
-        self.number -= len(lines)
-
-
-def _rows(text: Text, dialect: Dialect, hints: Hints) -> Iterator[Row]:
-    lines = _Lines(text.lines(min(hints.most_characters, hints.longest_line)))
+def _rows(text: Text, dialect: Dialect, hints: Hints, lines: Lines) -> Iterator[Row]:
     if _EXCEL_HINT.match(text.beginning):
         next(lines)
     for line in lines:
@@ -167,7 +136,7 @@ def _rows(text: Text, dialect: Dialect, hints: Hints) -> Iterator[Row]:
         yield Row(number, list(map(str.strip, cells)))
 
 
-def _cells(line: str, lines: _Lines, dialect: Dialect) -> list[str]:
+def _cells(line: str, lines: Lines, dialect: Dialect) -> list[str]:
     """The cells of the row that begins with this line."""
     separator = dialect.separator
     if separator is None:
@@ -187,7 +156,7 @@ def _cells(line: str, lines: _Lines, dialect: Dialect) -> list[str]:
     return _parsed(line, lines, separator)[0]
 
 
-def _between_tabs(line: str, lines: _Lines, cells: list[str]) -> list[str]:
+def _between_tabs(line: str, lines: Lines, cells: list[str]) -> list[str]:
     """Scripts write tab-separated text unquoted, where a stray quote must not swallow rows."""
     with suppress(csv.Error):
         quoted, taken = _parsed(line, lines, "\t")
@@ -202,7 +171,7 @@ def _is_closed(line: str) -> bool:
     return (line.count('"') - line.count('\\"')) % 2 == 0
 
 
-def _parsed(line: str, lines: _Lines, separator: str) -> tuple[list[str], list[str]]:
+def _parsed(line: str, lines: Lines, separator: str) -> tuple[list[str], list[str]]:
     """The cells, with doubled quotes or else with R's backslashes; and the further lines taken."""
     failure = None
     for escape in ("\\", None) if separator == BLANKS else (None, "\\"):

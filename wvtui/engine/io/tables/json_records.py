@@ -9,7 +9,16 @@ from typing import Any
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.decoding import Text
-from wvtui.engine.io.tables.rows import Absent, Hints, Row, Table, cell_of, flattened
+from wvtui.engine.io.tables.rows import (
+    MOST_ROWS_AHEAD,
+    Absent,
+    Hints,
+    Lines,
+    Row,
+    Table,
+    cell_of,
+    flattened,
+)
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 MAX_DOCUMENT_CHARACTERS = 500_000_000
@@ -19,7 +28,6 @@ _BEGINNING = re.compile(
     rf'\s*(?:(?:\[\s*)?\{{\s*{_STRING}\s*:|(?:\[\s*){{1,2}}{_STRING}\s*(?:,\s*["\d-]|\]\s*(?:[\[\],]|\Z)))'
     r"|\s*\[?(?:\[\d+(?:, ?\d+)*\][,\n] ?){2}"
 )
-_SAMPLED_RECORDS = 1000
 _DECODER = json.JSONDecoder(strict=False)
 _BLANKS = re.compile(r"[\s\ufeff]*")
 _ABSENT = Absent()
@@ -37,9 +45,10 @@ def is_json(text: Text) -> bool:
     return True
 
 
-def json_table(text: Text, hints: Hints) -> Table:
-    records = iter(_records(text, hints))
-    first = list(islice(records, _SAMPLED_RECORDS))
+def json_table(text: Text, hints: Hints, lines: Lines | None = None) -> Table:
+    lines = lines or Lines(text.lines(hints.most_characters))
+    records = iter(_records(text, hints, lines))
+    first = list(islice(records, MOST_ROWS_AHEAD))
     if not any(isinstance(record, dict) for _, record in first):
         rows = (Row(line, [cell_of(record)]) for line, record in chain(first, records))
         return Table(text.source, rows, hints, has_header=False)
@@ -59,11 +68,11 @@ def json_document(text: Text, most: int) -> list[Any]:
     return values
 
 
-def _records(text: Text, hints: Hints) -> Records:
-    lines = text.first_lines(2)
-    may_be_lines = len(lines) > 1 or text.source.suffix in SUFFIXES[1:]
-    if may_be_lines and lines and (_is_value(lines[0]) or (len(lines) == 1 and not text.is_whole)):
-        return _lines(text, hints)
+def _records(text: Text, hints: Hints, lines: Lines) -> Records:
+    first = text.first_lines(2)
+    may_be_lines = len(first) > 1 or text.source.suffix in SUFFIXES[1:]
+    if may_be_lines and first and (_is_value(first[0]) or (len(first) == 1 and not text.is_whole)):
+        return _lines(text, lines)
     values = json_document(text, hints.most_characters)
     return enumerate(_unfolded(values[0], hints) if len(values) == 1 else values, 1)
 
@@ -76,14 +85,14 @@ def _is_value(line: str) -> bool:
     return True
 
 
-def _lines(text: Text, hints: Hints) -> Records:
-    for number, line in enumerate(text.lines(hints.most_characters), 1):
+def _lines(text: Text, lines: Lines) -> Records:
+    for line in lines:
         try:
             if line := line.strip("\ufeff \t\n"):
-                yield number, _DECODER.decode(line)
+                yield lines.number, _DECODER.decode(line)
         except (ValueError, RecursionError) as error:
             raise WvtuiError(
-                f"Line {number} of {text.source} is not one JSON object, as JSON Lines needs."
+                f"Line {lines.number} of {text.source} is not one JSON object, as JSON Lines needs."
             ) from error
 
 

@@ -21,6 +21,8 @@ BLANKS = " "
 """The separator of a table that has any run of blanks between its cells."""
 
 _SAMPLED_ROWS, _SAMPLED_CHARACTERS = 500, 1 << 20
+MOST_ROWS_AHEAD = 1000
+"""Past this many rows, a table takes no line before the row is asked for."""
 
 _DEEPEST = 3
 
@@ -38,6 +40,37 @@ class Hints:
     """Lines that are no rows, such as comments. Each comes as a single cell."""
     most_characters: int = sys.maxsize
     longest_line: int = sys.maxsize
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str | None
+    """None for a single column."""
+    width: int = 1
+    is_r_table: bool = False
+    """Blanks between the cells, and all text in quotes."""
+    quotes_all: bool = False
+    """Even the header is in quotes, so none is stray."""
+
+
+class Lines:
+    """Counts the lines taken, and can take them back."""
+
+    def __init__(self, lines: Iterator[str]) -> None:
+        self.number, self._lines = 0, lines
+        self._returned: list[str] = []
+
+    def __iter__(self) -> "Lines":
+        return self
+
+    def __next__(self) -> str:
+        line = self._returned.pop() if self._returned else next(self._lines)
+        self.number += 1
+        return line
+
+    def give_back(self, lines: list[str]) -> None:
+        self._returned += reversed(lines)
+        self.number -= len(lines)
 
 
 class Items(str):
@@ -85,10 +118,11 @@ class Table:
         rows: Iterable[Row],
         hints: Hints,
         *,
-        separator: str | None = None,
+        dialect: Dialect | None = None,
         has_header: bool | None = None,
     ) -> None:
-        self.source, self.separator = source, separator
+        self.source, self.dialect = source, dialect
+        self.separator = dialect.separator if dialect else None
         self.has_header = has_header
         """Whether the first row names the columns, where the format tells."""
         self.notices: list[str] = []
