@@ -1,6 +1,5 @@
 """The automatic frequency floor against other floors, on a model that has counts.
 
-A partner is the other word of a pair in the quarter of a benchmark that people rated highest.
 Every pair and question that the model knows is asked, so an answer below the floor is a miss.
 """
 
@@ -10,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from benchmarks.neighbours import neighbour_scores, partners_in
 from benchmarks.reporting import Report
 from wvtui.engine.evaluation.benchmarks import load_benchmarks
 from wvtui.engine.evaluation.items import Benchmark, Pairs
@@ -17,11 +17,10 @@ from wvtui.engine.library.opening import open_model
 from wvtui.engine.search.exact import nearest
 from wvtui.engine.search.floor import AUTO, MinCount, floor_of
 from wvtui.engine.search.lookup import find_row
-from wvtui.engine.search.query import analogy_query, parse_query
+from wvtui.engine.search.query import analogy_query
 from wvtui.engine.vectors.model import Model
 
 _FLOORS = (10, 20, 30, 50, 100, 200)
-_RARE = 20
 _MOST_QUESTIONS = 3000
 
 
@@ -33,7 +32,7 @@ def main() -> None:
     model, benchmarks = open_model(given.model), load_benchmarks(given.benchmarks)
     if model.counts is None:
         parser.error(f"{model.name} has no counts")
-    partners, questions = _partners(model, benchmarks), _questions(model, benchmarks)
+    partners, questions = partners_in(model, benchmarks), _questions(model, benchmarks)
     if not partners or not questions:
         parser.error("the model must know some rated pairs, and some analogies")
     report = Report()
@@ -45,7 +44,7 @@ def main() -> None:
         None,
         *(n for n in sorted({*_FLOORS, automatic or 10}) if n <= model.counts.max()),
     ]:
-        found, rare = _neighbour_scores(model, partners, floor)
+        found, rare = neighbour_scores(model, partners, floor)
         right = np.mean([_is_right(model, question, floor) for question in questions])
         report.note(
             f"{floor or 'no floor'}{' (auto)' if floor == automatic else ''}",
@@ -55,35 +54,11 @@ def main() -> None:
     report.finish()
 
 
-def _partners(model: Model, benchmarks: Sequence[Benchmark]) -> list[tuple[int, int]]:
-    """Pairs of rows, in both directions."""
-    found = set()
-    for pairs in (one.pairs for one in benchmarks if isinstance(one, Pairs)):
-        for pair in sorted(pairs, key=lambda pair: -pair.rating)[: len(pairs) // 4]:
-            first, second = find_row(model, pair.first), find_row(model, pair.second)
-            if first is not None and second is not None and first != second:
-                found |= {(first, second), (second, first)}
-    return sorted(found)
-
-
 def _questions(model: Model, benchmarks: Sequence[Benchmark]) -> list[tuple[str, ...]]:
     asked = [q[1:] for one in benchmarks if not isinstance(one, Pairs) for q in one.questions]
     known = {word for word in set().union(*asked) if find_row(model, word) is not None}
     asked = [words for words in asked if known.issuperset(words)]
     return random.Random(0).sample(asked, min(len(asked), _MOST_QUESTIONS))
-
-
-def _neighbour_scores(
-    model: Model, partners: list[tuple[int, int]], floor: MinCount
-) -> tuple[float, float]:
-    """How often the partner is among the ten nearest, and the share of those that is rare."""
-    lists = {
-        row: nearest(model, parse_query(model, model.words[row]), min_count=floor).neighbours
-        for row in dict(partners)
-    }
-    found = [any(n.row == partner for n in lists[row]) for row, partner in partners]
-    rare = [n.count < _RARE for row, _ in partners for n in lists[row]]
-    return float(np.mean(found)), float(np.mean(rare))
 
 
 def _is_right(model: Model, question: tuple[str, ...], floor: MinCount) -> bool:

@@ -7,6 +7,7 @@ fastText's peer needs the `fasttext` package.
 
 import filecmp
 from pathlib import Path
+from statistics import mean, median
 
 from benchmarks.peers.paragraphs import probes
 from benchmarks.racing import WORD2VEC, Race, Result, race_parser, racing
@@ -46,8 +47,11 @@ def _counts(result: Result) -> Path:
 
 def fasttext(report: Report, race: Race) -> None:
     theirs = race.peer("fasttext", "facebook_fasttext.py", race.threads)
-    ours = race.ours("fasttext", algorithm="fasttext", lr=0.05, **WORD2VEC)
-    compare(report, "fastText", ours, theirs, 5, {"WS-353": 0.6, "analogies": 0.575})
+    ours = [race.ours(f"fasttext-{seed}", algorithm="fasttext", seed=seed) for seed in (1, 2, 3)]
+    report.speed("fastText", median(run.seconds for run in ours), theirs.working_seconds, 9)
+    own, peers = [run.scores() for run in ours], theirs.scores()
+    for name, within in (("WS-353", 0.02), ("analogies", 0.01)):
+        report.quality(f"fastText, {name}", mean(one[name] for one in own), peers[name], within)
 
 
 def hierarchical(report: Report, race: Race) -> None:

@@ -18,8 +18,7 @@ from wvtui.engine.library.opening import open_model
 
 BENCHMARKS = {"WS-353": "ws353", "SimLex": "simlex999", "analogies": "google-analogies"}
 WORD2VEC = {"dim": 100, "window": 5, "negative": 5, "sample": 1e-4, "min_count": 5, "epochs": 5}
-
-_VOCAB_LIMIT = 30_000
+VOCAB_LIMIT = 30_000
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Result:
     def scores(self) -> dict[str, float]:
         model = open_model(self.model)
         return {
-            name: evaluate(model, benchmark, vocab_limit=_VOCAB_LIMIT).score
+            name: evaluate(model, benchmark, vocab_limit=VOCAB_LIMIT).score
             for name, benchmark in BENCHMARKS.items()
         }
 

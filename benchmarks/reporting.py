@@ -44,8 +44,12 @@ class Report:
 
     def finish(self) -> None:
         """Print the table, and exit with 1 if a target was missed."""
+        from wvtui.engine.training.cpu.simd import LANES  # brings numba
+
         console = Console(width=140, markup=False)
-        console.print(f"{_processor()}, {permitted_cpus()} CPUs", self._table)
+        console.print(
+            f"{_processor()}, {permitted_cpus()} CPUs, {LANES} floats a register", self._table
+        )
         sys.exit(1 if self._missed else 0)
 
     def _add(self, *cells: str, met: bool) -> None:

@@ -1,16 +1,17 @@
-"""Skip-gram and CBOW beside gensim: speed and memory on one seed, quality as the mean of several.
+"""Skip-gram and CBOW beside gensim: speed as the median of several seeds, quality as their mean.
 
 python -m benchmarks.word2vec wiki17.txt --small-corpus en-novels.txt.gz --men EN-MEN-TR-3k.txt
 """
 
-from statistics import mean
+from statistics import mean, median
 
 from benchmarks.measuring import measure
-from benchmarks.racing import WORD2VEC, Race, race_parser, racing
+from benchmarks.racing import WORD2VEC, Race, Result, race_parser, racing
 from benchmarks.reporting import WVTUI, Report
 
 RATES = {"skipgram": 0.025, "cbow": 0.05}
-SPEED_TARGETS = {"skipgram": (8, 15), "cbow": (3, 5)}
+SPEED_TARGETS = {"skipgram": (8, 15), "cbow": (3, 6)}
+WIDE, WIDE_TARGET = 300, 10
 TOLERANCES = {"WS-353": 0.02, "SimLex": 0.02, "analogies": 0.01}
 
 
@@ -19,18 +20,34 @@ def compare(report: Report, race: Race, algorithm: str, seeds: int) -> None:
     for seed in range(1, seeds + 1):
         name, peer = f"{algorithm}-{seed}", {"sg": int(algorithm == "skipgram"), "alpha": lr}
         ours.append(race.ours(name, algorithm=algorithm, lr=lr, seed=seed, **WORD2VEC))
-        theirs.append(race.gensim(name, "gensim_word2vec.py", timed=seed == 1, seed=seed, **peer))
+        theirs.append(race.gensim(name, "gensim_word2vec.py", seed=seed, **peer))
 
     whole, training = SPEED_TARGETS[algorithm]
-    report.speed(f"{algorithm}, text to model", ours[0].seconds, theirs[0].working_seconds, whole)
-    phases = (ours[0].phases["train"], theirs[0].phases["train"])
-    report.speed(f"{algorithm}, training phase", *phases, training)
+    seconds = median(run.seconds for run in ours), median(run.working_seconds for run in theirs)
+    report.speed(f"{algorithm}, text to model", *seconds, whole)
+    compare_training(report, algorithm, ours, theirs, training)
     peaks = [max(run.measured.peak_bytes for run in runs) / 1e6 for runs in (ours, theirs)]
     report.at_most(f"{algorithm}, peak memory in MB", peaks[0], 700, peaks[1])
     scores = [[run.scores() for run in runs] for runs in (ours, theirs)]
     for name, within in TOLERANCES.items():
         means = (mean(run[name] for run in runs) for runs in scores)
         report.quality(f"{algorithm}, {name}", *means, within)
+
+
+def compare_wide(report: Report, race: Race, seeds: int) -> None:
+    """gensim runs once, since it takes many minutes."""
+    settings = WORD2VEC | {"dim": WIDE, "lr": RATES["skipgram"]}
+    ours = [race.ours(f"wide-{seed}", seed=seed, **settings) for seed in range(1, seeds + 1)]
+    theirs = race.gensim("wide", "gensim_word2vec.py", sg=1, vector_size=WIDE)
+    compare_training(report, f"skipgram, {WIDE} dimensions", ours, [theirs], WIDE_TARGET)
+
+
+def compare_training(
+    report: Report, what: str, ours: list[Result], theirs: list[Result], at_least: float
+) -> None:
+    seconds = [[run.phases["train"] for run in runs] for runs in (ours, theirs)]
+    report.speed(f"{what}, training phase", *map(median, seconds), at_least)
+    report.note("  each run", *(", ".join(f"{one:.1f}" for one in side) for side in seconds))
 
 
 def check_defaults(report: Report, corpus: str, men: str) -> None:
@@ -50,6 +67,7 @@ def main() -> None:
             check_defaults(report, arguments.small_corpus, arguments.men)
         for algorithm in RATES:
             compare(report, race, algorithm, arguments.seeds)
+        compare_wide(report, race, arguments.seeds)
     report.finish()
 
 
