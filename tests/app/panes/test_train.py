@@ -264,3 +264,13 @@ async def test_overlaid_curves_are_saved_with_their_runs():
         with (await user.saves("loss.csv")).open(encoding="utf-8-sig") as file:
             rows = list(csv.DictReader(file))
     assert len(rows) == 60 and (rows[0]["run"], float(rows[0]["loss"])) == ("far", 4)
+
+
+async def test_a_german_run_watches_german_words_though_it_has_english_ones():
+    Path("de.txt").write_text(
+        "der könig ging am montag zum fluss\n" * 90 + "the king is good\n" * 9
+    )
+    run_here("de", Path("de.txt"))
+    async with workbench(watch="de", size=(160, 45)) as user:
+        await user.sees("│ könig ", "│ ging ")
+        assert "│ king " not in user.screen.split("│ könig ")[0]

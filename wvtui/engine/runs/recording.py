@@ -85,13 +85,13 @@ class Recorder:
     ) -> None:
         self._run, self._fitting, self._heartbeat = run, fitting, heartbeat
         self._points = Pace(shortest=0.2, longest=10, per_doubling=200, share=0.01)
-        share = run.recipe().settings.method.scoring_share
+        share = run.recipe().settings.method.recording_share
         self._scores = Pace(shortest=0.5, longest=300, per_doubling=30, share=share)
         # An interval may cost two measurements, so they take up to twice this share.
         self._neighbours = Pace(
             shortest=0, longest=0, per_doubling=1, share=0.75 * share, allowance=0.1
         )
-        self._snapshots = Pace(shortest=1.5, longest=600, per_doubling=15, share=0.025)
+        self._snapshots = Pace(shortest=1.5, longest=600, per_doubling=15, share=1.25 * share)
         self._scorers, self._change = scorers, None
         if not scorers and NeighbourChange.is_measurable(fitting.steps, len(fitting.words)):
             self._change = NeighbourChange(run.folder, fitting.steps)

@@ -13,8 +13,8 @@ PRESET = Option(
     "preset",
     str,
     None,
-    "best: the recipe with the best neighbours and scores, which is --algorithm ensemble "
-    "--dim 200. It trains on the CPU, about six times as long as skip-gram.",
+    "best: the recipe with the best neighbours and scores, an ensemble of 200 dimensions. "
+    "It trains on the CPU, about six times as long as skip-gram.",
     choices=tuple(PRESETS),
     unset="none",
 )

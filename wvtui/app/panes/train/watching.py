@@ -20,8 +20,8 @@ from wvtui.engine.vectors.store import current_snapshot, open_store
 
 _NEIGHBOURS = 15
 _FAMILIAR = (
-    *("king", "paris", "three", "walked", "red", "sister", "river", "good", "monday", "music"),
-    *("könig", "drei", "ging", "rot", "schwester", "fluss", "gut", "montag"),
+    ("king", "paris", "three", "walked", "red", "sister", "river", "good", "monday", "music"),
+    ("könig", "berlin", "drei", "ging", "rot", "schwester", "fluss", "gut", "montag", "musik"),
 )
 _NOT_YET = "The neighbours of a few words, from the first snapshot on. `w` chooses the words."
 
@@ -93,6 +93,12 @@ def _near(model: Model, word: str, min_count: MinCount) -> Content:
 
 def _usual(model: Model, most: int) -> list[str]:
     """Familiar words where the model has them, and else some that are common but not filler."""
-    familiar = [word for word in _FAMILIAR if find_row(model, word) is not None]
+    rows = {word: find_row(model, word) for words in _FAMILIAR for word in words}
+
+    def commonness(words: tuple[str, ...]) -> int:
+        return sum(len(model) - row for word in words if (row := rows[word]) is not None)
+
+    # A German text has a few English words too, whose neighbours say little.
+    familiar = [word for word in max(_FAMILIAR, key=commonness) if rows[word] is not None]
     common = [model.words[min(100 * n, n * len(model) // (most + 1))] for n in range(1, most + 1)]
     return list(dict.fromkeys(familiar + common))[:most]

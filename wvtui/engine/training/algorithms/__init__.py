@@ -29,8 +29,8 @@ class Algorithm:
     needs_torch: bool = False
     """It is written in torch alone, so it runs on a GPU without a back end or a Triton kernel."""
 
-    scoring_share: float = 0.02
-    """Of a run's time, for its curve of quality. Vectors that are costly to make need more."""
+    recording_share: float = 0.02
+    """Of a run's time, for its scores, and about as much for snapshots. Joining costs more."""
 
     has_loss: bool = True
     can_fine_tune: bool = False
@@ -122,7 +122,7 @@ ALGORITHMS = {
         _WINDOWED | _NEGATIVES | _SUBWORDS,
         {"lr": 0.05, "ns_exponent": 0.5},
         "positional CBOW and fastText, joined. The best neighbours.",
-        scoring_share=0.06,
+        recording_share=0.05,
         has_subwords=True,
     ),
     "svd": Algorithm(
