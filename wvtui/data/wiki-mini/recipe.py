@@ -14,9 +14,8 @@ from wvtui.engine.training.presets import with_preset
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.vectors.store import describe, new_snapshot, write_vectors
 
-SETTINGS = Settings.from_values(
-    with_preset({"preset": "best", "dim": 100, "min_count": 24, "epochs": 15, "threads": 1})
-)
+RECIPE = {"preset": "best", "dim": 100, "min_count": 24, "epochs": 15}
+SETTINGS = Settings.from_values(with_preset(RECIPE | {"threads": 1, "device": "cpu"}))
 CREDIT = "Trained on English Wikipedia, by Wikipedia contributors, CC BY-SA."
 
 
@@ -28,7 +27,9 @@ def main(corpus: str) -> None:
         fitting.advance()
     model, folder = fitting.model("wiki-mini"), Path(__file__).parent
     text = {key: stream.about[key] for key in ("content", "tokens", "tokenizer_version")}
-    about = About(CorpusInfo(**text), settings=chosen.settings.used_values(), credit=CREDIT)
+    used = chosen.settings.used_values()
+    settings = {name: value for name, value in used.items() if value is not None}
+    about = About(CorpusInfo(**text), settings=settings, credit=CREDIT)
     shutil.rmtree(folder / "snapshots", ignore_errors=True)
     with new_snapshot(folder) as snapshot:
         write_vectors(snapshot, [model.vectors], model.dim, np.float16)
