@@ -52,4 +52,4 @@ def test_bank_splits_into_money_and_river():
     senses = wvtui_json("senses", "wiki-mini", "bank")["senses"]
     money, river = ({one["word"] for one in sense["neighbours"]} for sense in senses)
     assert {"banking", "currency"} <= money and "river" in river
-    assert "or chance" in wvtui("senses", "wiki-mini", "bank").stderr
+    assert "or chance" in wvtui("senses", "wiki-mini", "apple").stderr

@@ -51,7 +51,7 @@ def test_an_unseen_word_lies_by_the_word_that_it_misspells():
         assert meant in dict(api.load("best").nearest(typed, k=3))
 
 
-@pytest.mark.parametrize(("file", "format"), [("best.bin", "fasttext"), ("best.tar", "wvtui")])
+@pytest.mark.parametrize(("file", "format"), [("best.bin", "fasttext"), ("best.wvtui", "wvtui")])
 def test_an_export_keeps_known_and_unseen_words(best, tmp_path, file, format):
     wvtui("export", "best", tmp_path / file, "--format", format)
     wvtui("import", tmp_path / file, "--name", "back")
