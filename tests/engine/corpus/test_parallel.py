@@ -230,6 +230,15 @@ def test_a_single_column_in_runs_is_the_same_too(write, compare):
     assert in_runs > 1000
 
 
+def test_the_sample_for_misread_words_ends_at_the_same_row(write, compare, monkeypatch):
+    monkeypatch.setattr(encoder, "_FOREIGN_CHUNKS", 2000)
+    rows = (
+        f"{n},größe{n} {'x' * (n % 9)} {f'cafÃ©{n}' if n % 4 == 0 else ''}" for n in range(3000)
+    )
+    stream, _ = compare(write("\n".join(["id,text", *rows]), "a.csv"))
+    assert 400 <= int(json.loads(stream["stream.json"])["notices"][0].split()[0]) < 420
+
+
 @pytest.mark.parametrize(
     "fault",
     [

@@ -21,7 +21,7 @@ class Block:
     by_paragraph: bool = False
     """A blank line ends a unit, and not every line."""
     documents: list[Document] = field(default_factory=list)
-    """Those that begin here."""
+    """Those that begin here. The rows of a run may go on in later blocks."""
     starts: list[int] = field(default_factory=list)
     """For each of them, how many of the block's newlines come before it."""
 
@@ -40,8 +40,7 @@ def blocks_of(documents: Iterable[Document], unit: str) -> Iterator[Block]:
             packer.block.by_paragraph = by_paragraph
         packer.begin(document)
         if isinstance(document, RowRun):
-            packer.add(document.lines)
-            yield from packer.flush()  # at once, which spares counting its lines
+            yield from packer.add_run(document)
             continue
         is_one_line, last = unit == "file" or document.row, b""
         for piece in [document.text] if isinstance(document.text, str) else document.text:
@@ -78,6 +77,17 @@ class _Packer:
         self._pieces.append(piece)
         self.length += len(piece)
         return self.length >= BLOCK
+
+    def add_run(self, run: RowRun) -> Iterator[Block]:
+        """Blocks end where they would if its rows came one by one."""
+        lines, done = run.lines, 0
+        while (filling := done + max(BLOCK - self.length, 1) - 1) < len(lines):
+            newline = lines.index(b"\n", filling)
+            end = max(newline, filling + 1)
+            self.add(lines[done:end])
+            yield from self.flush(run.name if filling < newline else None)
+            done = end
+        self.add(lines[done:])
 
     def flush(self, inside: str | None = None) -> Iterator[Block]:
         """`inside` names the document whose last word may go on."""

@@ -37,6 +37,8 @@ class DocumentWriter:
         self._too_long: set[str] = set()
         self._has_too_many = self._begins_with_row = False
         self._documents = self._numbered = 0
+        self._starts = np.zeros(0, np.int64)
+        """The lines of a run's rows that begin in later blocks."""
 
     def add(self, block: Block, breaks: np.ndarray) -> None:
         """`breaks` tells for each newline of the block whether a unit ended there."""
@@ -45,8 +47,10 @@ class DocumentWriter:
         numbers = np.arange(len(ends)) if block.by_paragraph else ends
         self._line_numbers.append(self._numbered + numbers + 1)
         self._numbered += len(ends if block.by_paragraph else breaks)
-        begun = np.searchsorted(_starts(block), ends, side="right") if block.starts else 0 * ends
+        starts = np.append(self._starts, _starts(block)) if block.starts else self._starts
+        begun = np.searchsorted(starts, ends, side="right") - len(self._starts)
         self._line_documents.append(self._documents + begun - 1)
+        self._starts = starts[starts > len(breaks)] - len(breaks)
         for run in _runs(block.documents):
             self._add_run(run)
 

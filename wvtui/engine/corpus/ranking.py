@@ -18,15 +18,19 @@ _BLOCK = 1 << 18
 
 
 def finish_stream(
-    folder: Path,
-    words: WordLines,
-    counts: np.ndarray,
-    about: Record,
-    progress: Progress,
-    workers: Workers | None = None,
+    folder: Path, words: WordLines, counts: np.ndarray, about: Record, progress: Progress
 ) -> None:
-    """`words` and `counts` are by the ids in the folder's ids.npy. Words that never occur go."""
-    workers = workers or Workers(1)
+    totals = rank_words(folder, words, counts, progress, Workers(1))
+    write_record(folder / "stream.json", about | totals)
+
+
+def rank_words(
+    folder: Path, words: WordLines, counts: np.ndarray, progress: Progress, workers: Workers
+) -> Record:
+    """`words` and `counts` are by the ids in the folder's ids.npy. Words that never occur go.
+
+    Returns the totals for the stream's record.
+    """
     by_frequency = _by_frequency(counts)
     ranks = np.full(len(counts) + 1, BREAK, np.uint32)
     ranks[by_frequency] = np.arange(len(by_frequency))
@@ -36,8 +40,7 @@ def finish_stream(
     workers.result(flushed)
     save_array(folder / "counts.npy", counts[by_frequency])
     save_array(folder / "line-lengths.npy", np.array(sorted(lengths.items()), np.int64))
-    totals = {"tokens": int(counts.sum()), "lines": lengths.total()}
-    write_record(folder / "stream.json", about | totals)
+    return {"tokens": int(counts.sum()), "lines": lengths.total()}
 
 
 def _by_frequency(counts: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from wvtui.engine.corpus.document_writer import DocumentWriter
 from wvtui.engine.corpus.encoder import Encoder
 from wvtui.engine.corpus.files import CorpusFile
 from wvtui.engine.corpus.kernels import SKIPPED
-from wvtui.engine.corpus.ranking import finish_stream
+from wvtui.engine.corpus.ranking import rank_words
 from wvtui.engine.corpus.readers.base import ReadingLog
 from wvtui.engine.corpus.reading import read_documents
 from wvtui.engine.corpus.text_options import TextOptions
@@ -26,6 +27,7 @@ from wvtui.engine.corpus.word_lines import WordLines
 from wvtui.engine.io.decoding import first_bad_byte, misread_error, misread_utf8
 from wvtui.engine.jobs.workers import Workers
 from wvtui.engine.storage.arrays import ArrayWriter
+from wvtui.engine.storage.records import write_record
 
 _WORKERS_FOR_A_READER, _BLOCKS_AHEAD = 4, 16
 """With this many workers, one does nothing but read, unpack and decode."""
@@ -91,9 +93,10 @@ def _write(
         others = " or the files after it" if len(files) > 1 else ""
         where = f"{files[0].label or files[0].path}{others}"
         raise WvtuiError(" ".join([f"There are no words in {where}.", *notices]))
-    record, more = writer.finish(
-        workers, keep_whole=options.unit == "file" or bool(options.metadata)
-    )
+    keep_whole = options.unit == "file" or bool(options.metadata)
+    described = workers.submit(partial(writer.finish, workers, keep_whole=keep_whole))
+    totals = rank_words(folder, words, counts, progress, workers)
+    record, more = workers.result(described)
     about = record | {
         "content": content(),
         "tokenizer_version": VERSION,
@@ -102,7 +105,7 @@ def _write(
         "hard_wrapped": log.hard_wrapped,
         "notices": notices + more,
     }
-    finish_stream(folder, words, counts, about, progress, workers)
+    write_record(folder / "stream.json", about | totals)
 
 
 def _blocks(

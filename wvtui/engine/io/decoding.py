@@ -10,6 +10,8 @@ from functools import partial
 from itertools import filterfalse
 from typing import BinaryIO, TextIO
 
+import numpy as np
+
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.signatures import Unreadable, refuse_known
 from wvtui.engine.io.sources import Opened, Source, naming_damage, open_source
@@ -140,9 +142,7 @@ class Text:
                 piece, rest = piece[:end], piece[end:]
                 if _UNREADABLE in text or b"\0" in piece:
                     piece = self._cleaned(piece.decode(errors="wvtui-mark")).encode()
-                yield (
-                    piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in piece else piece
-                )
+                yield _with_newlines(piece) if b"\r" in piece else piece
 
     def lines(self, longest: int = MAX_LINE_CHARACTERS) -> Iterator[str]:
         longest = min(longest, MAX_LINE_CHARACTERS)
@@ -185,6 +185,15 @@ class Text:
             return piece
         self.unreadable += piece.count(_UNREADABLE)
         return piece.replace(_UNREADABLE, "\ufffd").replace("\0", " ")
+
+
+def _with_newlines(piece: bytes) -> bytes:
+    """Removing single bytes is several times as fast as replacing pairs."""
+    data, without = np.frombuffer(piece, np.uint8), piece.replace(b"\r", b"")
+    pairs = np.count_nonzero((data[:-1] == ord("\r")) & (data[1:] == ord("\n")))
+    if pairs == len(piece) - len(without):
+        return without
+    return piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def decoded(opened: Opened, encoding: str | None = None) -> Text:

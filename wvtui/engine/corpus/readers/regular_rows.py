@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wvtui.engine.corpus import blocks
 from wvtui.engine.corpus.readers import row_kernels
 from wvtui.engine.corpus.readers.base import RowRun
 from wvtui.engine.corpus.readers.row_kernels import BEGIN, END, LINES, PADDING, RAW, gather_column
@@ -66,7 +65,7 @@ def regular_rows(piece: bytes, layout: "Layout") -> RegularRows | None:
     content = np.empty(len(text), np.uint8)
     rows, cells = np.empty((most, 3), np.int64), np.empty((most, width, 3), np.int32)
     wanted = (layout.text_column, -1 if layout.id_column is None else layout.id_column)
-    common = (text, len(piece), *wanted, blocks.BLOCK, content, rows, cells)
+    common = (text, len(piece), *wanted, content, rows, cells)
     if dialect := layout.dialect:
         separator = ord(dialect.separator or "\0")
         is_loose = dialect.separator == "\t" and not dialect.quotes_all

@@ -38,7 +38,7 @@ _BOM, _MISSING = _bytes("\ufeff".encode()), _bytes(b"NA")
 _TRUE, _FALSE, _NULL = _bytes(b"true"), _bytes(b"false"), _bytes(b"null")
 
 _COMMON = (
-    *(array("uint8"), int64, int64, int64, int64),
+    *(array("uint8"), int64, int64, int64),
     *(array("uint8", writable=True), array("int64", 2, writable=True)),
     array("int32", 3, writable=True),
 )
@@ -99,12 +99,9 @@ def _next_line(text: np.ndarray, at: int) -> int:
 
 
 @step
-def _is_usual(cells: np.ndarray, row: int, text_column: int, id_column: int, longest: int) -> bool:
-    """A missing id needs a number, and a very long text may have to be cut."""
-    if (
-        cells[row, text_column, RAW]
-        or cells[row, text_column, END] - cells[row, text_column, BEGIN] > longest
-    ):
+def _is_usual(cells: np.ndarray, row: int, text_column: int, id_column: int) -> bool:
+    """A list may be of tokens, and a missing id needs a number."""
+    if cells[row, text_column, RAW]:
         return False
     if id_column < 0:
         return True
@@ -119,7 +116,6 @@ def parse_delimited(
     size: int,
     text_column: int,
     id_column: int,
-    longest: int,
     content: np.ndarray,
     rows: np.ndarray,
     cells: np.ndarray,
@@ -170,7 +166,7 @@ def parse_delimited(
             is_regular &= text[_U(at)] == (separator if column < width else _NEWLINE)
             at += 1
         is_regular &= filled > 0 and at <= size
-        if is_regular and _is_usual(cells, count, text_column, id_column, longest):
+        if is_regular and _is_usual(cells, count, text_column, id_column):
             rows[count, BEGIN], rows[count, END], rows[count, LINES] = begin, at, lines
             count += 1
         else:
@@ -282,7 +278,6 @@ def parse_json_lines(
     size: int,
     text_column: int,
     id_column: int,
-    longest: int,
     content: np.ndarray,
     rows: np.ndarray,
     cells: np.ndarray,
@@ -347,7 +342,7 @@ def parse_json_lines(
                 at, depth = _past_blanks(text, at + 1), depth - 1
             is_regular = text[_U(at)] == (_COMMA if depth >= 0 else _NEWLINE)
         is_regular &= has_text and at < size
-        if is_regular and _is_usual(cells, count, text_column, id_column, longest):
+        if is_regular and _is_usual(cells, count, text_column, id_column):
             at += 1
             rows[count, BEGIN], rows[count, END], rows[count, LINES] = begin, at, lines
             count += 1
