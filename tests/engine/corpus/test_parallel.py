@@ -42,6 +42,7 @@ WORDS = [
 @pytest.fixture(autouse=True)
 def many_small_tasks(monkeypatch):
     monkeypatch.setattr(preparing, "permitted_cpus", lambda: 16)
+    monkeypatch.setattr(preparing, "permitted_memory", lambda: 10**11)
     monkeypatch.setattr(blocks, "BLOCK", 700)
     monkeypatch.setattr(encoder, "BATCH_BYTES", 2000)
     monkeypatch.setattr(ranking, "_BLOCK", 1000)
@@ -309,4 +310,6 @@ def test_the_cores_are_those_asked_for_and_permitted(write, monkeypatch, threads
     monkeypatch.setenv("WVTUI_THREADS", variable)
     monkeypatch.setattr(preparing, "Workers", lambda n: counts.append(n) or workers.Workers(n))
     prepare_stream([write("one two")], TextOptions(), threads=threads)
-    assert counts == [cores]
+    monkeypatch.setattr(preparing, "permitted_memory", lambda: 700_000_000)
+    prepare_stream([write("three")], TextOptions(), threads=threads)
+    assert counts == [cores, 2]

@@ -134,7 +134,7 @@ def test_a_single_line_of_100_mb_is_ordinary(write, tokenizer):
     tracemalloc.stop()
     path.unlink()
     assert (stream.tokens, stream.lines, set(stream.counts)) == (18_000_000, 1, {2_000_000})
-    assert peak < 30_000_000
+    assert peak < 60_000_000
 
 
 @pytest.mark.slow

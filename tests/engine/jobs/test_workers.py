@@ -9,6 +9,7 @@ import time
 import psutil
 import pytest
 
+from tests.support import wait_until
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.jobs import workers as module
 from wvtui.engine.jobs.workers import Workers
@@ -85,7 +86,7 @@ def test_where_no_process_may_start_the_work_is_done_here(at_once, monkeypatch):
     def refuse(*_, **__):
         raise BlockingIOError
 
-    monkeypatch.setattr(module, "spawn", refuse)
+    monkeypatch.setattr("wvtui.engine.jobs.processes.spawn", refuse)
     with Workers(2) as workers:
         assert workers.in_process(os.getpid) == os.getpid()
 
@@ -99,6 +100,22 @@ def test_an_interruption_does_not_wait_for_a_busy_process(at_once):
         raise KeyboardInterrupt
     assert has_ended(pid)
     assert isinstance(sleeping.exception(), WvtuiError)
+
+
+def test_an_interruption_ends_a_task_that_waits_for_tasks_of_its_own():
+    has_submitted = threading.Event()
+
+    def outer():
+        inner = workers.submit(abs, 1)
+        has_submitted.set()
+        wait_until(lambda: not workers._waiting)
+        workers.result(inner)
+
+    with pytest.raises(KeyboardInterrupt), Workers(2) as workers:
+        waiting = workers.submit(outer)
+        has_submitted.wait()
+        raise KeyboardInterrupt
+    assert waiting.exception(timeout=0)
 
 
 UNGUARDED = """

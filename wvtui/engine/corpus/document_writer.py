@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import chain, groupby
 from pathlib import Path
 
@@ -36,23 +36,29 @@ class DocumentWriter:
         self._fields: dict[str, ArrayWriter] = {}
         self._too_long: set[str] = set()
         self._has_too_many = self._begins_with_row = False
-        self._documents = self._numbered = 0
+        self._documents = self._begun = self._numbered = 0
         self._starts = np.zeros(0, np.int64)
         """The lines of a run's rows that begin in later blocks."""
 
-    def add(self, block: Block, breaks: np.ndarray) -> None:
-        """`breaks` tells for each newline of the block whether a unit ended there."""
+    def store(self, block: Block) -> Block:
+        """Returns the block with only its documents' starts, so that their fields can be freed."""
+        if not block.documents:
+            return block
+        for run in _runs(block.documents):
+            self._add_run(run)
+        return replace(block, documents=[], starts=_starts(block).tolist())
+
+    def add_lines(self, block: Block, breaks: np.ndarray) -> None:
+        """Of a stored block. `breaks` tells for each newline whether a unit ended there."""
         ends = np.flatnonzero(breaks)
         # Lines are numbered as in the file, empty ones too. Paragraphs are just counted.
         numbers = np.arange(len(ends)) if block.by_paragraph else ends
         self._line_numbers.append(self._numbered + numbers + 1)
         self._numbered += len(ends if block.by_paragraph else breaks)
-        starts = np.append(self._starts, _starts(block)) if block.starts else self._starts
-        begun = np.searchsorted(starts, ends, side="right") - len(self._starts)
-        self._line_documents.append(self._documents + begun - 1)
+        starts = np.append(self._starts, np.array(block.starts, np.int64))
+        self._line_documents.append(self._begun + np.searchsorted(starts, ends, side="right") - 1)
         self._starts = starts[starts > len(breaks)] - len(breaks)
-        for run in _runs(block.documents):
-            self._add_run(run)
+        self._begun += len(starts) - len(self._starts)
 
     def finish(self, workers: Workers, *, keep_whole: bool) -> tuple[Record, list[str]]:
         """Once the files are closed: the stream's record of its documents, and notices.

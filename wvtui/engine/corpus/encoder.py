@@ -30,10 +30,12 @@ from wvtui.engine.jobs.workers import Workers
 
 MOST_POOL_BYTES = 1 << 27
 """In text without blanks, every line is a new chunk. Past this size, the table starts again."""
-BATCH_BYTES = 1 << 20
+BATCH_BYTES = 1 << 22
 
 _BLOCKS_AHEAD = 3
 _FOREIGN_CHUNKS = 20_000
+_GROWTH_DIVISOR = 16
+_START_BYTES = 40
 _HEAD_CHUNKS = 256
 
 
@@ -139,7 +141,7 @@ class Encoder:
         for number, block in enumerate(blocks):
             whole.documents += block.documents
             whole.starts += [newlines + start for start in block.starts]
-            if any(later.documents for later in blocks[number + 1 :]):
+            if any(later.starts for later in blocks[number + 1 :]):
                 newlines += int(np.count_nonzero(np.frombuffer(block.text, np.uint8) == ord("\n")))
         ends, table = list(accumulate(len(block.text) + 1 for block in blocks)), self._chunks
         return _LookedUp(whole, ends, table, table.look_up(np.frombuffer(text, np.uint8)))
@@ -244,14 +246,17 @@ def _read_ahead(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def _batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
-    """A single block is too little work to be worth handing over."""
+    """Each hand-over means waits for Python's lock, so batches are large. They begin small, so
+    that a short text is shared too.
+    """
     batch: list[Block] = []
-    size = 0
+    size = done = 0
     for block in blocks:
-        if batch and (size >= BATCH_BYTES or block.by_paragraph != batch[0].by_paragraph):
+        is_full = size >= min(BATCH_BYTES, done // _GROWTH_DIVISOR)
+        if batch and (is_full or block.by_paragraph != batch[0].by_paragraph):
             yield batch
-            batch, size = [], 0
+            batch, size, done = [], 0, done + size
         batch.append(block)
-        size += len(block.text)
+        size += len(block.text) + _START_BYTES * len(block.starts)
     if batch:
         yield batch

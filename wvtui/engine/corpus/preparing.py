@@ -13,7 +13,7 @@ from pathlib import Path
 
 from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.common.progress import Progress, silent
-from wvtui.engine.common.resources import permitted_cpus
+from wvtui.engine.common.resources import permitted_cpus, permitted_memory
 from wvtui.engine.corpus.files import CorpusFile, as_files, content_digest, files_in, locate
 from wvtui.engine.corpus.phrases import GivenPhrases, write_phrased_stream
 from wvtui.engine.corpus.stream import CACHE, Stream, cached_stream, open_stream
@@ -29,6 +29,7 @@ from wvtui.engine.storage.home import find_cache, make_folder, own_cache
 
 _LATER_STEPS = ("where", "phrases", "phrase_threshold", "max_words")
 _LARGE_BYTES = 1 << 26
+_BYTES_FOR_A_CORE = 300_000_000
 _MOST_CORES = 32
 """Each costs memory, and more would only wait for the stages that run in order."""
 
@@ -199,7 +200,8 @@ def _cores(threads: int | None) -> int:
     asked = str(threads or os.environ.get("WVTUI_THREADS") or _MOST_CORES).strip()
     if not asked.isdecimal() or not int(asked):
         raise UsageError(f"WVTUI_THREADS takes a whole number from 1, not '{asked}'.")
-    return min(int(asked), permitted_cpus(), _MOST_CORES)
+    affordable = permitted_memory() // _BYTES_FOR_A_CORE or 1
+    return min(int(asked), permitted_cpus(), affordable, _MOST_CORES)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from wvtui.engine.storage.arrays import ArrayWriter, save_array
 from wvtui.engine.storage.atomic import flush_to_disk
 from wvtui.engine.storage.records import Record, write_record
 
-_BLOCK = 1 << 18
+_BLOCK = 1 << 20
 
 
 def finish_stream(
@@ -32,12 +32,12 @@ def rank_words(
     Returns the totals for the stream's record.
     """
     by_frequency = _by_frequency(counts)
+    saved = workers.submit(lambda: words.table(by_frequency, workers).save(folder))
     ranks = np.full(len(counts) + 1, BREAK, np.uint32)
     ranks[by_frequency] = np.arange(len(by_frequency))
     lengths = _renumber(folder, ranks, progress, workers)
-    flushed = workers.submit(flush_to_disk, folder / "ids.npy")
-    words.table(by_frequency, workers).save(folder)
-    workers.result(flushed)
+    flush_to_disk(folder / "ids.npy")  # the disk works while the words are sorted
+    workers.result(saved)
     save_array(folder / "counts.npy", counts[by_frequency])
     save_array(folder / "line-lengths.npy", np.array(sorted(lengths.items()), np.int64))
     return {"tokens": int(counts.sum()), "lines": lengths.total()}

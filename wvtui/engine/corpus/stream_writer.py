@@ -67,7 +67,9 @@ def _write(
     with ExitStack() as stack:
         ids = stack.enter_context(ArrayWriter(folder / "ids.npy", np.uint32))
         writer = DocumentWriter(folder, stack)
-        blocks = stack.enter_context(closing(_blocks(files, options, log, progress, workers)))
+        blocks = stack.enter_context(
+            closing(_blocks(files, options, log, writer, progress, workers))
+        )
         for block, block_ids, breaks in encoder.encode(blocks):
             is_given = is_given or GIVEN.encode() in block.text
             if not ids.rows and len(block_ids) and not options.language:
@@ -78,7 +80,7 @@ def _write(
                 if not is_given:  # early, since the clauses of a large text would fill the memory
                     _check_spacing(encoder.words(), encoder.counts, options, is_final=False)
             ids.append(block_ids)
-            writer.add(block, breaks)
+            writer.add_lines(writer.store(block), breaks)
 
     counts, words = encoder.counts, encoder.words()
     notices = notices + log.notices() + _check_encoding(encoder, log, options)
@@ -112,14 +114,16 @@ def _blocks(
     files: Sequence[CorpusFile],
     options: TextOptions,
     log: ReadingLog,
+    writer: DocumentWriter,
     progress: Progress,
     workers: Workers,
 ) -> Generator[Block, None, None]:
     def read(report: Progress, shared: Workers | None) -> Generator[Block, None, None]:
         with closing(read_documents(files, options, log, report, shared)) as found:
-            yield from blocks_of(found, options.unit)
+            blocks = blocks_of(found, options.unit)
+            yield from map(writer.store, blocks) if shared else blocks
 
-    if options.max_tokens:  # nothing is read ahead, since the notices would tell of it
+    if options.max_tokens:  # what lies beyond the last token must leave no notice or document
         return read(progress, None)
     if workers.count < _WORKERS_FOR_A_READER:
         return read(progress, workers)

@@ -64,7 +64,8 @@ class StringTable:
 
     def look_up(self, text: np.ndarray) -> Lookup:
         """Split a text at its blanks. It ends in PADDING spaces."""
-        numbers, missing = np.empty(len(text), np.int32), np.empty((len(text) // 2, 3), np.int32)
+        most = int(np.count_nonzero(text <= ord(" ")))  # a blank ends a chunk, a line, or both
+        numbers, missing = np.empty(2 * most, np.int32), np.empty((most, 3), np.int32)
         length, count = look_up_chunks(text, _octets(text), *self._arrays, numbers, missing)
         places, begins, ends = missing[:count].T.astype(np.int64, order="C")
         return Lookup(numbers[:length].copy(), Spans(text, begins, ends), places)

@@ -1,5 +1,6 @@
 """Work shared between cores: compiled code in threads, and Python code in child processes."""
 
+import fcntl
 import gc
 import os
 import pickle
@@ -11,18 +12,18 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, Self, TypeVar
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
-from wvtui.engine.jobs.processes import spawn
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_PIPE_BYTES = 1 << 18
 _REPORT_SECONDS, _CLOSING_SECONDS = 0.1, 0.001
 SECONDS_WITHOUT_PROCESSES = 0.3
 """Starting a process takes about this long, so less Python work than that starts none."""
@@ -39,12 +40,13 @@ class Workers:
         self._waiting: deque[tuple[Future[Any], Callable[[], Any]]] = deque()
         self._children: list[_Child] = []
         self._idle: list[_Child] = []
-        self._python_seconds = 0.0
+        self._python_seconds, self._is_closed = 0.0, False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._is_closed = True
         self._waiting.clear()
         if self._threads:
             self._threads.shutdown(wait=False, cancel_futures=True)
@@ -62,8 +64,12 @@ class Workers:
         return future
 
     def result(self, future: Future[Result]) -> Result:
-        while not future.done() and self._run_one():
-            pass
+        """A task may call this too, for tasks of its own."""
+        while not future.done():
+            if self._is_closed:
+                raise _Closed
+            if not self._run_one():
+                wait([future], _REPORT_SECONDS)
         return future.result()
 
     def map(
@@ -175,13 +181,15 @@ class Workers:
 
 
 class _Closed(BaseException):
-    """Nobody waits for the items any more."""
+    """Nobody waits for this work any more."""
 
 
 class _Child:
     """It ends when its input closes, and so also when its parent is killed."""
 
     def __init__(self) -> None:
+        from wvtui.engine.jobs.processes import spawn  # brings psutil, which a lookup does without
+
         # OpenBLAS would start a thread for each core at import, in every child.
         self.process = spawn(
             __name__,
@@ -189,6 +197,9 @@ class _Child:
             stdout=subprocess.PIPE,
             env={"OPENBLAS_NUM_THREADS": "1"},
         )
+        for pipe in filter(None, (self.process.stdin, self.process.stdout)):
+            with suppress(AttributeError, OSError):  # only Linux has it, and limits it
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[bool, Any]:
         assert self.process.stdin and self.process.stdout

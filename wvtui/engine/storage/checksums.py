@@ -4,6 +4,7 @@ import io
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -159,4 +160,9 @@ def _bytes(content: np.ndarray) -> memoryview:
 
 def _sums(data: memoryview) -> np.ndarray:
     blocks = (data[start : start + _BLOCK] for start in range(0, len(data), _BLOCK))
-    return np.fromiter(map(zlib.crc32, blocks), np.uint32)
+    crc32: Any = zlib.crc32
+    if len(data) >= _BLOCK * _BLOCKS_PER_REPORT:  # ISA-L is faster, but a lookup does without it
+        from xopen import isal_zlib
+
+        crc32 = (isal_zlib or zlib).crc32
+    return np.fromiter(map(crc32, blocks), np.uint32)
