@@ -252,7 +252,7 @@ def _batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
     batch: list[Block] = []
     size = done = 0
     for block in blocks:
-        is_full = size >= min(BATCH_BYTES, done // _GROWTH_DIVISOR)
+        is_full = size >= min(BATCH_BYTES, BATCH_BYTES // 4 + done // _GROWTH_DIVISOR)
         if batch and (is_full or block.by_paragraph != batch[0].by_paragraph):
             yield batch
             batch, size, done = [], 0, done + size

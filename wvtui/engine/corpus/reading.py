@@ -60,7 +60,8 @@ class _Batch(NamedTuple):
 class _Read(NamedTuple):
     """A batch that a worker has read."""
 
-    documents: list[tuple[_Entry, list[Document]]]
+    documents: list[list[Document]]
+    """Of each file."""
     log: ReadingLog
     checked_before: int
 
@@ -83,10 +84,11 @@ def read_documents(
     for batch, read in _read_ahead(batches, options, log, workers if len(entries) > 1 else None):
         for entry, error in batch.skipped:
             _skip(entry, error, log)
+        found: Iterable[Iterable[Document]] = read.documents if read else reader.of_batch(batch)
         if read:
             progress("reading", batch.files[0][0].start)
             log.extend(read.log, checked_before=read.checked_before)
-        for entry, documents in read.documents if read else reader.of_batch(batch):
+        for (entry, _), documents in zip(batch.files, found, strict=True):
             fields, file_id = metadata.of(entry.name) if metadata else ({}, "")
             prefix, row = f"{entry.name}:" if len(entries) > 1 else "", 0
             for document in documents:
@@ -204,8 +206,8 @@ def _read_whole(files: _Files, options: TextOptions, wrapped: list[bool]) -> _Re
     log, found, size = ReadingLog(options, wrapped), [], 0
     reader = _Reader(options, log, silent, Workers(1), is_alone=False)
     try:
-        for entry, documents in reader.of_batch(_Batch(files, [])):
-            found.append((entry, kept := list[Document]()))
+        for documents in reader.of_batch(_Batch(files, [])):
+            found.append(kept := list[Document]())
             for document in documents:
                 kept.append(document)
                 size += _DOCUMENT_BYTES + sum(map(len, document.fields.values()))
@@ -255,10 +257,11 @@ class _Reader:
         self._options, self._log, self._progress = options, log, progress
         self._files, self._workers, self._is_alone = 0, workers, is_alone
 
-    def of_batch(self, batch: _Batch) -> Iterator[tuple[_Entry, Iterable[Document]]]:
+    def of_batch(self, batch: _Batch) -> Iterator[Iterable[Document]]:
+        """Each file's documents."""
         for entry, content, text in _decoded_together(batch.files, self._options):
             with closing(self._unless_skipped(entry, content, text)) as documents:
-                yield entry, documents
+                yield documents
 
     def _unless_skipped(
         self, entry: _Entry, content: bytes | None, text: Text | None
