@@ -15,7 +15,7 @@ import pytest
 
 from tests.engine.corpus.streams import as_text, units, zipf_lines
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.corpus import blocks, encoder, preparing, ranking, reading
+from wvtui.engine.corpus import blocks, document_writer, encoder, preparing, ranking, reading
 from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.corpus.readers import table_lines
 from wvtui.engine.corpus.readers.base import RowRun
@@ -255,11 +255,20 @@ def test_a_late_fault_is_named_with_its_line(write, compare, fault):
     assert in_runs > 1000
 
 
+@pytest.mark.parametrize("again", [0, 1])
+def test_a_value_counts_once_however_far_apart_it_repeats(read, monkeypatch, again):
+    monkeypatch.setattr(document_writer, "_BLOCK", 50)
+    rows = [f'{n},"a\n{n}",{n % 3 or ""},word' for n in [*range(200), *range(again)]]
+    stream = read("\n".join(["id,a,b,text", *rows]), "a.csv", text_field="text", id_field="id")
+    assert [field["distinct"] for field in stream.about["fields"]] == [200, 2]
+    assert stream.notices == ["1 document(s) have the same id as an earlier one."][:again]
+
+
 def test_rows_of_several_tables_are_named_by_their_files(write, tmp_path, compare):
     for seed in (1, 2):
-        write(table(seed, ","), f"all/{seed}.csv")
+        write(table(seed, ","), f"all/{seed}%.csv")
     stream, _ = compare(tmp_path / "all")
-    assert b"\x002.csv:2500\0" in stream["documents/ids.npy"]
+    assert b"\x002%.csv:2500\0" in stream["documents/ids.npy"]
 
 
 def test_units_span_the_tasks_of_many_workers(write):

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.limits import MAX_UNBROKEN_CHARACTERS
 from wvtui.engine.corpus.readers.base import Document, RowRun
@@ -22,7 +24,7 @@ class Block:
     """A blank line ends a unit, and not every line."""
     documents: list[Document] = field(default_factory=list)
     """Those that begin here. The rows of a run may go on in later blocks."""
-    starts: list[int] = field(default_factory=list)
+    starts: list[int] | np.ndarray = field(default_factory=list)
     """For each of them, how many of the block's newlines come before it."""
 
     def up_to_line(self, lines: int) -> "Block":
@@ -59,6 +61,7 @@ class _Packer:
     def __init__(self) -> None:
         self.block, self.length = Block(), 0
         self._pieces: list[bytes] = []
+        self._starts: list[int] = []
         self._counted = self._newlines = 0
 
     def begin(self, document: Document) -> None:
@@ -70,7 +73,7 @@ class _Packer:
         self.add(b"\n" * document.skipped_rows)
         self._counted += 1
         self.block.documents.append(document)
-        self.block.starts.append(self._newlines)
+        self._starts.append(self._newlines)
 
     def add(self, piece: bytes) -> bool:
         """Returns whether the block is full."""
@@ -103,8 +106,8 @@ class _Packer:
                 "Break it into lines."
             )
         if text or self.block.documents:
-            yield replace(self.block, text=text)
-        self.block = Block(by_paragraph=self.block.by_paragraph)
+            yield replace(self.block, text=text, starts=self._starts)
+        self.block, self._starts = Block(by_paragraph=self.block.by_paragraph), []
         self._pieces, self.length, self._counted, self._newlines = [rest], len(rest), 0, 0
 
 

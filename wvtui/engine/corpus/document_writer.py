@@ -46,7 +46,7 @@ class DocumentWriter:
             return block
         for run in _runs(block.documents):
             self._add_run(run)
-        return replace(block, documents=[], starts=_starts(block).tolist())
+        return replace(block, documents=[], starts=_starts(block))
 
     def add_lines(self, block: Block, breaks: np.ndarray) -> None:
         """Of a stored block. `breaks` tells for each newline whether a unit ended there."""
@@ -55,7 +55,7 @@ class DocumentWriter:
         numbers = np.arange(len(ends)) if block.by_paragraph else ends
         self._line_numbers.append(self._numbered + numbers + 1)
         self._numbered += len(ends if block.by_paragraph else breaks)
-        starts = np.append(self._starts, np.array(block.starts, np.int64))
+        starts = np.append(self._starts, np.asarray(block.starts, np.int64))
         self._line_documents.append(self._begun + np.searchsorted(starts, ends, side="right") - 1)
         self._starts = starts[starts > len(breaks)] - len(breaks)
         self._begun += len(starts) - len(self._starts)
@@ -120,7 +120,7 @@ def _starts(block: Block) -> np.ndarray:
     """The line of each document, where a run stands for many."""
     counts = np.array([d.count if isinstance(d, RowRun) else 1 for d in block.documents])
     before = counts.cumsum() - counts
-    return np.repeat(block.starts - before, counts) + np.arange(counts.sum())
+    return np.repeat(np.asarray(block.starts) - before, counts) + np.arange(counts.sum())
 
 
 def _runs(added: list[Document]) -> Iterator[RowRun]:
@@ -137,21 +137,44 @@ def _runs(added: list[Document]) -> Iterator[RowRun]:
 
 
 def _numbers(run: RowRun) -> bytes:
-    numbers = f"\0{run.id}".join(map(str, range(run.row, run.row + run.count)))
-    return f"{run.id}{numbers}\0".encode(errors="surrogatepass")
+    pattern = run.id.encode(errors="surrogatepass").replace(b"%", b"%%") + b"%d\0"
+    return pattern * run.count % tuple(range(run.row, run.row + run.count))
 
 
 def _has_long_value(column: np.ndarray) -> bool:
-    characters = column[column & 0xC0 != 0x80]  # without UTF-8's continuation bytes
-    lengths = np.diff(np.flatnonzero(characters == 0), prepend=-1) - 1
-    return bool(lengths.max() > MAX_VALUE_CHARACTERS)
+    def is_long(values: np.ndarray) -> bool:
+        lengths = np.diff(np.flatnonzero(values == 0), prepend=-1) - 1
+        return bool(lengths.max() > MAX_VALUE_CHARACTERS)
+
+    # UTF-8's continuation bytes are no characters.
+    return is_long(column) and is_long(column[column & 0xC0 != 0x80])
 
 
 def _distinct(path: Path) -> int:
     """How many values a stored column has, besides the empty one."""
-    column, table, rest = map_array(path), StringTable(), b""
+    hashes = []
+    for values in _values(path):  # mostly, either many repeat, or none does
+        hashes.append(values.hashes())
+        if _has_repeats(hashes[-1]):
+            break
+    else:
+        if not _has_repeats(every := np.concatenate([np.zeros(0, np.uint64), *hashes])):
+            return len(every)
+    table = StringTable()
+    for values in _values(path):
+        table.add(values)
+    return len(table)
+
+
+def _has_repeats(hashes: np.ndarray) -> bool:
+    hashes.sort()
+    return bool((hashes[1:] == hashes[:-1]).any())
+
+
+def _values(path: Path) -> Iterator[Spans]:
+    """Those that are not empty. A newline in one becomes a NUL, which none holds."""
+    column, rest = map_array(path), b""
     for first in range(0, len(column), _BLOCK):
         values, _, rest = (rest + column[first : first + _BLOCK].tobytes()).rpartition(b"\0")
-        # The table's strings hold no newline, and a value holds no NUL.
-        table.add(Spans.of_lines(b"\n" + values.translate(_SWAPPED) + b"\n"))
-    return max(len(table) - 1, 0)
+        text, begins, ends = Spans.of_lines(values.translate(_SWAPPED) + b"\n")
+        yield Spans(text, begins[ends > begins], ends[ends > begins])

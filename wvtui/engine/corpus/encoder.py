@@ -137,12 +137,13 @@ class Encoder:
     def _look_up(self, blocks: list[Block]) -> _LookedUp:
         # A block may end at a full stop, with no blank behind it.
         text = b" ".join([*(block.text for block in blocks), b" " * (PADDING - 1)])
-        whole, newlines = Block(text, blocks[0].by_paragraph), 0
+        starts, newlines = [], 0
         for number, block in enumerate(blocks):
-            whole.documents += block.documents
-            whole.starts += [newlines + start for start in block.starts]
-            if any(later.starts for later in blocks[number + 1 :]):
+            starts.append(newlines + np.asarray(block.starts, np.int64))
+            if any(len(later.starts) for later in blocks[number + 1 :]):
                 newlines += int(np.count_nonzero(np.frombuffer(block.text, np.uint8) == ord("\n")))
+        documents = [document for block in blocks for document in block.documents]
+        whole = Block(text, blocks[0].by_paragraph, documents, np.concatenate(starts))
         ends, table = list(accumulate(len(block.text) + 1 for block in blocks)), self._chunks
         return _LookedUp(whole, ends, table, table.look_up(np.frombuffer(text, np.uint8)))
 

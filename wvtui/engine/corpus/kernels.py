@@ -65,12 +65,19 @@ def _eight_bytes(octets: np.ndarray, at: int, end: int) -> np.uint64:
 
 
 @step
-def _key(octets: np.ndarray, begin: int, end: int, size: int) -> tuple[Any, Any, Any]:
-    """A string's first slot in a table of this size, its first eight bytes, and the next four."""
+def _hash(octets: np.ndarray, begin: int, end: int) -> tuple[Any, Any, Any]:
+    """A string's hash, its first eight bytes, and the next eight."""
     head, more = _eight_bytes(octets, begin, end), _eight_bytes(octets, begin + 8, end)
     code = head * _MIXERS[0] ^ more * _MIXERS[1]
     for at in range(begin + 16, end, 8):
         code = (code >> _U(29) ^ code ^ _eight_bytes(octets, at, end)) * _MIXERS[1]
+    return code, head, more
+
+
+@step
+def _key(octets: np.ndarray, begin: int, end: int, size: int) -> tuple[Any, Any, Any]:
+    """A string's first slot in a table of this size, its first eight bytes, and the next four."""
+    code, head, more = _hash(octets, begin, end)
     return (code >> _U(32) ^ code) * _MIXERS[0] >> _U(32) & _U(size - 1), head, more << _U(32)
 
 
@@ -267,6 +274,14 @@ def expand_chunks(
                 ids[_U(length)] = token
                 length, unit_length, allowed = length + 1, unit_length + 1, allowed - 1
     return length, lines, skipped, newlines, unit_length, allowed
+
+
+@kernel(_OCTETS, array("int64"), array("int64"), array("uint64", writable=True))
+def hash_strings(
+    octets: np.ndarray, begins: np.ndarray, ends: np.ndarray, hashes: np.ndarray
+) -> None:
+    for string in range(len(begins)):
+        hashes[string] = _hash(octets, begins[string], ends[string])[0]
 
 
 @kernel(array("uint32"), array("int64", writable=True))

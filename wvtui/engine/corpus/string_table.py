@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wvtui.engine.corpus.kernels import PADDING, add_strings, look_up_chunks
+from wvtui.engine.corpus.kernels import PADDING, add_strings, hash_strings, look_up_chunks
 
 
 class Spans(NamedTuple):
@@ -19,6 +19,11 @@ class Spans(NamedTuple):
         text = np.frombuffer(lines + b" " * PADDING, np.uint8)
         ends = np.flatnonzero(text == ord("\n"))
         return cls(text, np.append(0, ends + 1)[:-1], ends)
+
+    def hashes(self) -> np.ndarray:
+        hashes = np.empty(len(self.begins), np.uint64)
+        hash_strings(_octets(self.text), self.begins, self.ends, hashes)
+        return hashes
 
 
 class Lookup(NamedTuple):

@@ -18,7 +18,7 @@ from wvtui.engine.jobs.workers import Workers
 if TYPE_CHECKING:
     from wvtui.engine.corpus.readers.regular_rows import RegularRows
 
-PIECE_BYTES = 1 << 20
+PIECE_BYTES = 1 << 22
 FIRST_BYTES = 1 << 21
 """A table of this size is read sooner than the kernels are loaded."""
 
@@ -99,7 +99,7 @@ def _whole_lines(text: Text) -> Iterator[bytes]:
             raise long_line_error(text.source, decoding.MAX_LINE_CHARACTERS)
         open_line = (0 if cut else open_line) + _characters(part[cut:])
         size += len(part)
-        if cut and (size >= PIECE_BYTES or done < FIRST_BYTES):
+        if cut and (size >= min(PIECE_BYTES, done // 8) or done < FIRST_BYTES):
             yield b"".join([*parts, memoryview(part)[:cut]])
             parts, size, done = [part[cut:]], len(part) - cut, done + size
         else:
