@@ -5,7 +5,7 @@ from numba import float32, int64
 
 from wvtui.engine.common.jit import array, kernel
 from wvtui.engine.training.algorithms.fasttext import Problem
-from wvtui.engine.training.cpu.block import average, fetch_row, learn_mean, spread_mean_update
+from wvtui.engine.training.cpu.block import fetch_row
 from wvtui.engine.training.cpu.hogwild import (
     PLAN,
     Hogwild,
@@ -16,6 +16,7 @@ from wvtui.engine.training.cpu.hogwild import (
     redirect_all,
     useful_threads,
 )
+from wvtui.engine.training.cpu.mean import average, learn_mean, spread_mean_update
 from wvtui.engine.training.cpu.negative_sampling import Negatives
 from wvtui.engine.training.cpu.simd import row_width
 from wvtui.engine.training.cpu.subsampling import GAP, Subsampler, below, window_around

@@ -4,7 +4,7 @@ import numpy as np
 from numba import int64
 
 from wvtui.engine.common.jit import array, kernel, step
-from wvtui.engine.training.cpu.block import average
+from wvtui.engine.training.cpu.mean import average
 from wvtui.engine.training.cpu.simd import row_width
 from wvtui.engine.training.tables import copied_table, is_laid_out, zero_table
 

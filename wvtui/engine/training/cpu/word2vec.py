@@ -9,15 +9,11 @@ from wvtui.engine.common.jit import Function, array, kernel, step
 from wvtui.engine.training import update_frequency
 from wvtui.engine.training.algorithms.word2vec import POSITION_RATE, Problem
 from wvtui.engine.training.cpu.block import (
-    MEAN_ROWS,
     MOST_INPUTS,
     Targets,
-    average,
     fetch_row,
-    learn_mean,
     learn_tiles,
     multiply,
-    spread_mean_update,
     update_factors,
 )
 from wvtui.engine.training.cpu.hogwild import (
@@ -31,6 +27,7 @@ from wvtui.engine.training.cpu.hogwild import (
     redirected,
     useful_threads,
 )
+from wvtui.engine.training.cpu.mean import MEAN_ROWS, average, learn_mean, spread_mean_update
 from wvtui.engine.training.cpu.negative_sampling import Negatives
 from wvtui.engine.training.cpu.simd import row_width
 from wvtui.engine.training.cpu.subsampling import GAP, Subsampler, below, window_around
