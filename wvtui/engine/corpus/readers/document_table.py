@@ -8,7 +8,8 @@ from functools import partial
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.readers.base import Document, ReadingLog
 from wvtui.engine.corpus.readers.baskets import are_baskets, basket_documents
-from wvtui.engine.corpus.readers.table_lines import Layout, TableLines
+from wvtui.engine.corpus.readers.layout import Layout
+from wvtui.engine.corpus.readers.table_lines import TableLines
 from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.corpus.tokenizer import given_text
 from wvtui.engine.io.decoding import Text

@@ -4,17 +4,15 @@ import json
 from bisect import bisect_left
 from collections.abc import Callable
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from wvtui.engine.corpus.readers import row_kernels
 from wvtui.engine.corpus.readers.base import RowRun
+from wvtui.engine.corpus.readers.layout import Layout
 from wvtui.engine.corpus.readers.row_kernels import BEGIN, END, LINES, PADDING, RAW, gather_column
 from wvtui.engine.io.tables.rows import cell_of
-
-if TYPE_CHECKING:
-    from wvtui.engine.corpus.readers.table_lines import Layout
 
 FEWEST_ROWS = 8
 """Fewer rows in a run, unless they are long, are read sooner one by one."""
@@ -59,7 +57,7 @@ class RegularRows:
         return run, end, int(self._rows[first:last, LINES].sum())
 
 
-def regular_rows(piece: bytes, layout: "Layout") -> RegularRows | None:
+def regular_rows(piece: bytes, layout: Layout) -> RegularRows | None:
     text, width = np.frombuffer(piece + b"\n" * PADDING, np.uint8), len(layout.names)
     most = min(int(np.count_nonzero(text == ord("\n"))), len(piece) // width + 1)
     content = np.empty(len(text), np.uint8)

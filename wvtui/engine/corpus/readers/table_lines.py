@@ -7,12 +7,13 @@ irregular rows, and names their faults.
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from wvtui.engine.corpus.readers.base import RowRun
+from wvtui.engine.corpus.readers.layout import Layout
 from wvtui.engine.io import decoding
 from wvtui.engine.io.decoding import Text, long_line_error
-from wvtui.engine.io.tables.rows import BLANKS, Dialect, Lines
+from wvtui.engine.io.tables.rows import Lines
 from wvtui.engine.jobs.workers import Workers
 
 if TYPE_CHECKING:
@@ -21,24 +22,6 @@ if TYPE_CHECKING:
 PIECE_BYTES = 1 << 22
 FIRST_BYTES = 1 << 21
 """A table of this size is read sooner than the kernels are loaded."""
-
-
-class Layout(NamedTuple):
-    dialect: Dialect | None
-    """None for JSON Lines."""
-    names: tuple[str, ...]
-    text_column: int
-    id_column: int | None
-    fields: dict[str, int]
-
-    @property
-    def is_supported(self) -> bool:
-        if not self.dialect:
-            return True
-        separator = self.dialect.separator
-        if separator in (None, "\t") and self.dialect.width != len(self.names):
-            return False
-        return separator is None or (separator.isascii() and separator not in (BLANKS, '"'))
 
 
 class TableLines(Lines):
