@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from unittest.mock import patch
 
 from wvtui.engine.corpus.stream import Stream
-from wvtui.engine.training.cpu.hogwild import Hogwild, steps_between_exchanges
+from wvtui.engine.training.cpu.hogwild import Hogwild
 from wvtui.engine.training.sampling import Sampling
 from wvtui.engine.training.schedule import Spans
 from wvtui.engine.training.settings import Settings
@@ -18,7 +18,8 @@ def taking_turns(stream: Stream, settings: Settings) -> AbstractContextManager:
     steps_a_token = kept_share(Sampling.under(settings, stream))
 
     def train(team: Hogwild, spans: Spans) -> LossSum:
-        tokens = int(steps_between_exchanges(len(team._workers)) / steps_a_token)
+        *_, period = team._workers[0].__self__._hot.plan
+        tokens = int(period / steps_a_token)
         waiting, turns, loss_sum = (
             deque(spans),
             deque((one, None) for one in team._workers),

@@ -12,6 +12,9 @@ from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.corpus.preparing import prepare_stream
 from wvtui.engine.training import planning
 from wvtui.engine.training.algorithms import softmax
+from wvtui.engine.training.algorithms.word2vec import build_problem
+from wvtui.engine.training.cpu.hogwild import harmless_lag
+from wvtui.engine.training.cpu.word2vec import hot_ranges
 from wvtui.engine.training.settings import Settings
 from wvtui.engine.vectors.store import open_store
 
@@ -72,6 +75,18 @@ def test_many_threads_on_their_own_hot_rows_learn_as_one_does(tmp_path, variant)
         fitting, many = fit(stream, replace(settings, threads=256))
     assert fitting.device == "cpu, 16 threads"
     assert many.loss == pytest.approx(one.loss, rel=0.05)
+
+
+@pytest.mark.parametrize("variant", ["skipgram", "cbow"])
+def test_a_long_run_on_few_threads_copies_more_rows_and_learns_as_well(tmp_path, variant):
+    stream, settings = corpus_of(tmp_path, TEXT, dim=12, epochs=512, **VARIANTS[variant])
+    problem, lag = build_problem(stream, settings), harmless_lag(settings, len(stream.ids))
+    usual, more = (len(hot_ranges(problem, 2, steps)[1].rows) for steps in (0, lag))
+    assert more > 4 * usual
+    one = fit(stream, settings)[1]
+    with taking_turns(stream, settings):
+        two = fit(stream, replace(settings, threads=2))[1]
+    assert two.loss == pytest.approx(one.loss, rel=0.02)
 
 
 def test_positional_weights_tell_word_order(tmp_path):

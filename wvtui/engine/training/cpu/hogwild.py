@@ -1,7 +1,7 @@
 """Hogwild threads: their kernels release the GIL, and share the tables without locks.
 
 A cache line serves one writer at a time, so a row that most steps write lets only a few cores
-work. Each thread learns on its own copies of such hot rows, and every few hundred steps adds a
+work. Each thread learns on its own copies of such hot rows, and from time to time adds a
 share of their moves to the tables:
 
     share = (1 + a) / (1 + threads · a),   a = STIFFNESS · rate · the row's updates meanwhile
@@ -21,7 +21,7 @@ import numpy as np
 from numba import int64, types
 
 from wvtui.engine.common.jit import array, kernel, step
-from wvtui.engine.training.cpu.simd import BYTES, load, store
+from wvtui.engine.training.cpu.simd import BYTES, load, prefetch, store
 from wvtui.engine.training.distributed.rank import current_rank, threads_per_rank
 from wvtui.engine.training.schedule import Schedule, Span, Spans
 from wvtui.engine.training.settings import Settings
@@ -36,10 +36,14 @@ STIFFNESS = 0.5
 _ALWAYS_HOT, _CROWDED = 0.05, 0.5
 """A row is copied if this share of all steps writes it, or if so many threads do at a time."""
 
-_MOST_ROWS = 1024
+_MOST_ROWS, _ROWS_AHEAD = 1024, 4
 _FEWEST_SPANS_A_THREAD = 32
 _FEWEST_STEPS, _STEPS_PER_THREAD = 256, 4
 """Between two exchanges, so that they do not contend for a row, however many threads there are."""
+
+_MOST_LAG, _TOKENS_PER_LAG = 12_000, 4000
+_WORTHWHILE_VISITS = 6
+"""Between two exchanges. Exchanging a rarer row costs more than its copy saves."""
 
 PLAN = types.Tuple((array("int64"), array("float32"), int64, int64, int64))
 Plan = tuple[np.ndarray, np.ndarray, int, int, int]
@@ -87,10 +91,18 @@ class HotRange:
 
     @classmethod
     def in_table(
-        cls, table: np.ndarray, visits: np.ndarray, updates_per_visit: float, threads: int
+        cls,
+        table: np.ndarray,
+        visits: np.ndarray,
+        updates_per_visit: float,
+        threads: int,
+        lag: int = 0,
     ) -> Self:
         """`visits` is each row's probability to be written in a step. Hot rows are adjacent."""
-        hot = np.flatnonzero(visits >= min(_ALWAYS_HOT, _CROWDED / threads))
+        least = min(_ALWAYS_HOT, _CROWDED / threads)
+        if (period := steps_between_exchanges(threads, lag)) > steps_between_exchanges(threads):
+            least = min(least, _WORTHWHILE_VISITS / period)
+        hot = np.flatnonzero(visits >= least)
         if threads == 1 or not len(hot):
             return cls(table[:0], visits[:0])
         near = hot[abs(hot - visits.argmax()) < _MOST_ROWS]
@@ -106,12 +118,20 @@ def useful_threads(settings: Settings, length: int) -> int:
     return max(min(threads_per_rank(settings.threads), most), 1)
 
 
-def steps_between_exchanges(threads: int) -> int:
-    return max(_FEWEST_STEPS, _STEPS_PER_THREAD * threads)
+def harmless_lag(settings: Settings, length: int) -> int:
+    """The steps of all threads that may pass between two exchanges: a sliver of the run.
+
+    A few threads can then copy many more rows, which counts where they share no cache.
+    """
+    return min(_MOST_LAG, length * (settings.epochs or 1) // _TOKENS_PER_LAG)
+
+
+def steps_between_exchanges(threads: int, lag: int = 0) -> int:
+    return max(_FEWEST_STEPS, _STEPS_PER_THREAD * threads, lag // threads)
 
 
 class HotRows:
-    def __init__(self, hot_ranges: Sequence[HotRange], threads: int) -> None:
+    def __init__(self, hot_ranges: Sequence[HotRange], threads: int, lag: int = 0) -> None:
         rows = np.concatenate([hot_range.rows for hot_range in hot_ranges])
         self._copies = zero_table(2 * len(rows) + 1, rows.shape[1])
         self._copies[:-1] = np.concatenate((rows, rows))  # behind the copies, each as it was
@@ -124,7 +144,7 @@ class HotRows:
             own += size
         places = [np.arange(start, start + size, stride) for start, size, _ in self.redirects]
         period, updates = (
-            steps_between_exchanges(threads),
+            steps_between_exchanges(threads, lag),
             [hot_range.updates for hot_range in hot_ranges],
         )
         stiffness = (STIFFNESS * period * np.concatenate(updates)).astype(np.float32)
@@ -139,7 +159,9 @@ def exchange(plan: Plan, rate: float, stride: int, width: int) -> None:
     for n in range(len(shared)):
         own, before = copies + n * stride, copies + (len(shared) + n) * stride
         share = (1 + stiffness[n] * rate) / (1 + threads * stiffness[n] * rate)
+        upcoming = shared[min(n + _ROWS_AHEAD, len(shared) - 1)]
         for at in range(0, width, BYTES):
+            prefetch(upcoming, at)
             value = load(shared[n], at) + (load(own, at) - load(before, at)) * share
             store(shared[n], at, value)
             store(own, at, value)

@@ -23,6 +23,7 @@ from wvtui.engine.training.cpu.hogwild import (
     HotRows,
     Plan,
     exchange,
+    harmless_lag,
     redirect_all,
     redirected,
     useful_threads,
@@ -45,18 +46,20 @@ _PRODUCT_ROWS = 3
 class CpuBackend(Hogwild):
     """The problem's tables must come from `training.tables`, which aligns and pads them."""
 
-    def __init__(self, problem: Problem, threads: int) -> None:
-        hot = hot_ranges(problem, threads)
-        super().__init__(
-            [_Worker(problem, HotRows(hot, threads)).learn for _ in range(threads)], problem.tables
-        )
+    def __init__(self, problem: Problem, threads: int, lag: int = 0) -> None:
+        hot = hot_ranges(problem, threads, lag)
+        workers = [_Worker(problem, HotRows(hot, threads, lag)) for _ in range(threads)]
+        super().__init__([worker.learn for worker in workers], problem.tables)
 
 
 def create_backend(problem: Problem, settings: Settings) -> CpuBackend:
-    return CpuBackend(problem, useful_threads(settings, len(problem.ids)))
+    # Every step reads a tree's root and the positional weights, so those must not lag.
+    may_lag = problem.tree is None and problem.positions is None
+    lag = harmless_lag(settings, len(problem.ids)) if may_lag else 0
+    return CpuBackend(problem, useful_threads(settings, len(problem.ids)), lag)
 
 
-def hot_ranges(problem: Problem, threads: int) -> list[HotRange]:
+def hot_ranges(problem: Problem, threads: int, lag: int = 0) -> list[HotRange]:
     """The hot rows of the inputs, the outputs and the positional weights."""
     sampling, tree = problem.sampling, problem.tree
     contexts = update_frequency.usual_contexts(sampling)
@@ -69,9 +72,9 @@ def hot_ranges(problem: Problem, threads: int) -> list[HotRange]:
     positions = problem.vectors[:0] if problem.positions is None else problem.positions
     return [
         HotRange.in_table(
-            problem.vectors, inputs, outputs.sum() * contexts / _INPUT_VISITS, threads
+            problem.vectors, inputs, outputs.sum() * contexts / _INPUT_VISITS, threads, lag
         ),
-        HotRange.in_table(problem.context, outputs, 1 if problem.cbow else contexts, threads),
+        HotRange.in_table(problem.context, outputs, 1 if problem.cbow else contexts, threads, lag),
         HotRange(positions, np.full(len(positions), _COUNTLESS)),  # in every step
     ]
 
