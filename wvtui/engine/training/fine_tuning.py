@@ -10,7 +10,7 @@ from wvtui.engine.common.errors import UsageError, WvtuiError
 from wvtui.engine.corpus.stream import Stream, model_options
 from wvtui.engine.corpus.views import rows_in
 from wvtui.engine.storage.vocabulary import WordTable
-from wvtui.engine.training.algorithms import PARTICULAR_SETTINGS
+from wvtui.engine.training.algorithms import METHOD_SETTINGS
 from wvtui.engine.training.settings import Settings, recipe_of
 from wvtui.engine.training.trainer import Tables
 from wvtui.engine.vectors.model import Model, keeps_capitals, row_blocks
@@ -21,7 +21,6 @@ BINDING = ("dim", *_TOKENISING, "phrases", "min_n", "max_n", "buckets")
 """Fine-tuning cannot change these, since the model's rows would then mean something else."""
 
 _BY_CORPUS = ("epochs", "sample", "lr")
-_OF_THE_METHOD = {"algorithm", "window", *PARTICULAR_SETTINGS}
 _RATE_SHARE = 0.2
 """At the full rate, words that the new text lacks are left behind by those that it has."""
 
@@ -36,7 +35,7 @@ def base_settings(base: Model) -> dict[str, Any]:
         read = model_options(base.about)
         own |= {name: getattr(read, name) for name in _TOKENISING}
     if not Settings.from_values(own).method.can_fine_tune:  # another method takes its vectors
-        own = {name: own[name] for name in own if name not in _OF_THE_METHOD}
+        own = {name: own[name] for name in own if name not in METHOD_SETTINGS}
     own["dim"] = base.dim
     if base.subwords:
         own |= {"algorithm": "fasttext", **asdict(base.subwords.ngrams)}

@@ -5,7 +5,7 @@ from typing import Any
 
 from wvtui.engine.common.errors import UsageError
 from wvtui.engine.common.options import Option
-from wvtui.engine.training.algorithms import PARTICULAR_SETTINGS
+from wvtui.engine.training.algorithms import METHOD_SETTINGS
 
 PRESETS: dict[str, dict[str, Any]] = {"best": {"algorithm": "ensemble", "dim": 200}}
 
@@ -29,7 +29,7 @@ def with_preset(given: Mapping[str, Any]) -> dict[str, Any]:
     preset = PRESETS[name]
     if settings.get("algorithm") not in (None, preset["algorithm"]):
         raise UsageError(f"--preset {name} chooses the algorithm, so leave out --algorithm.")
-    defaults = dict.fromkeys((*PARTICULAR_SETTINGS, "window"))
+    defaults = dict.fromkeys(METHOD_SETTINGS)
     return (
         defaults | preset | {name: value for name, value in settings.items() if value is not None}
     )

@@ -102,11 +102,10 @@ def rotated(
 
     model, subwords = alignment.source, None
     vectors = rotated_table(model.vectors, "vectors")
-    if whole and model.subwords and model.subwords.projection is not None:
-        projection = model.subwords.projection @ alignment.rotation
+    if whole and model.subwords:
+        before, rotation = model.subwords.projection, alignment.rotation
+        projection = rotation if before is None else before @ rotation
         subwords = replace(model.subwords, projection=projection)
-    elif whole and model.subwords:
-        subwords = replace(model.subwords, table=rotated_table(model.subwords.table, "subwords"))
     if whole and model.side == Side.WORD and Side.CONTEXT in sides_of(model):
         rotated_table(with_side(model, Side.CONTEXT).vectors, Side.CONTEXT)
     norms = row_norms(vectors)

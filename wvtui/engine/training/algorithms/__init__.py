@@ -145,3 +145,5 @@ ALGORITHMS = {
 }
 
 PARTICULAR_SETTINGS = frozenset().union(*(entry.settings for entry in ALGORITHMS.values()))
+METHOD_SETTINGS = PARTICULAR_SETTINGS | {"algorithm", "window"}
+"""The algorithm and all that goes with it, which another method does not take over."""

@@ -17,7 +17,7 @@ from wvtui.engine.training.trainer import LossSum, Tables, Trainer
 from wvtui.engine.vectors.subwords import PROJECTION
 
 _FEWEST_DIMENSIONS = 100
-"""Two members of 100 dimensions, cut to 100, score far better than two of 50."""
+"""The recipe was chosen with members of this width, so a narrower model is cut from them."""
 _CBOW_SHARE = 2
 """CBOW's steps are cheap, so it gets this many times the epochs, the window and the outputs."""
 _SHARES = (1, 1, 0.5, 0.5)

@@ -82,6 +82,14 @@ def loss_and_slope(margin: Any) -> tuple[Any, Any]:
 
 
 @step
+def tile_record(tiles: np.ndarray, tile: int) -> tuple[Any, int, Any]:
+    """The addresses of a tile's rows, of their signs, and of the rows to prefetch meanwhile."""
+    place = int64(tiles.ctypes.data) + tile * RECORD * 8
+    upcoming = address_tile(place + AHEAD * RECORD * 8)
+    return address_tile(place), tiles[np.uint64(tile), TILE], upcoming
+
+
+@step
 def learn_tiles(
     inputs: np.ndarray,
     begin: int,
@@ -96,9 +104,7 @@ def learn_tiles(
     """Learn `inputs[begin:stop]` against the targets of the span's `word`-th word."""
     loss = 0.0
     for tile in range(firsts[np.uint64(word)], firsts[np.uint64(word + 1)]):
-        place = int64(tiles.ctypes.data) + tile * RECORD * 8
-        outputs, upcoming = address_tile(place), address_tile(place + AHEAD * RECORD * 8)
-        signs = tiles[np.uint64(tile), TILE]
+        outputs, signs, upcoming = tile_record(tiles, tile)
         for part in range(begin, stop, MOST_INPUTS):
             count = min(MOST_INPUTS, stop - part)
             loss += _learn_block(inputs, part, count, outputs, signs, upcoming, width, rate, steps)

@@ -7,17 +7,15 @@ back. Addresses and `width` are as in `block`.
 from typing import Any
 
 import numpy as np
-from numba import int64
 
 from wvtui.engine.common.jit import step
-from wvtui.engine.training.cpu.block import AHEAD, RECORD, loss_and_slope
+from wvtui.engine.training.cpu.block import loss_and_slope, tile_record
 from wvtui.engine.training.cpu.simd import (
     BYTES,
     SLOT,
     TILE,
     add_product,
     add_to,
-    address_tile,
     fma,
     load,
     prefetch,
@@ -52,13 +50,12 @@ def learn_mean(
     """`block.learn_tiles` for a single input, whose six steps can stay in registers."""
     losses = splat(0.0)
     for tile in range(firsts[np.uint64(word)], firsts[np.uint64(word + 1)]):
-        place = int64(tiles.ctypes.data) + tile * RECORD * 8
-        outputs, upcoming = address_tile(place), address_tile(place + AHEAD * RECORD * 8)
+        outputs, signs, upcoming = tile_record(tiles, tile)
         sums = zero_tile()
         for at in range(0, width, BYTES):
             sums = fma(load(mean, at), load(outputs, at), sums)
         store_sums(steps, sums, zero_tile())
-        sign = load(tiles[np.uint64(tile), TILE], BYTES - SLOT)  # zeros mask a second slot
+        sign = load(signs, BYTES - SLOT)  # zeros mask a second slot
         loss, slope = loss_and_slope(load(steps, 0) * sign)
         losses = fma(loss, abs(sign), losses)
         store(steps, 0, slope * (sign * rate))
