@@ -11,12 +11,15 @@ import sys
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pexpect
 import pytest
 import typer
+from gensim.models import Word2Vec
 
 from tests.engine.io.saving import zipped
 from tests.support import ROOT, real_data, store_model, wait_until, wvtui, wvtui_json, wvtui_process
+from wvtui import load
 from wvtui.cli.main import COMMANDS, build_app
 from wvtui.engine.library.listing import entries
 
@@ -66,6 +69,69 @@ def test_links_lead_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+
+
+def table_cells(text, heading):
+    """The first piece of code in each cell of the columns with this heading."""
+    found = []
+    for table in re.findall(r"(?:^\|.*\n)+", text, re.MULTILINE):
+        header, _, *rows = (line[1:-1].split("|") for line in table.splitlines())
+        if f" {heading} " in header:
+            cells = (row[header.index(f" {heading} ")] for row in rows)
+            found += [code[1] for cell in cells if (code := re.match(r" `(.*?)`", cell))]
+    return found
+
+
+@pytest.fixture
+def coming_from(tmp_path, monkeypatch):
+    """The page for users of gensim and conText, in a folder with stand-ins for its files."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("WVTUI_THREADS", "1")
+    with lzma.open(ROOT / "sample_corpora" / "sample-en.txt.xz", "rt") as sample:
+        lines = [" ".join(re.findall(r"\w+", line.lower())) for line in islice(sample, 300)]
+    Path("corpus.txt").write_text("\n".join([*lines[:40], "the old cat " * 9]))
+    rows = (
+        f"{n % 12},{'DR'[n % 2]},{'FFMM'[n % 4]},{line} immigration reform\n"
+        for n, line in enumerate(lines)
+    )
+    Path("speeches.csv").write_text("speaker,party,gender,text\n" + "".join(rows))
+    benchmarks = ROOT / "wvtui" / "data" / "benchmarks"
+    shutil.copy(benchmarks / "ws353.txt", "pairs.tsv")
+    questions = (benchmarks / "google-analogies.txt").read_text().splitlines()
+    kept = [line for n, line in enumerate(questions) if line.startswith(":") or n % 200 == 0]
+    Path("questions.txt").write_text("\n".join(line for line in kept if line[0] != "#"))
+    return (ROOT / "docs" / "coming-from.md").read_text()
+
+
+def test_the_calls_for_users_of_gensim_and_context_run(coming_from):
+    old = Word2Vec([["cat", "dog"]], min_count=1, vector_size=4, workers=1)
+    old.save("old.model")
+    old.wv.save_word2vec_format("old.bin", binary=True)
+    wvtui("export", "wiki-mini", "glove.txt", "--format", "glove", "--limit", 3000)
+
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", coming_from, re.DOTALL)), names)
+    commands = table_cells(coming_from, "Command") + examples(ROOT / "docs" / "coming-from.md")
+    for command in commands:
+        wvtui(*shlex.split(command)[1:])
+    for call in table_cells(coming_from, "Python"):
+        exec(call, names)
+    assert [row["field"] for row in names["fit"]["coefficients"]] == ["party", "gender"]
+
+
+def test_the_queries_that_are_said_to_equal_gensims_do(coming_from):
+    section = coming_from.split("### Query the vectors")[1].split("The results differ")[0]
+    model = load("wiki-mini")
+    names = {"model": model, "wv": model.to_gensim()}
+    calls = list(zip(table_cells(section, "gensim"), table_cells(section, "Python"), strict=True))
+    assert calls
+    for theirs, ours in calls:
+        expected, found = eval(theirs, names), eval(ours, names)
+        if isinstance(expected, list):  # of words, or of words with their cosines
+            expected, found = (np.array(one, object).ravel().tolist() for one in (expected, found))
+            assert found == pytest.approx(expected, abs=1e-5), ours
+        else:
+            np.testing.assert_allclose(found, expected, atol=1e-5, err_msg=ours)
 
 
 @pytest.mark.slow
