@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 import shlex
 import time
@@ -16,6 +17,8 @@ from tests.support import wvtui_json
 from wvtui.app.terminal import key_handled
 from wvtui.app.workbench import Workbench
 
+PATIENCE = float(os.environ.get("WVTUI_TEST_PATIENCE", "90"))
+"""Seconds until a screen counts as never coming. Lower it to see failures sooner."""
 _NAMES = {"!": "exclamation_mark"}
 
 
@@ -47,10 +50,10 @@ class User:
             await self.type(text)
             await self.press("enter")
 
-    async def sees(self, *patterns, seconds=90):
+    async def sees(self, *patterns, seconds=PATIENCE):
         await self.waits_for(lambda: all(re.search(p, self.screen) for p in patterns), seconds)
 
-    async def waits_for(self, condition, seconds=90):
+    async def waits_for(self, condition, seconds=PATIENCE):
         deadline = time.monotonic() + seconds
         while not condition():
             assert self.app.return_code is None, "the app has ended"

@@ -1,6 +1,7 @@
-"""What the workbench remembers from one start to the next: the theme and the last model."""
+"""What the workbench remembers from one start to the next, such as the theme and the last model."""
 
 from contextlib import suppress
+from typing import Any
 
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.storage.home import home, make_folder
@@ -16,7 +17,7 @@ def recall() -> Record:
         return {}
 
 
-def remember(**choices: str) -> None:
+def remember(**choices: Any) -> None:
     """A workspace that cannot be written to just forgets."""
     known = recall()
     if known | choices != known:

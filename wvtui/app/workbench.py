@@ -122,6 +122,10 @@ class Workbench(BaseApp):
     async def action_tab(self, tab: str) -> None:
         await self.go(tab)
 
+    def on_paste(self) -> None:
+        """A box that takes a paste keeps it from reaching the app."""
+        self.notify("Nothing was pasted, since no text box has the focus.", severity="warning")
+
     def action_models(self) -> None:
         from wvtui.app.dialogs.models import ModelSwitcher
 

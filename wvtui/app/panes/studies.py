@@ -82,8 +82,6 @@ class StudyView(ModelView):
         Binding("ctrl+o", "browse", "browse", priority=True),
         Binding("escape", "leave", "other keys", priority=True),
         Binding("escape", "back", "questions"),
-        Binding("up", "move(-1)", show=False, priority=True),
-        Binding("down", "move(1)", show=False, priority=True),
     ]
     FORM: ClassVar[tuple[str, ...]] = ()
     """The options in the form, if it is not to have all. The others are settings."""
@@ -119,7 +117,7 @@ class StudyView(ModelView):
         return Field(option, option.default if option.choices or option.kind is bool else None, box)
 
     def compose(self) -> ComposeResult:
-        yield from (Grid(*self._fields), self._help, self.report)
+        yield from (Grid(*self._fields, classes="form"), self._help, self.report)
 
     def on_mount(self) -> None:
         self.app.models.name_changed.subscribe(self, self._follow_renaming)
@@ -164,8 +162,7 @@ class StudyView(ModelView):
             for field in given:
                 field.put(values[field.option.name])
         self._invite()
-        self.screen.set_focus(given[-1].control)
-        self.action_move(1)
+        given[-1].control.action_move(1)
 
     def show_floor(self) -> None:
         self.follow(self.model)
@@ -207,13 +204,6 @@ class StudyView(ModelView):
             self._invite()
         elif self.study.subject is Subject.MODEL and not is_outrun:
             self.run()
-
-    def action_move(self, step: int) -> None:
-        """The arrows stay within the form, where letters are text."""
-        if field := self._focused:
-            fields = [one for one in self._fields if not one.disabled]
-            following = fields[(fields.index(field) + step) % len(fields)]
-            self.screen.set_focus(following.control)
 
     def action_leave(self) -> None:
         if self.report.result:

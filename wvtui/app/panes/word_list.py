@@ -88,7 +88,7 @@ class WordListView(StudyView):
         return []
 
     def compose(self) -> ComposeResult:
-        yield from (Grid(*self._fields), self._help, self._notes, self._saved)
+        yield from (Grid(*self._fields, classes="form"), self._help, self._notes, self._saved)
         yield Horizontal(self._candidates, self._listed)
         yield self._lines
 

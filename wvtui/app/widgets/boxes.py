@@ -6,7 +6,9 @@ from typing import Any, ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
 from textual.suggester import Suggester
+from textual.widget import Widget
 from textual.widgets import Input
 
 from wvtui.app.panes import TAB_KEYS
@@ -18,13 +20,44 @@ from wvtui.engine.vectors.model import Model
 _CANDIDATES = 20
 
 
-class Box(Input):
+class Control(Widget):
+    """Under an ancestor of the class `form`, the arrows and Tab go round that form's controls.
+
+    Only Escape leaves a form, so that no letter meant for a field is taken for a command.
+    """
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,shift+tab", "move(-1)", show=False),
+        Binding("tab", "move(1)", show=False),
+        Binding("down", "down", show=False),
+    ]
+
+    @property
+    def form(self) -> DOMNode | None:
+        return next((node for node in self.ancestors if node.has_class("form")), None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("move", "down") or self.form is not None
+
+    def action_down(self) -> None:
+        self.action_move(1)
+
+    def action_move(self, step: int) -> None:
+        form, chain = self.form, self.screen.focus_chain
+        inside = form.walk_children(Widget) if form else []
+        controls = [one for one in inside if isinstance(one, Control) and one in chain]
+        if self in controls:
+            self.screen.set_focus(controls[(controls.index(self) + step) % len(controls)])
+
+
+class Box(Input, Control):
     """One line. Control characters show as escapes, and `text` has them as they are."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
+        *Control.BINDINGS,  # or Input's own for scrolling would come first
         Binding("escape", "leave", "other keys"),
-        Binding("down", "leave", show=False),
     ]
+    BETWEEN_PASTED_LINES = " "
 
     def __init__(self, value: str = "", placeholder: str = "", **options: Any) -> None:
         self._spelled_out: dict[str, str] = {}
@@ -62,6 +95,22 @@ class Box(Input):
         else:
             self.begin_typing()
 
+    def on_paste(self, event: events.Paste) -> None:
+        """Textual would keep the first line only. Its own handler inserts what this leaves."""
+        self.begin_typing()
+        if len(pieces := re.split(r"[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]", event.text)) > 1:
+            cells = (
+                piece.strip().removesuffix(self.BETWEEN_PASTED_LINES.strip()) for piece in pieces
+            )
+            event.text = self.BETWEEN_PASTED_LINES.join(filter(None, cells))
+
+    def restricted(self) -> None:
+        self.notify(
+            f"A box holds up to {MAX_QUERY_CHARACTERS:,} characters, so this text was not entered. "
+            "In Studies, a long word list can be given as a file.",
+            severity="warning",
+        )
+
     def on_mouse_down(self) -> None:
         self.begin_typing()
 
@@ -72,7 +121,16 @@ class Box(Input):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """In a dialog, Escape and the arrows are the dialog's."""
-        return action != "leave" or not self.screen.is_modal
+        if action == "leave" or (action == "down" and not self.form):
+            return not self.screen.is_modal
+        return Control.check_action(self, action, parameters)
+
+    def action_down(self) -> None:
+        """A box that is in no form stands above its results."""
+        if self.form:
+            self.action_move(1)
+        else:
+            self.action_leave()
 
     def action_leave(self) -> None:
         self._is_untouched = False
@@ -87,6 +145,7 @@ class WordBox(Box):
     """Completes the word being typed with the model's most frequent one that begins so."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "complete", "complete")]
+    BETWEEN_PASTED_LINES = ", "
 
     def __init__(self, model: Callable[[], Model | None], placeholder: str, **options: Any) -> None:
         super().__init__("", placeholder, suggester=_Completions(model), **options)
@@ -95,7 +154,11 @@ class WordBox(Box):
         typed = self.value
         if self.cursor_at_end and self.selection.is_empty:
             self.action_cursor_right()  # at the end, this takes the suggestion
-        if self.value == typed:
+        if self.value != typed:
+            return
+        if self.form:
+            self.action_move(1)
+        else:
             self.screen.focus_next()
 
 

@@ -9,16 +9,15 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.message import Message
-from textual.widget import Widget
 from textual.widgets import Input, Label
 
 from wvtui.app.text import MUTED
-from wvtui.app.widgets.boxes import Box
+from wvtui.app.widgets.boxes import Box, Control
 from wvtui.engine.common.display import visible
 from wvtui.engine.common.options import Option
 
 
-class Choice(Widget, can_focus=True):
+class Choice(Control, can_focus=True):
     """One of a few values, in one line."""
 
     ALLOW_SELECT = False
