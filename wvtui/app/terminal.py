@@ -11,6 +11,7 @@ import re
 import select
 import signal
 import time
+from collections import deque
 from concurrent.futures import wait
 from contextlib import suppress
 from typing import Any
@@ -20,6 +21,7 @@ from textual._xterm_parser import XTermParser
 from textual.app import App, ScreenStackError
 from textual.drivers.linux_driver import LinuxDriver
 from textual.events import Key
+from textual.message import Message
 from textual.widgets import Input
 
 from wvtui.app.background import keys_are_held
@@ -62,23 +64,28 @@ class RemoteDriver(LinuxDriver):
     def __init__(self, app: App[Any], **options: Any) -> None:
         super().__init__(app, **options)
         self._workbench, self._event_loop = app, asyncio.get_running_loop()
-        self._diff = FrameDiff()
+        self._diff, self._parser = FrameDiff(), XTermParser()
+        self._decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
+        self._unhandled: deque[Message] = deque()
 
     def write(self, data: str) -> None:
         super().write(self._diff.changes_in(data) if _MOVE.match(data) else data)
 
     def run_input_thread(self) -> None:
         """Textual's own loop crashes on a byte that is not UTF-8, and spins when the input ends."""
-        parser = XTermParser()
-        decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
         while not self.exit_event.is_set():
-            is_ready = select.select([self.fileno], [], [], _POLL_SECONDS)[0]
-            typed = decode(self._read()) if is_ready else ""
-            for event in (*(parser.feed(typed) if typed else ()), *parser.tick()):
+            self._listen(_POLL_SECONDS)
+            while self._unhandled and not self.exit_event.is_set():
+                event = self._unhandled.popleft()
                 if isinstance(event, Key) and not self._is_text(event):
                     self._hand_over(event)
                 else:
                     self.process_message(event)
+
+    def _listen(self, seconds: float) -> None:
+        is_ready = select.select([self.fileno], [], [], seconds)[0]
+        typed = self._decode(self._read()) if is_ready else ""
+        self._unhandled.extend(self._parser.feed(typed) if typed else self._parser.tick())
 
     def _is_text(self, key: Key) -> bool:
         """Any other key may move the focus or open a dialog."""
@@ -96,7 +103,9 @@ class RemoteDriver(LinuxDriver):
         handled = asyncio.run_coroutine_threadsafe(key_handled(self._workbench), self._event_loop)
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not (handled.done() or self.exit_event.is_set()) and time.monotonic() < deadline:
-            wait([handled], _POLL_SECONDS)
+            wait([handled], _POLL_SECONDS / 5)
+            # Only the pause between them tells Escape and a letter from Alt with that letter.
+            self._listen(0)
 
     def _read(self) -> bytes:
         try:
