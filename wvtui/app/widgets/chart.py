@@ -29,7 +29,7 @@ def _plain(value: float) -> str:
 class Axis:
     log: bool = False
     span: tuple[float, float] | None = None
-    """By default, that of the data."""
+    """By default, that of the data. What lies above it is marked at the chart's upper edge."""
     label: Callable[[float], str] = _plain
     whole: bool = False
     """Whether ticks stand only at whole numbers."""
@@ -85,6 +85,7 @@ class Ticks(NumericAxisFormatter):
 _CELLS_A_SECOND = 600
 """A live chart is drawn less often the larger it is, which bounds what goes over the link."""
 _LONGEST_WAIT = 5
+CUT_OFF = "▲"
 
 
 @dataclass(frozen=True)
@@ -154,14 +155,20 @@ class Chart(Vertical, Panel):
         plot.set_y_formatter(y_ticks := Ticks(y, min(height // 2, 8)))
         labels = y_ticks.get_ticks_and_labels(*y_limits)[1]
         plot.margin_left = 1 + max(map(len, labels), default=0)
+        top = y.span[1] if y.span else math.inf
+        above = [xs[ys > top] for xs, ys in points]
         for one, (xs, ys) in zip(series, points, strict=True):
             colour = COLOURS[one.colour % len(COLOURS)]
+            np.minimum(ys, top, out=ys)
             if one.dots and len(xs) < width * height / 4:  # few dots would be too faint
                 plot.scatter(xs, ys, "•", colour)
             elif one.dots or len(xs) == 1:
                 plot.scatter(xs, ys, marker_style=colour, hires_mode=HiResMode.BRAILLE)
             else:
                 plot.plot(xs, ys, colour, HiResMode.BRAILLE)
+        for one, xs in zip(series, above, strict=True):
+            if len(xs):
+                plot.scatter(xs, [top] * len(xs), CUT_OFF, COLOURS[one.colour % len(COLOURS)])
         for number, one in named if len(named) > 1 else ():
             xs, ys = points[number - 1]
             plot.scatter(xs[-1:], ys[-1:], str(number % 10), COLOURS[one.colour % len(COLOURS)])

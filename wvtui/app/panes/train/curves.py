@@ -11,10 +11,11 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
+from wvtui.app.panes.train.loss_axis import highest_cut_off, loss_axis
 from wvtui.app.results import Result
 from wvtui.app.run_list import Seen
 from wvtui.app.text import MUTED, advice, lines, literal
-from wvtui.app.widgets.chart import PROGRESS, Axis, Chart, Series
+from wvtui.app.widgets.chart import CUT_OFF, PROGRESS, Axis, Chart, Series
 from wvtui.app.widgets.readout import entitle
 from wvtui.engine.common.display import duration
 from wvtui.engine.runs.events import Log, read_events
@@ -36,6 +37,8 @@ class Overlay:
     names: tuple[str, ...] = ()
     log_axis: bool = False
     smoothing: str = ""
+    whole_loss: bool = False
+    """Whether the loss axis reaches up to a steep start too."""
 
     def toggled(self, names: Sequence[str]) -> Self:
         """One run comes or goes. Several take the place of all others, or go together."""
@@ -58,12 +61,12 @@ class Overlay:
 
 
 _POINTS = 300
-_NO_LOSS_YET = "The mean loss per example, from the first step of training on."
+_NO_LOSS_YET = "The loss is drawn here once training has begun."
 _NO_SCORES = (
-    "Benchmark scores as the run goes. Where no benchmark suits its words, how much their "
-    "neighbours still change."
+    "Benchmark scores are drawn here as the run goes. If no benchmark suits its words, the "
+    "change of their neighbours is drawn."
 )
-_NEVER_SCORED = "This run has no scores. The form for a new one (`n`) takes your own benchmarks."
+_NEVER_SCORED = "This run has no scores. The form for a new run (`n`) takes benchmarks of your own."
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ class Curves(Container):
         self._loss, self._quality = Chart("Loss"), Chart("Quality")
         self._phases: dict[str, list[str]] = {}
         self._drawn: object = None
-        self._overlay = Overlay()
+        self._overlay, self._loss_axis = Overlay(), Axis()
 
     def compose(self) -> ComposeResult:
         yield from (self._loss, self._quality)
@@ -112,9 +115,9 @@ class Curves(Container):
         """A set's curves stay live from one run to the next, and several have no legend here."""
         self.set_class(bool(of_set and runs[1:]), "-keyed")
         drawn = (of_set or [logs.seen.run.name for logs in runs], overlay)
-        live = drawn == self._drawn and any(r.seen.status.state == State.TRAINING for r in runs)
+        live = drawn == self._drawn and _is_training(runs)
         self._drawn, self._overlay = drawn, overlay
-        self._show_loss(runs, Axis(log=overlay.log_axis), live)
+        self._show_loss(runs, live)
         report = partial(_report, [logs.seen.run for logs in runs], overlay.log_axis)
         if any(logs.loss("", 0).x for logs in runs):
             self._loss.result = Result(report, ["loss"], ["loss"])
@@ -131,19 +134,31 @@ class Curves(Container):
             entitle(self._quality, "Quality")
             self._quality.explain(advice(_NEVER_SCORED if is_over else _NO_SCORES))
 
-    def _show_loss(self, runs: list[Logs], axis: Axis, live: bool) -> None:
+    def _show_loss(self, runs: list[Logs], live: bool) -> None:
         names = _legend(runs)
         series = [logs.loss(names[number], number) for number, logs in enumerate(runs)]
         recipe = runs[0].seen.recipe if runs else None
         if any(one.x for one in series):
-            entitle(self._loss, "Loss, log axis" if axis.log else "Loss", self._overlay.smoothing)
-            self._loss.draw(self._smoothed(series), PROGRESS, axis, live=live)
+            self._draw_loss(self._smoothed(series), _is_training(runs), live)
         elif recipe and not recipe.settings.method.has_loss:
             entitle(self._loss, "Phases")
             self._loss.explain(self._phase_list(runs[0].seen))
         else:
             entitle(self._loss, "Loss")
             self._loss.explain(advice(_NO_LOSS_YET))
+
+    def _draw_loss(self, series: list[Series], is_training: bool, live: bool) -> None:
+        axis, shown = Axis(log=self._overlay.log_axis), self._loss_axis if live else None
+        if not self._overlay.whole_loss:
+            axis = loss_axis(series, axis, is_training=is_training, shown=shown)
+        self._loss_axis, highest = axis, highest_cut_off(series, axis)
+        told = "the start is cut off, up to " if self.screen.has_class("-wide") else ""
+        cut = "" if highest is None else f"{CUT_OFF} {told}{highest:.3g}; z shows all"
+        remarks = [cut, self._overlay.smoothing]
+        entitle(
+            self._loss, "Loss, log axis" if axis.log else "Loss", " · ".join(filter(None, remarks))
+        )
+        self._loss.draw(series, PROGRESS, axis, live=live)
 
     def _show_scores(self, runs: list[Logs], benchmarks: list[str], live: bool) -> None:
         is_overlay = len(runs) > 1
@@ -183,6 +198,10 @@ class Curves(Container):
         )
 
 
+def _is_training(runs: list[Logs]) -> bool:
+    return any(logs.seen.state == State.TRAINING for logs in runs)
+
+
 def _benchmarks(runs: list[Logs]) -> list[str]:
     """Those that the most runs have come first, since an overlay shows only one."""
     scored = (name for logs in runs for event in logs.scores[-1:] for name in event["scores"])
@@ -190,7 +209,7 @@ def _benchmarks(runs: list[Logs]) -> list[str]:
 
 
 def _report(runs: list[Run], log_axis: bool) -> Report:
-    """As measured, whatever the smoothing on the screen."""
+    """As measured and whole, whatever is smoothed or cut off on the screen."""
     report = curves_report(runs)
     figures = [
         replace(figure, y_scale=replace(figure.y_scale, is_log=log_axis))
