@@ -4,6 +4,7 @@ import gzip
 import os
 import signal
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from hypothesis import strategies as st
 
 from tests.support import store_model, wait_until, wvtui, wvtui_json
 from wvtui.app.terminal import FrameDiff
+from wvtui.engine.runs.run import find_run
 
 
 class Terminal:
@@ -124,6 +126,47 @@ def test_keys_that_follow_a_dialogs_key_reach_the_dialog(start):
     terminal.answers("\refast.csv\r", "Saved fast.csv")
     terminal.answers("mrpets\r", "tiny is now called pets")
     assert [path.name for path in Path().iterdir()] == ["fast.csv"]
+
+
+def test_a_form_that_is_filled_in_one_burst_trains_what_was_typed(start):
+    rows = (f"{'ab'[n % 2]},{'old words ' * 9}\n" for n in range(20))
+    Path("talks.csv").write_text("party,speech\n" + "".join(rows))
+    terminal = start()
+    terminal.shows("Type a word")
+    terminal.child.send("\x1bOQntalks.csv\tmine\t\tparty=a" + "\t" * 7 + "2\t \t\t\t\t8\r")
+    terminal.shows("opens the model")
+    asked = find_run("mine").recipe().asked
+    assert (asked.text_field, asked.where, asked.min_count, asked.dim) == (
+        "speech",
+        "party=a",
+        2,
+        8,
+    )
+
+
+def test_escape_and_a_letter_stay_two_keys_while_the_app_is_busy(start, tmp_path, monkeypatch):
+    """The form takes until the file `go` exists to open, and the keys are typed meanwhile."""
+    (tmp_path / "sitecustomize.py").write_text(
+        "import pathlib, time\n"
+        "from wvtui.app.panes.train import TrainPane\n"
+        "opens = TrainPane.action_new\n"
+        "def slowly(pane):\n"
+        "    pathlib.Path('busy').touch()\n"
+        "    while not pathlib.Path('go').exists(): time.sleep(0.02)\n"
+        "    opens(pane)\n"
+        "TrainPane.action_new = slowly\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), *sys.path]))
+    terminal = start()
+    terminal.shows("Type a word")
+    terminal.answers("\x1bOQ", "No runs yet")
+    terminal.child.send("n")
+    wait_until(Path("busy").exists)
+    terminal.child.send("\x1b")
+    time.sleep(2)  # the pause is what tells them from Alt+N
+    terminal.child.send("nsample-en")
+    Path("go").touch()
+    terminal.shows(" sample-en-skipgram")
 
 
 def test_quitting_during_a_long_import_ends_it_and_leaves_nothing(start, workspace):

@@ -203,9 +203,17 @@ class RunList:
             if now.state in (State.FINISHED, *_MISHAPS):
                 outcome = now.tally if isinstance(now, SeenSet) else now.state
                 severity = "information" if now.state == State.FINISHED else "error"
-                self._app.notify(f"{now.name}: {outcome}.", severity=severity)  # type: ignore[arg-type]
+                self._app.notify(f"{now.name}: {outcome}.{self._way(now)}", severity=severity)  # type: ignore[arg-type]
         self.runs, self.listed = runs, listed
         self.polled.publish(None)
+
+    def _way(self, ended: Listed) -> str:
+        """The Train tab says what to do next, and any other tab needs a pointer."""
+        if any(pane.display for pane in self._app.screen.query("#train")):
+            return ""
+        if ended.state == State.FINISHED:
+            return " To open it, press ctrl+o and choose it."
+        return " The Train tab (F2) tells why."
 
 
 def _with_sets(runs: dict[str, Seen]) -> dict[str, Listed]:

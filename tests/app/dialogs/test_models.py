@@ -221,7 +221,7 @@ async def test_a_model_is_fine_tuned_into_replicates():
     async with workbench("base") as user:
         await with_the_model(user, "t", "Fine-tune base")
         await user.type("z.txt")
-        await user.press(*["down"] * 4, "2")
+        await user.press(*["down"] * 6, "2")
         await user.sees("2 runs: 2 seeds")
         await user.press("enter")
         await user.sees("2 of 2 runs finished")

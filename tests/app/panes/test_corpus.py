@@ -104,7 +104,7 @@ async def test_a_column_does_not_follow_to_another_corpus():
         await user.sees("text-field +speech", "360 tokens")
         await user.press("end", "ctrl+u")
         await user.type("plain.txt")
-        await user.sees("text-field +none", "27 tokens")
+        await user.sees("text-field +not needed", "27 tokens")
         await user.press("escape")
         await user.app.go("corpus", "read", ["plain.txt"])
         await user.sees("plain.txt · 27 tokens")

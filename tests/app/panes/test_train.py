@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from tests.app.driving import workbench
+from tests.app.panes.run_form import fills, moves_to
 from tests.engine.runs.running import QUICK, run_here
 from tests.engine.training.problems import zipf_text
 from tests.recorded import BARE_CARD, FULL_CARD, recorded_run
@@ -38,7 +39,8 @@ async def test_a_preset_fills_in_the_form_until_another_algorithm_is_chosen():
         await user.sees("Zipf")
         await user.press("t")
         await user.sees("New run", "preset +‹ none")
-        await user.press(*["down"] * 8, "right")
+        await moves_to(user, "preset")
+        await user.press("right")
         await user.sees("preset +‹ best", "algorithm +‹ ensemble", "words × 200")
         await user.press("left")
         await user.sees("preset +‹ none", "algorithm +‹ skipgram", "words × 100")
@@ -47,22 +49,6 @@ async def test_a_preset_fills_in_the_form_until_another_algorithm_is_chosen():
         await user.press("up", "right", "enter")
         await user.sees("finished")
     assert open_model("z-ensemble").dim == 200
-
-
-@pytest.mark.parametrize("waits", [True, False], ids=["patient", "at once"])
-async def test_the_train_form_asks_for_a_tables_columns(waits):
-    Path("speeches.csv").write_text("key,speech\n" + f"s,{'old words ' * 9}\n" * 20)
-    async with workbench(tab="train") as user:
-        await user.goes_to(2, "Runs")
-        await user.press("n")
-        await user.sees("New run")
-        await user.type("speeches.csv")
-        if waits:
-            await user.sees("is a table")
-        await user.press("enter")
-        await user.sees("The columns of")
-        await user.press("enter")
-        await user.sees("text-field +speech", "360 tokens")
 
 
 async def test_a_run_from_elsewhere_is_paused_resumed_stopped_and_deleted():
@@ -119,8 +105,7 @@ async def test_the_form_checks_benchmarks_and_offers_a_runs_own_after_the_file_h
         await user.sees("Zipf")
         await user.press("t")
         await user.sees("New run")
-        await user.press(*["down"] * 7)
-        await user.type("my")
+        await fills(user, benchmarks="my")
         await user.sees("my is not a benchmark")
         await user.press("enter")
         await user.type(" pairs.txt")
@@ -133,7 +118,7 @@ async def test_the_form_checks_benchmarks_and_offers_a_runs_own_after_the_file_h
             in await user.copies_command()
         )
         Path("my pairs.txt").unlink()
-        await user.press("n")
+        await user.press("c")
         await user.sees("New run", "scored on 29")
         await user.press("enter")
         await user.waits_for(
@@ -169,8 +154,7 @@ async def types_an_impossible_sweep(user):
     await user.sees("Zipf")
     await user.press("t")
     await user.sees("New run")
-    await user.press(*["down"] * 6)
-    await user.type("min-count=2, 99999")
+    await fills(user, vary="min-count=2, 99999")
 
 
 async def test_a_sweep_is_queued_from_the_form_overlaid_ranked_and_deleted(monkeypatch):
@@ -230,7 +214,7 @@ async def peak_bytes_while_watching(name, events):
     tracemalloc.start()
     try:
         async with workbench(watch=name) as user:
-            await user.sees(r"2\.8 ┫", "words/s")  # on the loss axis
+            await user.sees(r"2\.6 ┫", "words/s")  # on the loss axis
             return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -280,3 +264,15 @@ async def test_a_german_run_watches_german_words_though_it_has_english_ones():
     async with workbench(watch="de", size=(160, 45)) as user:
         await user.sees("│ könig ", "│ ging ")
         assert "│ king " not in user.screen.split("│ könig ")[0]
+
+
+@pytest.mark.parametrize(("key", "tab"), [("enter", "search"), ("t", "studies"), ("v", "evaluate")])
+async def test_a_finished_run_names_the_keys_that_open_it(key, tab):
+    Path("z.txt").write_text(zipf_text(2000, words=50))
+    run_here("m", "z.txt")
+    async with workbench(watch="m") as user:
+        await user.sees("enter opens the model in Search +t studies it +v evaluates it")
+        await user.press(key)
+        await user.waits_for(
+            lambda: user.app.pane.id == tab and user.app.models.current.name == "m"
+        )

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.app.driving import workbench
+from tests.app.panes.run_form import fills, moves_to
 from tests.engine.runs.running import QUICK
 from tests.engine.training.problems import zipf_text
 from tests.recorded import recorded_set
@@ -32,12 +33,8 @@ async def opens_the_form(user):
     await user.press("n")
     await user.sees("New run")
     await user.type("talks.csv")
-    await user.sees("is a table")
-    await user.press("enter")
-    await user.sees("The columns of")
-    await user.press("enter")
     await user.sees("6,000 tokens")
-    await user.press("down", "down")
+    await moves_to(user, "by")
 
 
 def told(user):
@@ -51,12 +48,12 @@ async def test_groups_with_bootstrap_replicates_go_from_the_form_to_search(monke
     async with workbench(tab="train") as user:
         await opens_the_form(user)
         await user.sees(r"year \(20\)", r"party \(2\)")
-        await user.press("right", "down")
+        await user.press("right", "right", "down")
         await user.type("every:50")
         await user.press("down", "2", "down", "right")
         await user.sees(
             "4 runs: 2 groups × 2 bootstrap replicates",
-            r"1900-1949 3\.0k in 10 +1950-1995 3\.0k in 10",
+            r"1900-1949 3\.0k tokens in 10 documents +1950-1995 3\.0k in 10",
             "unreliable vectors",
             "understates",
             "bootstrap +‹ yes",
@@ -70,9 +67,13 @@ async def test_groups_with_bootstrap_replicates_go_from_the_form_to_search(monke
         user.app.clear_notifications()
         await user.press("i")
         await user.sees("About talks-by-year", "understates", "bins +every:50")
-        await user.press("escape", "n")
-        await user.sees("by +year +bins +every:50", "repeats +2 +bootstrap +‹ yes", "4 runs")
-        await user.press("escape", "enter")
+        await user.press("escape", "c")
+        await user.sees("by +year", "bins +every:50", "repeats +2 ", "bootstrap +‹ yes", "4 runs")
+        await user.press("escape", "g")
+        await user.sees("1900-1949.*1950-1995")
+        await user.waits_for(lambda: user.app.pane.id == "compare")
+        await user.goes_to(2, "g compares its groups")
+        await user.press("enter")
         await user.waits_for(lambda: user.app.models.set and user.app.pane.id == "search")
         assert list(user.app.models.set.groups) == ["1900-1949", "1950-1995"]
         assert user.app.models.set.is_bootstrap
@@ -85,13 +86,13 @@ async def test_a_design_that_cannot_work_is_refused_as_it_is_typed():
         await user.sees("no field 'decade'")
         await user.press("enter")
         await user.sees("New run", "no field 'decade'")
-        await user.press("ctrl+u", "left", "down")
+        await user.press("ctrl+u", "right", "down")
         await user.type("1950")
         await user.sees("by +party", "Cannot place '(Whig|Tory)' of party among the bins")
         await user.press("ctrl+u", "down", "down", "right")
         await user.sees("The setting bootstrap needs replicates")
-        await user.press("left", "down")
-        await user.type("window=2,3")
+        await user.press("left")
+        await fills(user, vary="window=2,3")
         await user.sees("Leave by or vary empty")
         await user.press("enter")
         assert not all_runs()
@@ -101,13 +102,13 @@ async def test_a_sweep_takes_bootstrap_replicates_and_is_offered_again(monkeypat
     monkeypatch.setattr(form, "enqueue", lambda _: None)
     async with workbench(tab="train") as user:
         await opens_the_form(user)
-        await user.press("down", "down", "3", "down", "right", "down")
-        await user.type("window=2,3")
+        await user.press("down", "down", "3", "down", "right")
+        await fills(user, vary="window=2,3")
         await user.sees("6 runs: 2 settings × 3 bootstrap replicates")
         await user.press("enter")
         await user.sees("0 of 6 runs finished", "window=3 ─+ ○ 0/3")
-        await user.press("n")
-        await user.sees("vary +window=2,3 ", "repeats +3 +bootstrap +‹ yes")
+        await user.press("c")
+        await user.sees("vary +window=2,3 ", "repeats +3 ", "bootstrap +‹ yes")
     member = members_of("talks-sweep")[0].recipe().sweep
     assert member.is_sweep and member.design == Design(repeats=3, bootstrap=True)
 

@@ -114,7 +114,7 @@ class CorpusPane(Pane):
         pick_download(self.app, "corpus", lambda name: self.action_read([name]))
 
     async def action_train(self) -> None:
-        await self.app.go("train", "new", True)
+        await self.app.go("train", "new")
 
     async def action_view(self) -> None:
         names = [*_VIEWS, *_VIEWS]

@@ -35,6 +35,8 @@ from wvtui.engine.storage.records import Record
 from wvtui.engine.vectors.model import Model
 
 _READINGS = 120
+_READING = ("text_field", "id_field", "encoding", "reader", "metadata")
+"""What it takes to read a corpus's files at all."""
 _RESUMABLE = {State.PAUSED, State.STOPPED, State.INTERRUPTED, State.FAILED}
 _RUNNING = {State.QUEUED, State.PREPARING, State.TRAINING}
 _ALLOWED = {"pause": _RUNNING, "stop": _RUNNING | {State.PAUSED}, "resume": _RESUMABLE}
@@ -43,16 +45,25 @@ _ALLOWED = {"pause": _RUNNING, "stop": _RUNNING | {State.PAUSED}, "resume": _RES
 class TrainPane(Pane):
     ENTER = "Open the run's model or its latest snapshot, or the set, in Search"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("n", "new", "new", "Start a run, a set or a sweep, like the one under the cursor"),
-        key("p", "pause", "pause", "Hold the run or the set; it keeps its memory"),
+        key("n", "new", "new", "Train a new model, a model for each group, replicates or a sweep"),
+        key(
+            "c", "clone", "clone", "Train again: copy the settings of this run or set into the form"
+        ),
+        key("p", "pause", "pause", "Pause the run or the set; it keeps its memory"),
         key("r", "resume", "resume", "Continue a paused, stopped or interrupted run or set"),
         key("s", "stop", "stop", "End the run or the set at a checkpoint, after asking"),
         key("space", "overlay", "overlay", "Keep the run's curves in view, to compare others"),
-        key("w", "words", "watch", "Choose the words whose neighbours are shown"),
+        key("w", "words", "watch words", "Choose the words whose neighbours are shown", show=False),
         key("l", "log_axis", "log axis", "Draw the loss on a log axis, or not", show=False),
+        key(
+            "z", "zoom", "zoom loss", "Show the whole loss curve, or cut off its start", show=False
+        ),
         key("a", "smooth", "smooth", "Average the curves: a little, a lot, not at all", show=False),
         key("x,delete", "delete", "delete", "Delete the run or the set, after asking", show=False),
-        # The footer has no room for these, so the line on the set offers those that apply.
+        # The footer has no room for these, so the lines on the run or set offer those that apply.
+        key("t", "open('studies')", "study", "Open the model or the set in Studies", show=False),
+        key("v", "open('evaluate')", "evaluate", "Score the model on benchmarks", show=False),
+        key("g", "open('compare')", "compare groups", "Open the set in Compare", show=False),
         key("i", "about", "about", "Show how it was made, and its warnings", show=False),
         key("u", "unfold", "unfold set", "List the set's runs, or hide them; → ← too", show=False),
         key("o", "overlay_set", "overlay set", "Keep the set's curves in view", show=False),
@@ -89,7 +100,7 @@ class TrainPane(Pane):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if not (chosen := self._chosen):
-            return action not in (*_ALLOWED, "overlay", "delete", "about")
+            return action not in (*_ALLOWED, "overlay", "delete", "about", "clone", "open")
         if action == "words":
             return not _has_groups(chosen)
         if action == "pause" and isinstance(chosen, Seen) and chosen.status.is_waiting:
@@ -103,12 +114,15 @@ class TrainPane(Pane):
         self._update()
 
     async def on_data_table_row_selected(self) -> None:
+        await self.action_open("search")
+
+    async def action_open(self, tab: str) -> None:
         chosen = self._chosen
         if isinstance(chosen, SeenSet) and not chosen.counts[State.FINISHED]:
             self.app.notify(f"{_NONE_FINISHED} u lists them, and enter opens one's snapshot.")
         elif chosen:
             self.app.models.open(chosen.name)
-            await self.app.go("search")
+            await self.app.go(tab)
 
     def action_select(self, name: str) -> None:
         self.app.run_list.poll(everything=True)
@@ -128,18 +142,30 @@ class TrainPane(Pane):
             self._runs.result = replace(self._runs.result, command=like.command)
         super().action_command()
 
-    def action_new(self, of_corpus: bool = False) -> None:
+    def action_new(self) -> None:
+        """Only a corpus is offered: the Corpus tab's, or else that of the chosen run."""
         from wvtui.app.panes.train.form import NewRun
 
-        read, like = self.app.corpus, self._again()
-        if like and not (read and of_corpus):
-            # The form starts afresh, which needs the usual rate.
-            values = like.values | ({"lr": None, "epochs": None} if like.recipe.base else {})
-            form = NewRun(
-                like.paths, values, read, like=like.run, design=like.design, vary=like.vary
-            )
+        if read := self.app.corpus:
+            form = NewRun(read.paths, read.options.values(), read)
+        elif (like := self._again()) and not like.recipe.piped:
+            form = NewRun(like.paths, {name: like.values.get(name) for name in _READING}, None)
         else:
-            form = NewRun(read.paths if read else [], read.options.values() if read else {}, read)
+            form = NewRun([], {}, None)
+        ask(self.app, form, self._started)
+
+    def action_clone(self) -> None:
+        from wvtui.app.panes.train.form import NewRun
+
+        if not (like := self._again()):
+            self.app.notify("There is no run whose settings could be copied. n starts a new one.")
+            return
+        # The form starts afresh, which needs the usual rate.
+        values = like.values | ({"lr": None, "epochs": None} if like.recipe.base else {})
+        heading = f"New run with the settings of {like.name}"
+        form = NewRun(
+            like.paths, values, self.app.corpus, heading, like.run, like.design, like.vary
+        )
         ask(self.app, form, self._started)
 
     def action_fine_tune(self, base: Model) -> None:
@@ -201,9 +227,7 @@ class TrainPane(Pane):
     def _set(self) -> SeenSet | None:
         """Where there is none, the user is told."""
         if not (whole := self.app.run_list.set_of(self._chosen)):
-            self.app.notify(
-                "This is for a set. To start one, press n and fill in by, repeats or vary."
-            )
+            self.app.notify("This is for a set. To start one, press n and fill in by or repeats.")
         return whole
 
     def _stop(self, one: Listed) -> None:
@@ -236,6 +260,9 @@ class TrainPane(Pane):
 
     def action_log_axis(self) -> None:
         self._draw(replace(self._overlay, log_axis=not self._overlay.log_axis))
+
+    def action_zoom(self) -> None:
+        self._draw(replace(self._overlay, whole_loss=not self._overlay.whole_loss))
 
     def action_smooth(self) -> None:
         self._draw(self._overlay.smoother())
@@ -323,7 +350,10 @@ class TrainPane(Pane):
         self._reading.start(read, show, lambda _: None)  # the list tells of a run that is gone
 
 
-_WELCOME = "`n` starts a run. Runs that were started elsewhere appear here too."
+_WELCOME = (
+    "`n` trains a model on your own text or table, or a model for each group in it.\n"
+    "Runs that were started in a shell appear here too."
+)
 _NONE_FINISHED = "None of the set's runs has finished yet."
 
 

@@ -11,21 +11,19 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
+from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Input
 
 from wvtui.app.background import Task
 from wvtui.app.dialogs.dialog import FilePicker, ask
 from wvtui.app.dialogs.forms import ColumnPicker, FormDialog
 from wvtui.app.open_corpus import Corpus, join_paths, read_corpus, split_paths
-from wvtui.app.panes.train.design import FieldBox, design_fields, preview_lines, runs_outline
-from wvtui.app.text import MUTED, Parts, advice, joined, lines, literal
-from wvtui.app.widgets.boxes import Box
+from wvtui.app.panes.train.design import preview_lines, runs_outline
+from wvtui.app.panes.train.fields import MORE, NameBox, RunFields
+from wvtui.app.text import Parts, advice, joined, lines, literal, message, warnings
 from wvtui.app.widgets.form import Field
 from wvtui.engine.common.display import size
 from wvtui.engine.common.errors import UsageError, WvtuiError
-from wvtui.engine.common.options import Option
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.documents import Documents
 from wvtui.engine.corpus.files import samples
@@ -43,36 +41,30 @@ from wvtui.engine.storage.home import find_folder
 from wvtui.engine.training.design import Design
 from wvtui.engine.training.fine_tuning import BINDING, WarmStart, base_settings, settings_after
 from wvtui.engine.training.grid import Axes, Point, grid, parse_axes
-from wvtui.engine.training.groups import GroupPreview, preview_groups
+from wvtui.engine.training.groups import FEW_TOKENS, GroupPreview, preview_groups
 from wvtui.engine.training.planning import Plan
 from wvtui.engine.training.presets import PRESET, preset_of, with_preset
-from wvtui.engine.training.settings import MACHINE_SETTINGS, Settings
+from wvtui.engine.training.settings import Settings
 from wvtui.engine.vectors.model import Model
 
-_CORPUS = Option("corpus", str, "", "Files, folders or a sample's name. Ctrl+O browses.")
-_NAME = Option("name", str, "", "What to call the model, or the set.")
-_VARY = Option(
-    "vary",
-    str,
-    "nothing",
-    "For a sweep, which trains every combination in turn: settings and their values, as in "
-    "window=5,15,40 algorithm=skipgram,glove",
-)
-_BENCHMARKS = Option(
-    "benchmarks",
-    str,
-    "the bundled ones that suit the text",
-    "Files of rated word pairs or of analogies, to score while it trains. Put blanks between "
-    "them. Ctrl+O browses, and offers those that have a name.",
-)
 _BETWEEN_AXES = re.compile(r"[\s;]+(?=[\w-]+\s*=)")
 _TYPING_SECONDS = 0.4
+_COLUMNS = ("text_field", "id_field")
+_GO_ON = "`enter` starts another with them, and `esc` goes to the runs."
+_SMALL_CORPUS = (
+    f"Under {FEW_TOKENS:,} tokens give unreliable vectors. For a small corpus, fine-tune a "
+    "larger model (t in the list of models), or use one as it is in Studies."
+)
 
 
 class NewRun(FormDialog[str]):
     """Answers with the name of the run or the set that it has started."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+o", "browse")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+o", "browse"),
+        Binding("up,shift+tab", "move(-1)", priority=True),
+        Binding("down,tab", "move(1)", priority=True),
+    ]
 
     _base: Model | None = None
 
@@ -87,35 +79,39 @@ class NewRun(FormDialog[str]):
         vary: Sequence[str] = (),
     ) -> None:
         """The benchmarks of the run `like` are offered, even if their files have gone."""
-        aside = {*MACHINE_SETTINGS, *(option.name for option in TextOptions.declared())}
-        columns = [[o for o in Settings.declared() if (o.name in aside) == side] for side in (0, 1)]
-        self._preset = preset_of(values.get("algorithm", ""))
-        columns[0].insert(0, PRESET)
-        super().__init__(heading, "train", columns, {**values, PRESET.name: self._preset})
-        self._corpus, self._name_field = Field(_CORPUS, join_paths(paths)), Field(_NAME, "")
-        self._vary, self._design = Field(_VARY, " ".join(vary)), design or Design()
-        self._by = FieldBox(self._design.by or "")
-        self._design_fields = design_fields(self._design, self._by)
-        self._is_sweep = False
-        self._benchmarks, self._like = Field(_BENCHMARKS, shlex.join(_benchmarks_of(like))), like
+        super().__init__(heading, "train", [], {})
+        self._keys = f"{self._keys}   `ctrl+o` browse"
+        self._preset, self._design = preset_of(values.get("algorithm", "")), design or Design()
+        self._fields = RunFields(
+            {
+                **values,
+                **self._design.values(),
+                "corpus": join_paths(paths),
+                PRESET.name: self._preset,
+                "vary": " ".join(vary),
+                "benchmarks": shlex.join(_benchmarks_of(like)),
+            }
+        )
+        self._is_sweep, self._like = False, like
         self._loaded: tuple[list[str], OwnBenchmarks] = ([], {})
         """The benchmarks that were last read without a fault, and what they were called."""
         self._read = read
+        self._table: tuple[object, TablePreview | None] = (None, None)
+        """Which files were last looked at and how, and their first rows if they are a table."""
+        self._offered_for: list[str] = []
         self._own = (list(paths), {name: values.get(name) for name in FILE_SETTINGS})
-        self._has_own = True
         self._points: list[Point] = []
         self._is_submitted_again = False
+        self._started: str | None = None
         self._estimating, self._starting = Task(self), Task(self)
 
-    def leading_fields(self) -> Iterable[Widget]:
-        return (self._corpus, self._name_field, *self._design_rows(), self._vary, self._benchmarks)
-
-    def _design_rows(self) -> Iterable[Widget]:
-        fields = list(self._design_fields.values())
-        return (Horizontal(*fields[at : at + 2], classes="pair") for at in range(0, len(fields), 2))
+    def body(self) -> Iterable[Widget]:
+        yield self._fields
+        yield self._help
+        yield self.verdict
 
     def help_of(self, field: Field) -> str:
-        return self._by.help if field.control is self._by else field.help
+        return field.control.help if isinstance(field.control, NameBox) else field.help
 
     def on_mount(self) -> None:
         self._settling = self.set_interval(_TYPING_SECONDS, self._estimate, pause=True)
@@ -123,54 +119,78 @@ class NewRun(FormDialog[str]):
         self._estimate()
 
     def on_form_changed(self) -> None:
-        self._follow_preset()
         self._check()
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._follow_corpus()
-        self._check()
+    def action_move(self, step: int) -> None:
+        self._fields.move(step)
 
-    def on_choice_changed(self) -> None:
-        self._check()
+    def action_close(self) -> None:
+        self.answer(self._started)
 
     def action_browse(self) -> None:
-        if self._benchmarks.control.has_focus:
+        fields = self._fields
+        if fields["benchmarks"].has_focus_within:
             offers = dict.fromkeys(benchmark_names(), "at hand")
             ask(self.app, FilePicker("Benchmark", folders=True, offers=offers), self._add_benchmark)
-            return
-        box = self._corpus.control
-        assert isinstance(box, Box)
-        offers = dict.fromkeys(samples(), "sample")
-        ask(self.app, FilePicker("Corpus", folders=True, offers=offers), box.put)
+        elif any(fields[name].has_focus_within for name in _COLUMNS):
+            self._estimating.cancel()
+            looking = partial(_table_of, self._paths(), self._text_options())
+            self._estimating.start(looking, self._show_rows, self.refuse, hold_keys=True)
+        else:
+            offers = dict.fromkeys(samples(), "sample")
+            ask(self.app, FilePicker("Corpus", folders=True, offers=offers), fields["corpus"].put)
+
+    def _show_rows(self, table: TablePreview | None) -> None:
+        def take(options: TextOptions) -> None:
+            for name in _COLUMNS:
+                self._fields[name].put(getattr(options, name))
+            self._check()
+
+        if table:
+            ask(self.app, ColumnPicker(table, self._text_options()), take)
+        else:
+            self.verdict.show(advice("This corpus has no columns to choose from."))
 
     def _add_benchmark(self, reference: str) -> None:
-        self._benchmarks.put(shlex.join([*self._references(), reference]))
+        self._fields["benchmarks"].put(shlex.join([*self._references(), reference]))
+
+    def refuse(self, error: WvtuiError) -> None:
+        hidden = [one.label for one in self._fields.folded if one.option.flag in str(error).split()]
+        hint = f"Set `more-settings` to yes to see {hidden[0]}." if hidden else ""
+        self._tell(joined([message(error), advice(hint)], " "))
+
+    def _tell(self, verdict: Content) -> None:
+        self.verdict.show(verdict)
+        if self.focused:  # a long verdict takes lines from the fields
+            self.call_after_refresh(self.focused.scroll_visible, animate=False)
 
     def action_submit(self) -> None:
         self._is_submitted_again = self._starting.is_busy
         if self._starting.is_busy or not (points := self._check()):
             return
-        options = TextOptions.from_values(points[0].settings.values())
         self._settling.pause()
-        self._estimating.cancel()
-        paths, read = self._paths(), self._read_with(points[0].settings)
-        name = self._name_field.value or self._free_name(points)
+        paths, known, shown = self._paths(), self._read, self._fields.entries()
+        if not paths:
+            self.verdict.show(message("Name a corpus first: a file, a folder or a sample."))
+            return
+        name = self._fields["name"].value or self._free_name(points)
         design, is_sweep = self._design, self._is_sweep
         benchmarks = partial(load_own, self._references(), self._like)
 
-        def start_run(_: object) -> str:
-            if read:  # what cannot work is refused here, and leaves no run behind
-                self._plan(read, points[0])
-            run = creating.create_run(name, paths, points[0].settings, self._base, benchmarks())
-            control.launch(run)
-            return name
-
-        def start_set(progress: Progress) -> str:
+        def start(progress: Progress) -> str:
+            table = _table_of(paths, _text_options(points[0].settings), progress)
+            runs = _with_columns(points, table)
+            settings = runs[0].settings
             if is_sweep:
-                create_sweep(name, paths, points, progress, benchmarks(), design=design)
-            else:
-                settings = points[0].settings
+                create_sweep(name, paths, runs, progress, benchmarks(), design=design)
+            elif design.is_set:
                 create_set(name, paths, settings, design, progress, benchmarks(), base=self._base)
+            else:
+                # What cannot work is refused here, and leaves no run behind.
+                if known and _is_read(known, paths, settings):
+                    self._plan(known, runs[0])
+                control.launch(creating.create_run(name, paths, settings, self._base, benchmarks()))
+                return name
             enqueue(name)
             return name
 
@@ -180,23 +200,25 @@ class NewRun(FormDialog[str]):
             else:
                 self.refuse(error)
 
-        def start(progress: Progress) -> str | TablePreview:
-            table = None if read or options.text_field else preview_table(paths, options)
-            return table or (start_set if is_set else start_run)(progress)
+        def started(name: str) -> None:
+            if self._fields.entries() == shown and self.is_active:
+                self.answer(name)
+                return
+            self._started = name
+            self._check()
+            self._settling.pause()
+            self._tell(
+                lines(literal(f"{name} has started, without your later changes."), advice(_GO_ON))
+            )
 
-        def started(found: str | TablePreview) -> None:
-            if isinstance(found, str):
-                self.answer(found)
-            else:
-                self._take(found)
-                ask(self.app, ColumnPicker(found, options), self._take_columns)
-
-        if is_set := is_sweep or design.is_set:
-            self.verdict.show(advice("Reading the corpus, and checking all runs…"))
-        self._starting.start(start, started, failed, hold_keys=not (read or options.text_field))
+        self.verdict.show(advice("Checking the corpus and the settings…"))
+        self._starting.start(start, started, failed, hold_keys=True)
 
     def _values(self) -> dict[str, Any]:
-        return self.form.values()
+        return self._fields.settings()
+
+    def _text_options(self) -> TextOptions:
+        return _text_options(self._points[0].settings) if self._points else TextOptions()
 
     def _plan(self, read: Corpus, point: Point) -> Plan:
         return planned(read.stream, point)
@@ -207,82 +229,84 @@ class NewRun(FormDialog[str]):
         return _free_name(next(iter(self._paths()), ""), kind)
 
     def _paths(self) -> list[str]:
-        return split_paths(self._corpus.value)
+        return split_paths(self._fields["corpus"].value)
 
     def _references(self) -> list[str]:
-        return split_paths(self._benchmarks.value)
+        return split_paths(self._fields["benchmarks"].value)
 
     def _follow_corpus(self) -> None:
         """A column, a filter or an encoding goes with its corpus, and comes back with it."""
         paths, values = self._own
-        if self._has_own == (has_own := set(paths) <= set(self._paths())):
-            return
-        self._has_own = has_own
+        has_own = set(paths) <= set(self._paths())
         for name, value in values.items():
-            field = self.form.fields[name]
-            if value is not None and str(field.value or "") == ("" if has_own else str(value)):
-                field.put(value if has_own else None)
+            self._fields.suggest(name, value if has_own else None)
 
     def _follow_preset(self) -> None:
         """A preset fills in its settings, and shows for as long as its algorithm is chosen."""
-        fields = self.form.fields
+        fields = self._fields
         if (chosen := fields[PRESET.name].value) != self._preset:
             for name, value in with_preset({PRESET.name: chosen or self._preset}).items():
-                fields[name].put(value if chosen and value else fields[name].option.default)
+                suggested = value if chosen and value else fields[name].option.default
+                fields.suggest(name, suggested, insist=name == "algorithm")
         self._preset = preset_of(fields["algorithm"].value)
         fields[PRESET.name].put(self._preset)
-
-    def _take_columns(self, options: TextOptions) -> None:
-        chosen = {"text_field": options.text_field, "id_field": options.id_field}
-        self._own, self._has_own = (self._paths(), chosen), True
-        for name, value in chosen.items():
-            self.form.fields[name].put(value)
-
-    def _read_with(self, settings: Settings) -> Corpus | None:
-        wanted = (self._paths(), TextOptions.from_values(settings.values()))
-        return (
-            self._read if self._read and (self._read.paths, self._read.options) == wanted else None
-        )
 
     def _check(self) -> list[Point]:
         """Show only the settings that matter, and say what is wrong with those."""
         self._settling.pause()
         self._estimating.cancel()
         self._points = []
+        self._follow_corpus()
+        self._follow_preset()
+        if self._offered_for != self._paths():  # the column of another corpus must not show
+            self._fields.offer_columns(None, is_known=False)
+            self._fields.offer_groups(None)
+        self.set_class(self._fields[MORE.name].value, "-more")
         try:
-            axes = parse_axes(filter(None, _BETWEEN_AXES.split(self._vary.value)))
-            self._show_fields(axes)
+            axes: Axes = {}
+            try:
+                axes = parse_axes(filter(None, _BETWEEN_AXES.split(self._fields["vary"].value)))
+            finally:
+                self._fields.leave_out(self._unused(axes))
             self._design = self._typed_design(axes)
             self._points = grid(self._values(), axes, self._design.repeats)
             self._is_sweep = bool(axes) and len(self._points) > 1
         except WvtuiError as error:
             self.refuse(error)
             return []
-        self._name_field.offer(self._free_name(self._points))
+        self._fields["name"].offer(self._free_name(self._points) if self._paths() else None)
         self._settling.reset()
         return self._points
 
     def _typed_design(self, axes: Axes) -> Design:
-        design = Design.from_values({name: one.value for name, one in self._design_fields.items()})
+        design = Design.from_values({o.name: self._fields[o.name].value for o in Design.declared()})
         design.check()
         if design.by and axes:
             raise UsageError("Groups are trained with one recipe. Leave by or vary empty.")
         return design
 
-    def _show_fields(self, axes: Axes) -> None:
-        fields = self.form.fields
-        methods = product(*(axes.get(n, [fields[n].value]) for n in ("algorithm", "objective")))
+    def _unused(self, axes: Axes) -> set[str]:
+        """The settings that are varied, or that the chosen algorithms do without."""
+        methods = product(
+            *(axes.get(n, [self._fields[n].value]) for n in ("algorithm", "objective"))
+        )
         chosen = [Settings(algorithm=name, objective=objective) for name, objective in methods]
-        for name, field in fields.items():
-            field.display = name not in axes and any(one.applies(name) for one in chosen)
+        names = (option.name for option in Settings.declared())
+        return {*axes, *(name for name in names if not any(one.applies(name) for one in chosen))}
 
     def _estimate(self) -> None:
+        """Whatever arrives from here on changes only hints: no value, and no field's place."""
         self._settling.pause()
-        if not (points := self._points):
+        if not self._points or self._starting.is_busy:
             return
-        paths, settings = self._paths(), points[0].settings
-        read = self._read_with(settings)
-        self._by.offer(Documents(read.stream).fields if read else None)
+        paths, options = self._paths(), self._text_options()
+        files = (paths, options.encoding, options.reader, options.metadata)
+        table = self._table[1] if self._table[0] == files else None
+        points = _with_columns(self._points, table)
+        read = self._read if _is_read(self._read, paths, points[0].settings) else None
+        self._offered_for = paths
+        self._fields.offer_columns(table, is_known=self._table[0] == files)
+        self._fields.offer_groups(Documents(read.stream).fields if read else None)
         self.explain_field()
         if (references := self._references()) != self._loaded[0]:
             self._estimating.start(
@@ -291,16 +315,22 @@ class NewRun(FormDialog[str]):
                 self.refuse,
             )
         elif not paths:
-            self.verdict.show(advice(f"Name a corpus, such as `{next(iter(samples()), '')}`."))
+            sample = next(iter(samples()), "")
+            self.verdict.show(
+                advice(f"Type a path, or try `{sample}`. `ctrl+o` browses for a file.")
+            )
+        elif self._table[0] != files:
+            looking = partial(_table_of, paths, options)
+            self._estimating.start(looking, partial(self._take_table, files), self.refuse)
         elif read:
             # Replicates differ only by their seeds, so the first of each has the plan of all.
             first = points[: len(points) // self._design.repeats]
-            alike = [point for point in first if self._read_with(point.settings)]
+            alike = [point for point in first if _is_read(read, paths, point.settings)]
             work = partial(self._foresee, read, alike, self._design)
             self._estimating.start(work, lambda found: self._show(*found), self.refuse)
         else:
             self.verdict.show(advice("Reading the corpus for an estimate. `enter` need not wait."))
-            reading = partial(read_corpus, paths, TextOptions.from_values(settings.values()))
+            reading = partial(read_corpus, paths, _text_options(points[0].settings))
             self._estimating.start(reading, self._take, self.refuse)
 
     def _foresee(
@@ -316,36 +346,42 @@ class NewRun(FormDialog[str]):
         self._loaded = loaded
         self._estimate()
 
-    def _take(self, corpus: Corpus | TablePreview) -> None:
-        if isinstance(corpus, TablePreview):
-            self.verdict.show(advice("This corpus is a table. `enter` chooses its columns."))
-            return
-        self._read = corpus
+    def _take_table(self, files: object, table: TablePreview | None) -> None:
+        self._table = (files, table)
         self._estimate()
+
+    def _take(self, corpus: Corpus | TablePreview) -> None:
+        if isinstance(corpus, TablePreview):  # the file has become one in the meantime
+            self._take_table(self._table[0], corpus)
+        else:
+            self._read = corpus
+            self._estimate()
 
     def _show(self, plans: list[Plan], preview: GroupPreview) -> None:
         assert self._read
-        for name, field in self.form.fields.items():
-            if field.option.default is None and not field.value and name != PRESET.name:
+        for option in Settings.declared():
+            if option.default is None and option.name not in _COLUMNS:
+                name = option.name
                 chosen = {getattr(p.settings, name) for p in plans if p.settings.applies(name)}
-                field.offer(chosen.pop() if len(chosen) == 1 else None)
+                self._fields[name].offer(chosen.pop() if len(chosen) == 1 else None)
         largest, groups = max(plans, key=lambda plan: plan.memory), len(preview.groups)
         runs = len(self._points) * max(groups, 1)
         items = sum(map(len, self._loaded[1].values()))
+        shape = f"{largest.words:,} words × {largest.settings.dim} dimensions"
         figures: Parts = [
             f"{self._read.stream.tokens:,} tokens",
-            f"{'up to ' if runs > 1 else ''}{largest.words:,} words × {largest.settings.dim}",
-            literal(f"about {size(largest.memory)} of memory", "bold"),
+            f"up to {shape}" if runs > 1 else shape,
+            literal(f"{size(largest.memory)} of memory", "bold"),
             f"scored on {items:,} items" if items else None,
         ]
         heading: Parts = [
             runs_outline(runs, groups, self._design) if runs > 1 else None,
-            literal("tokens in documents:", MUTED) if groups else None,
+            advice("for intervals, raise `repeats`") if groups and runs == groups else None,
         ]
         listed = preview_lines(preview, self.verdict.size.width, has_room=self.has_class("-tall"))
-        self.verdict.show(lines(joined(figures), joined(heading), listed))
-        if self.focused:  # a long preview takes lines from the fields
-            self.call_after_refresh(self.focused.scroll_visible, animate=False)
+        is_small = self._read.stream.tokens < FEW_TOKENS and not groups and not self._base
+        small = warnings([_SMALL_CORPUS]) if is_small else None
+        self._tell(lines(joined(figures), joined(heading), listed, small))
 
 
 class FineTuning(NewRun):
@@ -362,19 +398,18 @@ class FineTuning(NewRun):
         paths = read.paths if read else []
         super().__init__(paths, values, read, f"Fine-tune {base.name}", run_of(base))
 
-    def leading_fields(self) -> Iterable[Widget]:
-        return (self._corpus, self._name_field, *self._design_rows(), self._benchmarks)
-
-    def _show_fields(self, axes: Axes) -> None:
-        super()._show_fields(axes)
-        for name in base_settings(self._base).keys() & BINDING:
-            self.form.fields[name].display = False
-        for name in (PRESET.name, "keep_case", "phrase_threshold"):  # the model decides
-            self.form.fields[name].display = False
+    def _unused(self, axes: Axes) -> set[str]:
+        decided = {PRESET.name, "keep_case", "phrase_threshold"}  # by the model
+        return {
+            *super()._unused(axes),
+            *base_settings(self._base).keys() & BINDING,
+            *decided,
+            "vary",
+        }
 
     def _values(self) -> dict[str, Any]:
         typed = {
-            name: value for name, value in self.form.values().items() if value not in ("", None)
+            name: value for name, value in super()._values().items() if value not in ("", None)
         }
         return settings_after(self._base, typed).values()
 
@@ -386,6 +421,25 @@ class FineTuning(NewRun):
 
     def _free_name(self, points: Sequence[Point]) -> str:
         return _free_name(self._base.name, "tuned")
+
+
+def _text_options(settings: Settings) -> TextOptions:
+    return TextOptions.from_values(settings.values())
+
+
+def _is_read(read: Corpus | None, paths: list[str], settings: Settings) -> bool:
+    return read is not None and (read.paths, read.options) == (paths, _text_options(settings))
+
+
+def _table_of(paths: list[str], options: TextOptions, _: Progress) -> TablePreview | None:
+    return preview_table(paths, replace(options, text_field=None, id_field=None)) if paths else None
+
+
+def _with_columns(points: list[Point], table: TablePreview | None) -> list[Point]:
+    """An empty text-field stands for the column with the most text."""
+    if not table or points[0].settings.text_field:
+        return points
+    return [replace(p, settings=replace(p.settings, text_field=table.text_field)) for p in points]
 
 
 def _benchmarks_of(run: Run | None) -> list[str]:

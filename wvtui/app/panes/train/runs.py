@@ -22,6 +22,7 @@ from wvtui.app.text import (
     warnings,
 )
 from wvtui.app.widgets.folding import FoldingTable
+from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Column
 from wvtui.engine.common.display import amount, duration
 from wvtui.engine.corpus.text_options import TextOptions
@@ -67,6 +68,10 @@ class Runs(FoldingTable):
         if not rows:
             self.explain(advice("No runs yet.\n\n`n` starts one."))
             return
+        chosen = run_list.get(self.subject)
+        scores = chosen.status.scores if isinstance(chosen, Seen) else {}
+        is_scored = chosen and scores and chosen.state == State.FINISHED
+        entitle(self, "Runs", f"score on {next(iter(scores))}" if is_scored else "")
         keys = ["name", "state", "progress", "loss", "train_seconds"]
         plain = [
             [name, *(getattr(seen.status, key) for key in keys[1:])]
@@ -85,24 +90,30 @@ def _result(one: Listed) -> str:
     return next((f"{score:.2f}" for score in one.status.scores.values()), "")
 
 
+_RESUME = "`r` resumes it"
 _NEXT_STEPS = {
-    State.PAUSED: "`r` resumes it",
-    State.STOPPED: "`r` resumes it",
-    State.INTERRUPTED: "its process died; `r` resumes it",
-    State.FAILED: "`r` tries again, `n` other settings",
-    State.FINISHED: "`enter` opens the model",
+    State.PAUSED: _RESUME,
+    State.STOPPED: _RESUME,
+    State.INTERRUPTED: f"its process died; {_RESUME}",
+    State.FAILED: "`c` tries other settings   `r` tries again",
+    State.FINISHED: "",
 }
+_USES = "`enter` opens the model in Search   `t` studies it   `v` evaluates it"
 _MAIN_SETTINGS = ("dim", "window", "min_count", "epochs")
 
 
 def progress_lines(seen: Seen, whole: SeenSet | None, width: int) -> Content:
     status, recipe = seen.status, recipe_line(seen).truncate(width, ellipsis=True)
     notices = warnings(status.notices) if not status.error else None
+    if notices and notices.cell_length > width:
+        more = advice(" `i` shows all")
+        notices = notices.truncate(max(width - more.cell_length, 0), ellipsis=True) + more
     if status.state in _NEXT_STEPS:
         first = outcome_line(seen, status.train_seconds, status.loss)
     else:
         first = _progress(seen, width)
-    rest = (line.truncate(width, ellipsis=True) for line in (notices, _its_set(whole)) if line)
+    uses = advice(_USES) if status.state == State.FINISHED else None
+    rest = (one.truncate(width, ellipsis=True) for one in (notices, _its_set(whole), uses) if one)
     return lines(first, message(status.error) if status.error else recipe, *rest)
 
 
@@ -129,8 +140,6 @@ def outcome_line(one: Listed, seconds: float, loss: float | None = None) -> Cont
     mark, colour = MARKS[one.state]
     reached = "" if one.state == State.FINISHED else f" at {percent(one.progress)}"
     step = _NEXT_STEPS[one.state]
-    if isinstance(one, SeenSet) and one.state == State.FINISHED:
-        step = "`enter` opens the set"
     parts = [
         literal(f"{mark} {one.state}{reached}", f"bold ansi_{colour}"),
         f"trained {duration(seconds)}" if seconds else None,

@@ -46,7 +46,7 @@ def set_lines(whole: SeenSet, width: int, *, is_unfolded: bool, has_room: bool) 
     trouble = message(f"{failed.name}: {failed.status.error}") if failed else notices
     offers: Parts = [
         whole.tally,
-        advice(f"`u` {'fold' if is_unfolded else 'unfold'}"),
+        advice(f"`u` {'hides' if is_unfolded else 'lists'} them"),
         advice("`b` which is best") if whole.is_sweep and whole.counts[State.FINISHED] else None,
         advice("`i` warnings in full" if notices else "`i` about"),
     ]
@@ -55,7 +55,15 @@ def set_lines(whole: SeenSet, width: int, *, is_unfolded: bool, has_room: bool) 
         about.truncate(width, ellipsis=True),
         trouble.truncate(width * 5 // 2 if has_room else width, ellipsis=True),
         joined(offers, _GAP).truncate(width, ellipsis=True),
+        _uses(whole).truncate(width, ellipsis=True),
     )
+
+
+def _uses(whole: SeenSet) -> Content:
+    if whole.state.is_alive or not whole.counts[State.FINISHED]:
+        return Content()
+    last = "`g` compares its groups" if whole.memberships[0].design.by else "`v` evaluates it"
+    return advice(f"`enter` opens the set in Search   `t` studies it   {last}")
 
 
 def _standing(whole: SeenSet, width: int) -> Content:
