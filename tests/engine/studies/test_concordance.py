@@ -43,6 +43,16 @@ def test_contexts_rank_by_association_and_must_be_shared(text):
     assert found.notes == ["Used 'cat' for 'Cat'."]
 
 
+def test_example_lines_read_no_more_tokens_than_allowed(tmp_path, monkeypatch):
+    monkeypatch.setattr(concordance, "_EXAMPLE_BLOCK", 2)  # a word and its line's end
+    words = [f"w{n}" for n in range(50)]
+    (path := tmp_path / "text.txt").write_text("\n".join(words))
+    stream = prepare_stream([path], TextOptions())
+    assert all(concordance.example_lines(stream, words, 1).values())
+    sampled = concordance.example_lines(stream, words, 1, most_tokens=20)
+    assert sum(map(len, sampled.values())) == 10
+
+
 def test_windows_and_lines_end_with_their_line(tmp_path, monkeypatch):
     monkeypatch.setattr(concordance, "_BLOCK", 7)
     chance = np.random.default_rng(0)

@@ -65,13 +65,13 @@ class Occurrences:
                 yield places, ids[inside]
 
     def _line(self, place: int, reach: int) -> Line:
-        def spelled(ids: np.ndarray) -> list[str]:
-            kept = ids[: np.argmax(np.append(ids == BREAK, True))]
-            return [self.stream.words[row] for row in kept.tolist()]
+        def length(ids: np.ndarray) -> int:
+            return int(np.argmax(np.append(ids == BREAK, True)))
 
-        before = self.stream.ids[max(place - reach, 0) : place][::-1]
-        after = self.stream.ids[place + 1 : place + 1 + reach]
-        return Line(spelled(before)[::-1], self.word, spelled(after))
+        before = length(self.stream.ids[max(place - reach, 0) : place][::-1])
+        after = length(self.stream.ids[place + 1 : place + 1 + reach])
+        tokens = self.stream.tokens_between(place - before, place + 1 + after)
+        return Line(tokens[:before], self.word, tokens[before + 1 :])
 
 
 def find_id(stream: Stream, word: str) -> int | None:
@@ -94,17 +94,25 @@ def find_occurrences(stream: Stream, word: str, progress: Progress = silent) -> 
 
 
 def example_lines(
-    stream: Stream, words: Sequence[str], most: int, progress: Progress = silent
+    stream: Stream,
+    words: Sequence[str],
+    most: int,
+    progress: Progress = silent,
+    *,
+    most_tokens: int | None = None,
 ) -> dict[str, list[Line]]:
     """Up to `most` lines of each word, preferring those with context on both sides.
 
-    It reads blocks in a scattered order, and stops once all words have lines to choose from.
+    It reads blocks in a scattered order, and stops once all words have lines to choose from,
+    or after `most_tokens`. What it quotes is checked for damage, so the stream need not have been.
     """
+    stream.check_words()
     rows = {word: find_id(stream, word) for word in words}
     places = {row: list[int]() for row in rows.values() if row is not None}
     is_wanted = np.zeros(len(stream.counts) + 1, bool)  # the last stands for a break
     is_wanted[list(places)] = True
     starts = np.random.default_rng(0).permutation(range(0, len(stream.ids), _EXAMPLE_BLOCK))
+    starts = starts[: most_tokens and ceil(most_tokens / _EXAMPLE_BLOCK)]
     enough, seen = _PLACES_PER_EXAMPLE * most, dict.fromkeys(places, 0)
     per_block = ceil(enough / max(len(starts), 1))  # so that the lines come from all over the text
     for done, start in enumerate(starts.tolist()):

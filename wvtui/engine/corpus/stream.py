@@ -76,9 +76,13 @@ class Stream:
         """A few tokens, checked without reading the rest of the text."""
         if sums := self._checksums:
             sums.file("ids.npy", self.ids).span(start, stop)
+        self.check_words()
+        return [self.words[number] for number in self.ids[start:stop].tolist()]
+
+    def check_words(self) -> None:
+        if sums := self._checksums:
             for name, array in self.words.arrays().items():
                 sums.file(f"{name}.npy", array).whole()
-        return [self.words[number] for number in self.ids[start:stop].tolist()]
 
     @cached_property
     def _checksums(self) -> Checksums | None:
