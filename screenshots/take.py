@@ -36,7 +36,7 @@ async def tour(corpus: str) -> None:
         await user.press("enter")
         await user.sees("skipgram ·")
         await user.type("river")
-        await user.sees("exact")
+        await user.sees("exact", "of the variance", "Corpus lines of river")
         await shoot(user, "search")
         await user.goes_to(4, "3CosMul")
         for word in ("france", "paris", "germany"):
@@ -58,7 +58,7 @@ async def studies(first: str, second: str) -> None:
         await user.sees("Type a word")
         await user.type("bank")
         await user.sees("exact")
-        await user.press("enter", "s", "p")
+        await user.press("enter", "s")
         await user.sees("Senses", "variance")
         await shoot(user, "senses")
         await user.goes_to(7, "Where do words lie")

@@ -1,5 +1,6 @@
 """The frequency floor, which all tabs share, and its key."""
 
+import re
 import shutil
 
 from tests.app.driving import workbench
@@ -31,12 +32,11 @@ async def test_senses_and_the_map_have_the_floor():
         await user.sees("Type a word")
         await user.enters("king")
         await user.sees("queen")
-        await user.press("p")
         await user.sees("of the variance")
         assert "seen 20+ times" in (await user.saves("map.svg")).read_text()
         await user.press("s")
         await user.sees("by rank", r"seen 20\+ times", "queen")
-        assert "rare" not in user.screen
+        assert not re.search(r"rare\d", user.screen)
         assert (await user.repeats_as_command()).endswith("--min-count auto")
         await user.press("F")
         await user.sees(r"rare\d")

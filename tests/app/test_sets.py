@@ -26,7 +26,7 @@ async def test_search_puts_groups_side_by_side_and_follows_the_entry_under_the_c
         await user.sees("y · by year · 3 bootstrap replicates", "Groups stand side by side")
         await user.enters("sun")
         await user.sees(
-            "1800 +1900", r"0\.30 .*100% star +0\.50 .*100% moon", "documents and seeds"
+            "1800 +1900", r"star +0\.30 .*100% +moon +0\.50 .*100%", "documents and seeds"
         )
         assert await user.repeats_as_command() == "wvtui nearest y sun -k 20"
         await user.press("right", "enter")
@@ -55,7 +55,7 @@ async def test_runs_that_finish_join_the_open_set_and_a_model_brings_its_own_vie
         await user.sees("Means of 3 bootstrap")
         await user.goes_to(4, "Type three words")
         await user.enters("sea", "sun", "star")
-        await user.sees("1800 +1900", "100% moon")
+        await user.sees("1800 +1900", "moon .*100%")
         user.app.models.open("y-1")
         await user.sees("3CosAdd", "3CosMul")
         assert "1900" not in user.screen

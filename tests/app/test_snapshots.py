@@ -26,7 +26,7 @@ async def train_set(user):
 async def search(user):
     await user.sees("Type a word")
     await user.type("frog")
-    await user.sees("exact", r"cosine 0\.")
+    await user.sees("exact", "of the variance")
 
 
 async def analogy(user):
@@ -55,9 +55,7 @@ async def studies(user):
     "scene", [corpus, train, train_set, search, analogy, evaluate, compare, studies]
 )
 def test_pane(snap_compare, monkeypatch, scene):
-    monkeypatch.setattr(
-        "wvtui.app.panes.search.neighbours.time", SimpleNamespace(perf_counter=float)
-    )
+    monkeypatch.setattr("wvtui.app.panes.search.words.time", SimpleNamespace(perf_counter=float))
     if scene is train:
         recorded_run([FULL_CARD])
     if scene is train_set:

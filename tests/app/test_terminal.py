@@ -14,6 +14,7 @@ import pyte
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rich.cells import cell_len
 
 from tests.support import store_model, wait_until, wvtui, wvtui_json
 from wvtui.app.terminal import FrameDiff
@@ -100,8 +101,9 @@ def test_awkward_words_stay_text_keep_the_columns_and_can_be_saved(start):
     terminal.shows("Type a word")
     terminal.answers("query", "🙂")
     shown = ["[/b]", ":smile:", "a\\x1b[2J", "b\\u202ec", "日本語", "ह", "🙂"]
-    assert len({terminal.row_of(word).index(word) for word in shown}) == 1
-    assert len({terminal.row_of(word).index(" 0.") for word in shown}) == 1
+    rows = [terminal.row_of(f"│{word}") for word in shown]
+    # Terminals disagree on the width of Devanagari.
+    assert len({cell_len(row[: row.index(" 0.")]) for row in rows if "ह" not in row}) == 1
 
     terminal.answers("\r", "back")
     terminal.answers("e", "search.csv")

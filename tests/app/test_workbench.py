@@ -9,7 +9,7 @@ async def test_the_first_start_answers_from_the_bundled_model():
     async with workbench() as user:
         await user.sees("wiki-mini", "Type a word")
         await user.press(*"king")
-        await user.sees("exact", r"0\.\d{3} .* queen")
+        await user.sees("exact", r"queen +0\.\d{3}")
 
 
 async def test_a_model_that_cannot_be_opened_is_explained():

@@ -21,6 +21,6 @@ def remember(**choices: Any) -> None:
     """A workspace that cannot be written to just forgets."""
     known = recall()
     if known | choices != known:
-        with suppress(OSError):
+        with suppress(OSError, ValueError):  # an edited file may hold a NaN, which JSON lacks
             make_folder(home())
             write_record(home() / _FILE, known | choices, durable=False, mode=0o600)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
 from wvtui.engine.common.display import visible
 from wvtui.engine.studies.report import Column, Lists, Row
@@ -20,12 +20,12 @@ Band = dict[str, list[tuple[str, Row]]]
 class SideBySide:
     bands: list[Band]
     legend: str
-    """What the figures before an entry are."""
+    """What the figures of an entry are."""
 
 
-def side_by_side(table: Lists, width: int) -> SideBySide:
+def side_by_side(table: Lists, width: int, *, words_first: bool = False) -> SideBySide:
     """In the fewest bands, and within that number in the most detail."""
-    layouts = (_laid_out(table, detail, width) for detail in _details(table))
+    layouts = (_laid_out(table, detail, width, words_first) for detail in _details(table))
     return min(layouts, key=lambda layout: len(layout.bands))
 
 
@@ -35,11 +35,11 @@ def _details(table: Lists) -> list[tuple[str, ...]]:
     return [(table.value,)]
 
 
-def _laid_out(table: Lists, detail: tuple[str, ...], width: int) -> SideBySide:
+def _laid_out(table: Lists, detail: tuple[str, ...], width: int, words_first: bool) -> SideBySide:
     rows: dict[str, list[Row]] = {}
     for row in table.rows:
         rows.setdefault(row["group"], []).append(row)
-    lists = {group: _entries(table, own, detail) for group, own in rows.items()}
+    lists = {group: _entries(table, own, detail, words_first) for group, own in rows.items()}
     widths = [
         _GAP + max(map(cell_len, [visible(group), *(text for text, _ in entries)]))
         for group, entries in lists.items()
@@ -55,7 +55,9 @@ def _laid_out(table: Lists, detail: tuple[str, ...], width: int) -> SideBySide:
     )
 
 
-def _entries(table: Lists, rows: list[Row], detail: tuple[str, ...]) -> list[tuple[str, Row]]:
+def _entries(
+    table: Lists, rows: list[Row], detail: tuple[str, ...], words_first: bool
+) -> list[tuple[str, Row]]:
     is_percent = any(c.key == table.value and c.format.endswith("%") for c in table.columns)
     form = ".1%" if is_percent else ".2f"
 
@@ -71,7 +73,12 @@ def _entries(table: Lists, rows: list[Row], detail: tuple[str, ...]) -> list[tup
         return f"{text} ({visible(remark)})" if remark else text
 
     widths = {key: max(len(figure(row, key)) for row in rows) for key in detail}
-    return [
-        (" ".join([*(figure(row, key).rjust(widths[key]) for key in detail), word(row)]), row)
-        for row in rows
-    ]
+    longest = max(cell_len(word(row)) for row in rows)
+
+    def entry(row: Row) -> str:
+        figures = " ".join(figure(row, key).rjust(widths[key]) for key in detail)
+        if words_first:
+            return f"{set_cell_size(word(row), longest)} {figures}"
+        return f"{figures} {word(row)}"
+
+    return [(entry(row), row) for row in rows]

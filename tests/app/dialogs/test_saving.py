@@ -30,10 +30,10 @@ async def test_a_table_is_copied_and_saved_with_formulas_as_text():
 async def test_saved_cells_hold_no_remark_and_the_command_gives_the_same():
     async with workbench() as user:
         await user.type("king - man + woman")
-        await user.sees(r"king \(in the quer", "exact")
+        await user.sees(r"king .* in query", "exact")
         await user.press("enter")
         text = (await user.saves("near.tsv")).read_text()
-        assert text.startswith("word\tsimilarity\tcount\tmin_count\n") and "(" not in text
+        assert text.startswith("word\tsimilarity\tcount\tmin_count\n") and "query" not in text
         command = await user.repeats_as_command()
         assert command == "wvtui nearest wiki-mini 'king - man + woman' -k 50 --min-count auto"
 
@@ -46,7 +46,6 @@ async def test_the_ending_chooses_the_map_and_nothing_is_lost_to_a_slip():
         user.app.clear_notifications()
         await user.press("slash")
         await user.enters("frog")
-        await user.press("p")
         await user.sees("of the variance")
         await user.press("e")
         await user.enters("map.docx")

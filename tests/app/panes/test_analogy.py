@@ -33,3 +33,13 @@ async def test_the_arrows_do_no_harm_in_an_empty_table():
     async with workbench(tab="analogy") as user:
         await user.press("escape", "up", "slash", "enter")
         await user.sees("Offsets · cosine")
+
+
+async def test_the_boxes_are_a_form_that_only_escape_leaves():
+    async with workbench(tab="analogy") as user:
+        await user.press(*"man", "down", *"king", "tab", *"woman")
+        await user.sees(r"│queen +0\.\d{3}")
+        await user.press("down", "down", "up", *"sxw")
+        await user.sees("or a sum +sxw")
+        await user.press("escape", "x")
+        await user.sees("Where do words lie")

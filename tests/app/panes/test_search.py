@@ -1,12 +1,15 @@
 """The Search tab, with its map, senses, corpus lines and documents."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from tests.app.driving import workbench
 from tests.engine.studies.test_concordance import PETS, VECTORS, trained_on
 from tests.support import store_model, wait_until, wvtui
+from wvtui.app.panes.search import lines
 from wvtui.engine.library import indexing
 from wvtui.engine.search import exact
 
@@ -17,11 +20,11 @@ async def test_completing_following_and_going_back():
         await user.press(*"fr")
         await user.sees("> +frog")
         await user.press("tab")
-        await user.sees(r"0\.995 .* toad")
+        await user.sees(r"toad +0\.995")
         await user.press("enter", "enter")
-        await user.sees("> +toad", r"0\.995 .* frog")
+        await user.sees("> +toad", r"frog +0\.995")
         await user.press("backspace")
-        await user.sees("> +frog", r"0\.995 .* toad")
+        await user.sees("> +frog", r"toad +0\.995")
 
 
 async def test_two_words_stand_side_by_side_with_their_cosine():
@@ -31,6 +34,21 @@ async def test_two_words_stand_side_by_side_with_their_cosine():
         await user.sees("exact")
         await user.press("escape", "v", "c")
         await user.sees(r"cosine 0\.960")
+
+
+async def test_the_map_is_shown_first_and_the_dimensions_are_a_key_away():
+    async with workbench() as user:
+        await user.enters("king")
+        await user.sees(r"│queen +0\.\d{3}", "of the variance", "this model has no text")
+        assert "dim " not in user.screen and "Corpus lines" not in user.screen
+        await user.press("r")
+        await user.sees("dim +king", r"king +norm")
+        assert "of the variance" not in user.screen
+        await user.press("r")
+        await user.sees("of the variance")
+        await user.press("p")
+        await user.sees("count +rank")
+        assert "of the variance" not in user.screen
 
 
 async def test_an_unknown_word_offers_spellings():
@@ -92,8 +110,7 @@ async def test_senses_are_grouped_and_mapped():
         await user.type("bank")
         await user.sees("exact")
         await user.press("enter", "s")
-        await user.sees("Senses, of strength", r"1 +0\.\d+ .* banking", r"2 +0\.\d+ .* river")
-        await user.press("p")
+        await user.sees("Senses, of strength", r"banking +1 +0\.\d+", r"river +2 +0\.\d+")
         await user.sees("of the variance", "2•river|river•2")
         assert "wvtui senses wiki-mini bank" in await user.copies_command()
         assert '"river",' in (await user.saves("words.csv")).read_text()
@@ -118,12 +135,73 @@ async def test_one_key_shows_shared_contexts_and_their_lines():
         await user.type("cat")
         await user.sees("exact")
         await user.press("enter", "x")
-        await user.sees("Shared contexts", "× +fur", "cat · 21 times", r"\[dog\] the fur")
+        await user.sees("Shared contexts", r"fur +\d+×", "cat · 21 times", r"\[dog\] the fur")
         await user.press("down")
         await user.sees("20 near fur")
         assert "--near fur" in await user.repeats_as_command()
         await user.press("escape")
         await user.sees("Neighbours")
+
+
+def pets_model():
+    (text := Path("pets.txt").absolute()).write_text(PETS)
+    return trained_on(text)[1]
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+async def test_neighbours_map_and_corpus_lines_stand_together_and_are_saved(size):
+    pets_model()
+    async with workbench("tiny", size=size) as user:
+        await user.type("cat")
+        await user.sees(r"│ ?dog +0\.707", "●cat|cat●", r"the \[cat\] the fur")
+        assert "[dog]" not in user.screen
+        await user.press("enter")
+        await user.sees(r"\[cat\] the fur", r"\[dog\] the fur")
+        assert "dog,0.707" in (await user.saves("found.csv")).read_text().replace('"', "")
+        assert ">dog<" in (await user.saves("found.svg")).read_text()
+        assert "the fur the purrs" in (await user.saves("lines.csv")).read_text()
+        await user.press("down")
+        await user.sees("'yak' does not occur in the corpus")
+
+
+async def test_slow_corpus_lines_hold_nothing_up(monkeypatch):
+    pets_model()
+    find, began, held = lines.example_lines, [], [True]
+
+    def slow(*arguments, **options):
+        began.append(True)
+        wait_until(lambda: not held)
+        return find(*arguments, **options)
+
+    monkeypatch.setattr(lines, "example_lines", slow)
+    async with workbench("tiny") as user:
+        await user.type("cat")
+        await user.waits_for(lambda: began)
+        await user.press("ctrl+u", *"dog")
+        await user.sees(r"│cat +0\.707", "●dog|dog●")
+        held.clear()
+        await user.sees(r"\[dog\] the fur")
+        assert "[cat]" not in user.screen
+
+
+async def test_a_corpus_that_left_the_cache_is_read_again_only_on_request():
+    shutil.rmtree(folder := pets_model().folder)
+    async with workbench("tiny") as user:
+        await user.enters("cat")
+        await user.sees("the text is not in this workspace")
+        assert not folder.exists()
+        await user.press("x")
+        await user.sees("cat · 21 times")
+        await user.press("escape")
+        await user.sees("Corpus lines of cat")
+
+
+@pytest.mark.parametrize("name", ["ids.npy", "words.npy"])
+async def test_a_damaged_corpus_is_not_quoted(name):
+    np.load(pets_model().folder / name, "r+")[3] ^= 64
+    async with workbench("tiny") as user:
+        await user.type("cat")
+        await user.sees(r"dog +0\.707", "No corpus lines")
 
 
 async def test_a_model_without_a_corpus_looks_in_a_chosen_text():

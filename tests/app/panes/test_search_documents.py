@@ -16,9 +16,9 @@ async def test_a_model_without_a_corpus_gets_one_and_is_asked_for_the_columns():
     store_model(VECTORS)
     Path("texts.csv").write_text(TABLE.replace("name,", "id,").replace(",d,", ",[/d],"))
     async with workbench("tiny") as user:
-        await user.sees("esc d searches documents")
+        await user.sees("esc and then d searches documents")
         await user.press("escape", "d")
-        await user.sees("without its corpus", "esc o chooses a corpus")
+        await user.sees("without its corpus", "esc and then o chooses a corpus")
         await user.press("escape", "o")
         await user.picks("Search which corpus", "texts.csv")
         await user.sees("The columns of texts.csv")
@@ -42,7 +42,7 @@ async def test_a_set_searches_the_corpus_tabs_text():
     Path("t.txt").write_text("cat\ncar\nrain\n")
     async with workbench("years", corpus=["t.txt"]) as user:
         await user.sees("3 tokens")
-        await user.goes_to(3, "esc d searches documents")
+        await user.goes_to(3, "esc and then d searches documents")
         await user.press("escape", "d")
         await user.type("kitten")
         await user.sees(r"1900 +0\.99 +0\.99 +0\.99 +1 +cat.*\n. *1950 +1\.00 .* 2 +car")
@@ -65,11 +65,11 @@ async def test_typing_does_not_restart_the_embedding_which_can_be_cancelled(monk
     Path("t.txt").write_text("cat\ncar\n")
     async with workbench("tiny", corpus=["t.txt"]) as user:
         await user.sees("2 tokens")
-        await user.goes_to(3, "esc d")
+        await user.goes_to(3, "esc and then d")
         await user.press("escape", "d")
         await user.waits_for(lambda: begun)
         await user.press(*"truck", "ctrl+x")
-        await user.sees("was cancelled", "esc i")
+        await user.sees("was cancelled", "esc and then i")
         await user.press("escape", "i")
         await user.sees(r"0\.99 +2 +car")
         assert len(begun) == 2
@@ -83,7 +83,7 @@ async def test_an_answer_from_the_index_says_so_and_is_then_made_exact(monkeypat
     Path("t.txt").write_text("".join(f"w{n} w{n // 2}\n" for n in range(100)))
     async with workbench("tiny", corpus=["t.txt"]) as user:
         await user.sees("200 tokens")
-        await user.goes_to(3, "esc d")
+        await user.goes_to(3, "esc and then d")
         await user.press("escape", "d")
         await user.sees("Type a phrase")
         await user.waits_for(lambda: not activities)

@@ -16,9 +16,10 @@ from wvtui.app.keys import key
 from wvtui.app.panes.pane import Pane
 from wvtui.app.results import Result
 from wvtui.app.text import advice, warnings
-from wvtui.app.widgets.answers import ANSWERS, Answers, Guess
+from wvtui.app.widgets.answers import ANSWERS, Answers, Guess, hides_focus
 from wvtui.app.widgets.boxes import WordBox
 from wvtui.app.widgets.readout import Readout
+from wvtui.app.widgets.recent import Entry, Recent
 from wvtui.app.widgets.set_report import SetReport
 from wvtui.app.widgets.table import Table
 from wvtui.app.widgets.word_map import WordMap
@@ -31,35 +32,51 @@ from wvtui.engine.studies.report import Report
 from wvtui.engine.vectors.model import Model
 from wvtui.render.text_map import Link, Look
 
-_HINT = "For B - A + C: arrows from A to B, and from C to the answer under the cursor."
+_HINT = (
+    "An analogy is drawn here as two arrows: from the first word to the second, and from the third "
+    "to the answer under the cursor. The better it holds, the nearer their cosine is to 1."
+)
 _SET_ANSWERS = 10
 _EXAMPLE = ("man", "king", "woman")
 _METHODS = {
     Method.ADD: (
-        "3CosAdd",
-        "Type three words or a sum. `enter` in the empty boxes tries those shown.",
+        "Answers: 3CosAdd",
+        "Type three words, with `tab` between them, or a sum. `enter` tries the example.",
     ),
-    Method.MUL: ("3CosMul", "Multiplies the similarities, so that no single one can dominate."),
+    Method.MUL: (
+        "Answers: 3CosMul",
+        "3CosAdd adds the three similarities. 3CosMul multiplies them, so that none can dominate.",
+    ),
 }
 
 
 _ARROWS = (Link(0, 1, "cyan"), Link(2, 3, "yellow"))
+_RECENT_KEYS = "`ctrl+r` brings the last one back  `esc` and `enter` choose one"
+
+
+def _spelled(entry: Entry) -> str:
+    return "{} is to {} as {} is to ?".format(*entry) if len(entry) > 1 else entry[0]
+
+
+class _Answers(Answers):
+    KEYS = "`enter` look up  `e` save"
 
 
 class AnalogyPane(Pane):
     ENTER = "Look the word under the cursor up in Search"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("slash", "words", "words", "Type the words"),
+        key("slash", "words", "words", "Type the three words of an analogy"),
         key("s", "sum", "sum", "Type any sum, such as 0.5 * cat + dog"),
-        key("r", "reverse", "reverse", "Swap the first two words"),
+        key("r", "reverse", "swap", "Swap the first two words"),
+        key("ctrl+r", "recent", "recent", "Bring back a recent analogy, and then the one before"),
         key("x", "axis", "axis", "Place words between two poles, in Studies"),
-        key("w", "weat", "WEAT", "Test an association for bias, in Studies"),
+        key("w", "weat", "bias", "Test an association for bias with WEAT, in Studies"),
     ]
 
     def compose(self) -> ComposeResult:
         a, b, c = self._boxes = [WordBox(lambda: self.model, word) for word in _EXAMPLE]
         self._sum = WordBox(lambda: self.model, "king - man + woman")
-        self._tables = {method: Answers(title) for method, (title, _) in _METHODS.items()}
+        self._tables = {method: _Answers(title) for method, (title, _) in _METHODS.items()}
         self._notes, self._solving, self._asks_sum = Readout(classes="notes"), Task(self), False
         links = (Label(text, classes="prompt") for text in ("is to", "as", "is to ?"))
         self._offsets = WordMap("Offsets")
@@ -67,11 +84,15 @@ class AnalogyPane(Pane):
         yield Vertical(
             Horizontal(a, next(links), b, next(links), c, next(links), classes="row"),
             Horizontal(Label("or a sum", classes="prompt"), self._sum, classes="row"),
-            classes="boxes",
+            classes="boxes form",
         )
+        self._recent = Recent(
+            "Recent analogies", "analogies", _RECENT_KEYS, sizes=(1, 3), spell=_spelled
+        )
+        yield self._recent
         yield self._notes
         yield Container(Horizontal(*self._tables.values()), Vertical(self._offsets))
-        self._set = SetReport()
+        self._set = SetReport(words_first=True)
         yield self._set
 
     def show_model(self, *, is_later_snapshot: bool) -> None:
@@ -93,6 +114,23 @@ class AnalogyPane(Pane):
         self._boxes[0].put(b)
         self._boxes[1].put(a)
 
+    def action_recent(self) -> None:
+        if entry := self._recent.step(self._entry(), 1):
+            self._put(entry)
+        else:
+            self.app.notify("There is no earlier analogy.")
+
+    def on_recent_chosen(self, event: Recent.Chosen) -> None:
+        self._put(event.entry)
+        self._focus_answers()
+
+    def on_set_report_answered(self) -> None:
+        self._recent.answered(*self._entry())
+
+    def on_descendant_blur(self) -> None:
+        if not isinstance(self.screen.focused, WordBox):
+            self._recent.keep()
+
     async def action_axis(self) -> None:
         await self.app.go("studies", "ask", "axis")
 
@@ -100,7 +138,11 @@ class AnalogyPane(Pane):
         await self.app.go("studies", "ask", "weat")
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self._asks_sum = event.input is self._sum
+        self._take_row(asks_sum=event.input is self._sum)
+
+    def _take_row(self, *, asks_sum: bool) -> None:
+        self._asks_sum = asks_sum
+        self._recent.edited()
         with self.prevent(Input.Changed):  # the two rows never contradict each other
             for box in self._boxes if self._asks_sum else ():
                 box.put("")
@@ -111,13 +153,18 @@ class AnalogyPane(Pane):
 
     def on_input_submitted(self) -> None:
         if not any(self._words()) and not self._sum.text:
-            for box, word in zip(self._boxes, _EXAMPLE, strict=True):
-                box.put(word)
+            self._put(_EXAMPLE)
         empty = [box for box in self._boxes if not box.text.strip() and not self._asks_sum]
-        if self.app.models.set and not empty:
+        if empty:
+            self.screen.set_focus(empty[0])
+        else:
+            self._focus_answers()
+
+    def _focus_answers(self) -> None:
+        if self.app.models.set:
             self._set.take_focus()
         else:
-            self.screen.set_focus(empty[0] if empty else self._tables[Method.ADD])
+            self.screen.set_focus(self._tables[Method.ADD])
 
     async def on_data_table_row_selected(self, event: Answers.RowSelected) -> None:
         assert isinstance(event.data_table, Table)
@@ -150,7 +197,20 @@ class AnalogyPane(Pane):
     def _words(self) -> list[str]:
         return [box.text.strip() for box in self._boxes]
 
+    def _entry(self) -> Entry:
+        return (self._sum.text,) if self._asks_sum else tuple(self._words())
+
+    def _put(self, entry: Entry) -> None:
+        boxes = self._boxes if len(entry) > 1 else [self._sum]
+        with self.prevent(Input.Changed):
+            for box, text in zip(boxes, entry, strict=True):
+                box.put(text)
+        self._take_row(asks_sum=len(entry) == 1)
+
     def _solve(self) -> None:
+        self._recent.offer(not "".join(self._entry()).strip())
+        if hides_focus(self):
+            self._focus_answers()
         model, (a, b, c), text = self.model, self._words(), self._sum.text
         if model and text.strip() and self._asks_sum:
             self._ask(model, lambda: parse_query(model, text), "nearest", query=text)
@@ -190,6 +250,7 @@ class AnalogyPane(Pane):
             ):
                 table.show(answer, Result.of(answer_report(model, answer), command))
             self._asked = (model, answers[0])
+            self._recent.answered(*self._entry())
             self._draw_offsets()
 
         def failed(error: WvtuiError) -> None:

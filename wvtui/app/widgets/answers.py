@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from textual.content import Content
+from textual.widget import Widget
 
 from wvtui.app.results import Result
-from wvtui.app.text import literal, message, warnings
+from wvtui.app.text import advice, literal, message, warnings
 from wvtui.app.widgets.floor import entitle_with_floor
 from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Bars, Column, Table
@@ -18,19 +19,21 @@ from wvtui.engine.vectors.model import Model
 
 ANSWERS = 50
 _COMPLETIONS = 20
-_GUESS_COLUMNS = (Column("count", ","), Column("word"))
+WORD = Column("word", widest=32)
+_GUESS_COLUMNS = (WORD, Column("count", ","))
+_IN_QUERY = "in query"
 
 
-def _columns(*, has_relations: bool) -> list[Column]:
+def _columns(*, has_scores: bool, has_relations: bool) -> list[Column]:
     return [
+        WORD,
         Column("score", ".3f"),
-        Column("cosine", ".3f"),
+        Column("cosine", ".3f", optional=has_scores),
         Bars(),
-        Column("count", amount, optional=has_relations),
+        # Its width is fixed, so that nothing moves when the labels arrive.
+        Column("relation".ljust(len("inflection")), "10") if has_relations else Column("", "8"),
+        Column("count", amount, optional=True),
         Column("rank", ",", optional=True),
-        # Its width is fixed, so that the words stay where they are when the labels arrive.
-        Column("relation".ljust(len("inflection")), "10"),
-        Column("word"),
     ]
 
 
@@ -66,27 +69,20 @@ class Answers(Table):
     ) -> None:
         """With `relations`, there is a column for them, even if they are empty."""
         found, own = answer.left_out + answer.neighbours, len(answer.left_out)
-        rows = [
-            (
-                n.score,
-                n.similarity,
-                n.similarity,
-                n.count,
-                n.row + 1,
-                None if relations is None else relations.get(n.word, ""),
-                n.word,
-            )
-            for n in found
+        remarks = [_IN_QUERY] * own + [
+            None if relations is None else relations.get(n.word, "") for n in answer.neighbours
         ]
-        remarks = dict.fromkeys(range(own), "in the query")
-        cursor = None if keep_cursor else own
+        rows = [
+            (n.word, n.score, n.similarity, n.similarity, remark, n.count, n.row + 1)
+            for n, remark in zip(found, remarks, strict=True)
+        ]
+        has_scores = any(n.score is not None for n in found)
         self.fill(
-            _columns(has_relations=relations is not None),
+            _columns(has_scores=has_scores, has_relations=relations is not None),
             rows,
             found,
-            dimmed=remarks,
-            remarks=remarks,
-            cursor=cursor,
+            dimmed=range(own),
+            cursor=None if keep_cursor else own,
             result=result,
         )
         if not rows:
@@ -104,12 +100,21 @@ class Answers(Table):
         counts = [None if model.counts is None else int(model.counts[row]) for row in rows]
         guesses = [Guess(error.word, model.words[row]) for row in rows]
         self.fill(
-            _GUESS_COLUMNS, [(n, g.word) for n, g in zip(counts, guesses, strict=True)], guesses
+            _GUESS_COLUMNS, [(g.word, n) for n, g in zip(counts, guesses, strict=True)], guesses
         )
         if rows:
-            entitle(self, f"'{error.word}' is unknown. Did you mean")
+            entitle(
+                self, f"'{error.word}' is unknown. Did you mean", advice("`enter` chooses a word")
+            )
         return warnings([model.subword_hint, model.caveat] if rows else [])
 
     def explain(self, hint: Content) -> None:
         super().explain(hint)
         entitle(self, self._title)
+
+
+def hides_focus(pane: Widget) -> bool:
+    """Whether the focus is on a part that has just been hidden, where keys would get lost."""
+    focused = pane.screen.focused
+    path = focused.ancestors_with_self if focused else []
+    return pane in path and not all(node.display for node in path)

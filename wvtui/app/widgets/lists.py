@@ -44,7 +44,7 @@ class ListsTable(Table):
     def _arrange(self) -> None:
         if not self._lists:
             return
-        layout = side_by_side(self._lists, (self.size.width or 80) - 2)
+        layout = side_by_side(self._lists, (self.size.width or 80) - 2, words_first=True)
         across, bands = len(layout.bands[0]), len(layout.bands)
         most = max(self.size.height // bands - 1, _FEWEST_ENTRIES) if bands > 1 else None
         lines: list[list[tuple[Any, Row | None]]] = []
@@ -63,4 +63,5 @@ class ListsTable(Table):
 
 class _Entries(Column):
     def cell(self, value: Any) -> Text:
-        return value.copy() if isinstance(value, Text) else Text(value, end="")
+        """A second blank keeps a figure apart from the next group's word."""
+        return value.copy() if isinstance(value, Text) else Text(f"{value} ", end="")

@@ -4,7 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rich.text import Text
@@ -44,6 +44,8 @@ _SIDE = re.compile(r"_[ab]$|^(first|last)_")
 class ReportView(VerticalScroll, Panel):
     """It holds the focus only while it has no table to hand it to."""
 
+    words_first = False
+
     def __init__(self) -> None:
         super().__init__()
         self._widgets: list[Widget] = []
@@ -76,7 +78,7 @@ class ReportView(VerticalScroll, Panel):
                 widget.show(part, Result.of(report, command, part.name))
                 widget.styles.min_height = _LOWEST_LISTS
             elif isinstance(widget, Table) and isinstance(part, reports.Table):
-                show_table(widget, report, part, command, cursor=None)
+                show_table(widget, report, part, command, cursor=None, words_first=self.words_first)
                 _share_height(widget, len(part.rows) + len(part.dimmed))
             elif isinstance(widget, WordMap | Chart) and isinstance(part, Scatter | Lines):
                 show_figure(widget, report, part, command)
@@ -86,6 +88,7 @@ class ReportView(VerticalScroll, Panel):
             for part in report.parts_in(In.SCREEN)
             if isinstance(part, reports.Table) and part.caption and part not in mapped
         ]
+        self._captions = list(dict.fromkeys(self._captions))  # groups may have the same
         self._other_notes = report.notes
         self.on_resize()
         if self.screen.focused is self:  # `has_focus` lags behind
@@ -208,6 +211,7 @@ def show_table(
     dimmed: Collection[int] = (),
     remarks: Mapping[int, str] | None = None,
     cursor: int | None = 0,
+    words_first: bool = False,
 ) -> None:
     """One of a report's tables, with its bars. A row's subject is the report's row."""
     dots = next((f for f in report.figures if isinstance(f, Dots) and _draws(f, table)), None)
@@ -217,6 +221,8 @@ def show_table(
     if dots and dots.is_sorted:
         rows.sort(key=lambda row: row.get(dots.value) or 0)
     rows, aside = [*table.dimmed, *rows], range(len(table.dimmed))
+    if words_first:
+        table = replace(table, columns=[replace(column, last=False) for column in table.columns])
     cells = _cells(table, rows, dots, lambda: widget.size.width)
     widget.show_header = len(cells) > 1
     widget.fill(

@@ -24,8 +24,6 @@ _SHORTEST_WORD, _LONGEST_WORD = 6, 24
 
 @dataclass(frozen=True)
 class Column:
-    """Words stand in the last columns, since terminals disagree on how wide foreign ones are."""
-
     title: str
     style: str | Callable[[Any], str | Text] = ""
     """A format such as `.3f` or a function, for figures; none for words."""

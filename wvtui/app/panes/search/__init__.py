@@ -4,117 +4,146 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
+from textual.events import DescendantBlur
 from textual.widgets import Input, Label
 
 from wvtui.app.keys import key
 from wvtui.app.panes.pane import Pane
 from wvtui.app.panes.search.documents import Documents
-from wvtui.app.panes.search.neighbours import Words
 from wvtui.app.panes.search.sets import SetSearch
-from wvtui.app.panes.search.why import Why
+from wvtui.app.panes.search.words import Words
 from wvtui.app.text import advice
-from wvtui.app.widgets.answers import Guess
+from wvtui.app.widgets.answers import Guess, hides_focus
 from wvtui.app.widgets.boxes import WordBox
 from wvtui.app.widgets.readout import Readout
+from wvtui.app.widgets.recent import Recent
 from wvtui.app.widgets.table import Table
 from wvtui.engine.studies.predict import can_predict
 from wvtui.engine.vectors.model import sides_of
 
 _HINT = (
-    "Type a word, or a sum such as `king - man + woman`. A list such as `cat, dog, car` "
-    "gives a map.\n\n"
-    "`enter` moves to the answers, and there follows one. `?` lists the keys.\n\n"
-    "`esc` `d` searches documents by meaning."
+    "Type a word to see its nearest neighbours, or a sum such as `king - man + woman`. "
+    "A list such as `cat, dog, car` gives a map of just those words.\n\n"
+    "`enter` moves to the answers. There, `enter` looks a word up, and `?` lists the keys.\n\n"
+    "`esc` and then `d` searches documents by meaning."
 )
+_SET_HINT = (
+    "Type a word, or a sum such as `king - man + woman`. Groups stand side by side, and replicates "
+    "give means with intervals.\n\n"
+    "`tab` leads to a second word, which gives the cosine of the two in each group.\n\n"
+    "`esc` and then `d` searches documents by meaning."
+)
+_RECENT_KEYS = "`↑` brings the last one back  `↓` and `enter` choose one"
+
+
+class QueryBox(WordBox):
+    """Up and down walk through the recent queries. Below the last, down leaves the box."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,ctrl+r", "earlier", "recent", key_display="↑"),
+        Binding("down", "later", show=False),
+    ]
+    recent: Recent
+
+    def action_earlier(self) -> None:
+        if entry := self.recent.step((self.text,), 1):
+            self.put(*entry)
+
+    def action_later(self) -> None:
+        if entry := self.recent.step((self.text,), -1):
+            self.put(*entry)
+        else:
+            self.action_leave()
 
 
 class SearchPane(Pane):
     ENTER = "Follow the word under the cursor"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("slash", "type", "search", "Type a word, a sum or a text"),
-        key("d", "documents", "texts", "Search documents by meaning, or words again"),
+        key("slash", "type", "type", "Type a word, a sum or a text; up recalls recent searches"),
+        key("d", "documents", "documents", "Search documents by meaning, or words again"),
         key("backspace", "back", "back", "Go back to the search before"),
-        key("x", "why", "why", "Show the corpus lines, and the contexts shared", show=False),
-        key("o", "corpus", "corpus", "Choose the text for `why`, or for documents", show=False),
-        key("s", "senses", "senses", "Group the neighbours into senses, or rank them", show=False),
-        key("p", "map", "map", "Show or hide the map of the neighbourhood", show=False),
-        key("v", "versus", "vs", "Compare with a word of your choice"),
-        key("c", "context", "context", "Show the likely context words, or the dimensions"),
-        key("w", "side", "vectors", "Use the word vectors, the context vectors or their mean"),
+        key("r", "dimensions", "dimensions", "Show the raw vector by dimension, or the map again"),
+        key("c", "context", "context", "Show the likely context words, or the map again"),
+        key("p", "map", "map", "Show or hide the PCA map of the neighbours", show=False),
+        key("x", "why", "why", "Show shared contexts and a concordance of lines", show=False),
+        key("s", "senses", "senses", "Cluster the neighbours into senses, or not", show=False),
+        key("v", "versus", "similarity", "Give the cosine with a second word", show=False),
+        key("o", "corpus", "corpus", "Choose the text for corpus lines or documents", show=False),
+        key("w", "side", "vectors", "Use word vectors, context vectors or their mean", show=False),
         key("i", "index", "index", "Build the index again after cancelling it", show=False),
     ]
 
     def compose(self) -> ComposeResult:
-        self._box = WordBox(lambda: self.model, "a word, or a sum", id="query")
-        self._versus = WordBox(lambda: self.model, "another word", id="versus")
+        self._box = QueryBox(lambda: self.model, "a word, or a sum", id="query")
+        self._versus = WordBox(lambda: self.model, "a second word", id="versus")
         badge = Readout(id="badge")
-        self._words, self._documents = Words(badge), Documents()
-        self._why, self._set = Why(), SetSearch()
+        words = self._recent_words = Recent("Recent searches", "searches", _RECENT_KEYS)
+        texts = self._recent_texts = Recent("Recent searches", "document_searches", _RECENT_KEYS)
+        self._box.recent = words
+        self._words, self._set = Words(badge, words.answered), SetSearch(words.answered)
+        self._documents = Documents(texts.answered)
         self._history: list[str] = []
         self._abilities: dict[str, bool] = {}
-        self._first_row = (Label(">", classes="prompt"), self._box)
         yield Horizontal(
-            *self._first_row,
+            Label(">", classes="prompt"),
+            self._box,
             Label("vs", classes="prompt words"),
             self._versus,
             badge,
             classes="row",
         )
-        yield self._words
-        yield self._documents
-        yield self._why
-        yield self._set
+        yield from (words, texts, self._words, self._documents, self._set)
 
     def show_model(self, *, is_later_snapshot: bool) -> None:
         if model := self.model:
-            self._abilities = {
-                "context": can_predict(model),
-                "side": len(sides_of(model)) > 1,
-            }
-            self.set_class(self._abilities["context"], "-predicts")
-            self.set_class(self._is_set, "-set")
+            self._abilities = {"context": can_predict(model), "side": len(sides_of(model)) > 1}
+            self.set_class(self.app.models.set is not None, "-set")
             self.refresh_bindings()
             self.app.models.want_index()
         if not is_later_snapshot:
-            self._leave_why()
+            self._words.leave_why()
         self._search()
 
     @property
-    def _is_set(self) -> bool:
-        return self.app.models.set is not None
+    def _word_view(self) -> Words | SetSearch:
+        return self._set if self.has_class("-set") else self._words
 
-    def _toggle_set_view(self, view: str) -> None:
-        self._set.toggle(view)
-        self.remove_class("-documents")
-        self._search()
-        self._set.take_focus()
+    @property
+    def _wants_documents(self) -> bool:
+        return self.has_class("-documents")
 
     def enter(self) -> None:
         super().enter()
-        if self.model and self.has_class("-documents"):
+        if self.model and self._wants_documents:
             self._documents.follow_corpus(self.model, self._box.text)
 
     def show_floor(self) -> None:
         self._search()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if self._is_set and action in ("corpus", "index"):
-            return self.has_class("-documents")
-        if action == "context" and self.screen.has_class("-wide") and not self._is_set:
-            return False  # it is in view already
+        if self._wants_documents:
+            return action not in ("dimensions", "context") and self._abilities.get(action, True)
+        if self._word_view is self._set and action in ("corpus", "index", "dimensions"):
+            return False
         return self._abilities.get(action, True)
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._leave_why()
-        if event.input is self._box or self._is_set:
-            self._search()
-        else:
-            self._words.compare_with(self._versus.text)
+    def on_input_changed(self) -> None:
+        self._words.leave_why()
+        self._box.recent.edited()
+        self._search()
 
     def on_input_submitted(self) -> None:
         self._box.action_leave()
+
+    def on_descendant_blur(self, event: DescendantBlur) -> None:
+        if event.widget is self._box:
+            self._box.recent.keep()
+
+    def on_recent_chosen(self, event: Recent.Chosen) -> None:
+        self._box.put(*event.entry)
+        self._focus_answers()
 
     def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
         assert isinstance(event.data_table, Table)
@@ -129,13 +158,10 @@ class SearchPane(Pane):
 
     def action_follow(self, word: str) -> None:
         self._note_down()
-        self._leave_why()
-        self.remove_class("-documents")
+        self._words.leave_why()
+        self._choose_documents(False)
         self._box.put(word)
-        if self._is_set:
-            self._set.take_focus()
-        else:
-            self._words.neighbours.focus()
+        self._word_view.take_focus()
 
     def action_type(self) -> None:
         self._note_down()
@@ -143,7 +169,7 @@ class SearchPane(Pane):
         self._box.focus()
 
     def action_back(self) -> None:
-        if self._leave_why():
+        if self._words.leave_why():
             return
         while self._history:
             if (text := self._history.pop()) != self._box.text:
@@ -151,77 +177,44 @@ class SearchPane(Pane):
                 return
 
     def action_why(self) -> None:
-        if self._leave_why():
-            return
-        if self._is_set:
-            self._toggle_set_view("why")
-        elif (
-            self.model
-            and not self.has_class("-documents")
-            and (words := self._words.chosen_words())
-        ):
-            self._words.styles.display = "none"
-            self._why.open(self.model, words)
-        else:
-            self.app.notify("Search for a word first.")
-
-    def on_why_left(self) -> None:
-        self._leave_why()
-
-    def action_corpus(self) -> None:
-        if self.model and self.has_class("-documents"):
-            self._documents.choose_corpus(self.model, self._search_and_type)
-            return
-        if not self._why.display:
-            self.action_why()
-        if self._why.display:
-            self._why.choose_corpus()
+        self._toggle("why")
 
     def action_senses(self) -> None:
-        if self._is_set:
-            self._toggle_set_view("senses")
-            return
-        self._words.wants_senses = not self._words.wants_senses
-        self._show_words()
-        self._search()
+        self._toggle("senses")
 
     def action_map(self) -> None:
-        if self._is_set:
-            self._toggle_set_view("map")
-            return
-        self._words.wants_map = not self._words.wants_map
-        self._show_words()
+        self._toggle("map")
 
-    def action_versus(self) -> None:
-        if not self._is_set:
-            self._words.wants_map = False
-            self._show_words()
-            self.remove_class("-context")
-        elif self.has_class("-documents"):
-            self.remove_class("-documents")
-            self._search()
-        self._versus.focus()
+    def action_dimensions(self) -> None:
+        if self._word_view is self._set:
+            self.app.notify("Each model of a set has dimensions of its own. Open one of them.")
+        else:
+            self._toggle("dimensions")
 
     def action_context(self) -> None:
-        if not self._can("context", "has no output layer to predict context words from"):
+        if self._can("context", "has no output layer to predict context words from"):
+            self._toggle("predict")
+
+    def action_versus(self) -> None:
+        self._words.leave_why()
+        self._choose_documents(False)
+        self._versus.focus()
+
+    def action_corpus(self) -> None:
+        if self.model and self._wants_documents:
+            self._documents.choose_corpus(self.model, self._search_and_type)
             return
-        if self._is_set:
-            self._toggle_set_view("predict")
-        else:
-            self.set_class(self._words.wants_map or not self.has_class("-context"), "-context")
-            self._words.wants_map = False
-            self._show_words()
+        if not self._words.why.display:
+            self.action_why()
+        if self._words.why.display:
+            self._words.why.choose_corpus()
 
     def action_documents(self) -> None:
         if self.model:
-            self._leave_why()
-            self.toggle_class("-documents")
+            self._words.leave_why()
             self._documents.try_again()
-            self._search_and_type()
-
-    def _search_and_type(self) -> None:
-        self._search()
-        self.action_type()
+            self._choose_documents(not self._wants_documents)
+            self.action_type()
 
     def action_side(self) -> None:
         if self.model and self._can("side", "keeps only one vector for each word"):
@@ -230,29 +223,37 @@ class SearchPane(Pane):
             self.app.models.open(self.app.models.reference, following)
 
     def action_index(self) -> None:
-        if self.has_class("-documents"):
+        if self._wants_documents:
             self._documents.try_again()
             self._search()
         else:
             self.app.models.want_index(again=True)
 
-    def _show_words(self) -> None:
-        self._leave_why()
-        if self.has_class("-documents"):
-            self.remove_class("-documents")
+    def _toggle(self, view: str) -> None:
+        self._choose_documents(False)
+        is_shown = False
+        if self._versus.text and view not in ("why", "dimensions"):
+            with self.prevent(Input.Changed):  # the second word's answer would hide the view
+                self._versus.put("")
             self._search()
-        self._words.place_map()
-        self._words.neighbours.focus()
+            is_shown = view == "map" and self._word_view is self._words
+        if not is_shown:
+            self._word_view.toggle(view)
+        self._word_view.take_focus()
 
-    def _leave_why(self) -> bool:
-        """Whether it was in view."""
-        if was_open := self._why.display:
-            had_focus = self._why.has_focus_within
-            self._words.styles.display = None
-            if had_focus:
-                self.screen.set_focus(self._words.neighbours)
-            self._why.close()
-        return was_open
+    def _choose_documents(self, wanted: bool) -> None:
+        if wanted != self._wants_documents:
+            self._box.recent.keep()
+            self._box.recent.offer(False)
+            self._box.recent = self._recent_texts if wanted else self._recent_words
+            self._box.placeholder = "any text" if wanted else "a word, or a sum"
+            self.set_class(wanted, "-documents")
+            self.refresh_bindings()
+            self._search()
+
+    def _search_and_type(self) -> None:
+        self._search()
+        self.action_type()
 
     def _can(self, ability: str, why_not: str) -> bool:
         if self.model and not self._abilities[ability]:
@@ -264,15 +265,18 @@ class SearchPane(Pane):
             self._history.append(self._box.text)
 
     def _search(self) -> None:
-        text, wants_documents = self._box.text, self.has_class("-documents")
-        self._box.placeholder = "any text" if wants_documents else "a word, or a sum"
+        text, view = self._box.text, self._word_view
+        self._box.recent.offer(not text.strip())
         if self.model is None:
-            self._words.explain(self.no_model_hint())
-        elif wants_documents:
+            view.explain(self.no_model_hint())
+        elif self._wants_documents:
             self._documents.search(self.model, text)
-        elif self._is_set:
-            self._set.search(text, self._versus.text.strip())
         elif text.strip():
-            self._words.search(self.model, self.app.models.index, text)
+            view.search(self.model, text, self._versus.text.strip())
         else:
-            self._words.explain(advice(_HINT))
+            view.explain(advice(_SET_HINT if view is self._set else _HINT))
+        if hides_focus(self):
+            self._focus_answers()
+
+    def _focus_answers(self) -> None:
+        (self._documents if self._wants_documents else self._word_view).take_focus()

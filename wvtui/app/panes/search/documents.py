@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import zip_longest
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -14,7 +14,6 @@ from textual.timer import Timer
 
 from wvtui.app.background import Cancelled, Task
 from wvtui.app.base import BaseApp
-from wvtui.app.panes.search.corpus_choice import CorpusChoice, Source
 from wvtui.app.results import Result
 from wvtui.app.text import MUTED, WARNING, advice, joined, lines, literal, message, warnings
 from wvtui.app.widgets.answers import ANSWERS
@@ -32,11 +31,14 @@ from wvtui.engine.studies.documents import STUDY, DocumentsOptions, searchable
 from wvtui.engine.studies.report import Report
 from wvtui.engine.vectors.model import Model
 
+if TYPE_CHECKING:
+    from wvtui.app.panes.search.corpus_choice import CorpusChoice, Source
+
 _HINT = (
     "Type a phrase or a sentence to find the documents nearest in meaning. `enter` on one finds "
-    "those like it.\n\n`esc` `o` chooses the corpus, and `esc` `d` goes back to the words."
+    "those like it.\n\nAfter `esc`, `o` chooses the corpus and `d` goes back to the words."
 )
-_REMEDY = "`esc` `o` chooses a corpus to search. One that is open in the Corpus tab serves too."
+_REMEDY = "`esc` and then `o` chooses a corpus. One that is open in Corpus serves too."
 _KEYS = "`o` corpus  `d` words"
 _OF_REPLICATES, _OF_A_GROUP = 20, 5
 _PAUSE_SECONDS = 0.3
@@ -47,22 +49,32 @@ _WIDEST_LABEL, _ROOM_FOR_TEXT = 20, 50
 class Documents(Vertical):
     app: BaseApp
 
-    def __init__(self) -> None:
+    def __init__(self, answered: Callable[[str], None]) -> None:
         super().__init__()
+        self._answered = answered
         self.table, self._text = Table("Documents"), Readout(title="Text", id="document")
         self._preparing, self._indexing, self._searching = Task(self), Task(self), Task(self)
         self._notes = Readout(classes="notes")
-        self._choice = CorpusChoice(self)
         self._opened: tuple[Model, Source] | None = None
         self._is_ready = self._has_index = False
         self._asked: Record = {}
         self._shown: tuple[Report, str] | None = None
         self._refining: Timer | None = None
 
+    @cached_property
+    def _choice(self) -> "CorpusChoice":
+        """It needs the readers of corpora, which are no part of the start."""
+        from wvtui.app.panes.search.corpus_choice import CorpusChoice
+
+        return CorpusChoice(self)
+
     def compose(self) -> ComposeResult:
         yield self.table
         yield self._notes
         yield self._text
+
+    def take_focus(self) -> None:
+        self.screen.set_focus(self.table)
 
     def search(self, model: Model, text: str) -> None:
         self._asked = {"text": text} if text.strip() else {}
@@ -102,7 +114,7 @@ class Documents(Vertical):
         if self._shown:
             self._show(*self._shown, cursor=None)
 
-    def _prepare(self, model: Model, source: Source) -> None:
+    def _prepare(self, model: Model, source: "Source") -> None:
         """Apart from the searching, so that typing does not begin it anew."""
         self._opened, self._is_ready, self._has_index = (model, source), False, False
         self._indexing.cancel()
@@ -124,7 +136,9 @@ class Documents(Vertical):
 
         def failed(error: WvtuiError) -> None:
             cause = error.__cause__.cause if isinstance(error.__cause__, NoCorpus) else error
-            remedy = "`esc` `i` takes it up again." if isinstance(error, Cancelled) else _REMEDY
+            remedy = (
+                "`esc` and then `i` takes it up again." if isinstance(error, Cancelled) else _REMEDY
+            )
             self._explain(lines(message(cause), advice(remedy)))
 
         self._explain(
@@ -148,6 +162,8 @@ class Documents(Vertical):
 
         def show(report: Report) -> None:
             self._show(report, command, cursor=None if is_refining else 0)
+            if options.text:
+                self._answered(options.text)
             if report.details.get("exact") is False:
                 refine = partial(self._find, is_refining=True)
                 self._refining = self.set_timer(_PAUSE_SECONDS, refine)

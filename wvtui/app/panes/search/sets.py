@@ -1,39 +1,76 @@
 """What Search shows of a set: each of its views is the study that answers the same question."""
 
+from collections.abc import Callable
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+
+from wvtui.app.base import BaseApp
 from wvtui.app.text import advice
+from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.set_report import SetReport
 from wvtui.engine.studies.pca import listed_words
+from wvtui.engine.vectors.model import Model
 
 _NEIGHBOURS = 20
-_HINT = (
-    "Type a word, or a sum such as `king - man + woman`. Groups stand side by side, and replicates "
-    "give means with intervals.\n\n"
-    "A second word after `vs` gives the cosine of the two, as a line over the groups.\n\n"
-    "`esc` `d` searches documents by meaning."
-)
+_VIEWS = {
+    "why": ("x", "why"),
+    "senses": ("s", "senses"),
+    "map": ("p", "map"),
+    "predict": ("c", "context"),
+}
 
 
-class SetSearch(SetReport):
-    view = "nearest"
-    """The study that is shown, unless there is a second word or a list."""
+class SetSearch(Vertical):
+    app: BaseApp
+
+    def __init__(self, answered: Callable[[str], None]) -> None:
+        super().__init__()
+        self._report, self._keys = SetReport(words_first=True), Readout(classes="notes")
+        self._answered = answered
+        self._view = "nearest"
+        """The study that is shown, unless there is a second word or a list."""
+        self._asked: tuple[Model, str, str] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self._report
+        yield self._keys
+
+    def take_focus(self) -> None:
+        self._report.take_focus()
 
     def toggle(self, view: str) -> None:
-        self.view = "nearest" if self.view == view else view
+        self._view = "nearest" if self._view == view else view
+        if self._asked:
+            self.search(*self._asked)
 
-    def search(self, text: str, partner: str) -> None:
-        model = self.app.models.current
-        floor = self.app.models.min_count(model)
-        if not model or not text.strip():
-            self.explain(advice(_HINT))
-        elif self.view == "why":
-            self.ask("why", a=text, b=partner or None)
+    def explain(self, hint: Content) -> None:
+        self._asked = None
+        self._report.explain(hint)
+        self._keys.show("")
+
+    def search(self, model: Model, text: str, partner: str) -> None:
+        self._asked = (model, text, partner)
+        floor, ask = self.app.models.min_count(model), self._report.ask
+        if self._view == "why":
+            ask("why", a=text, b=partner or None)
         elif partner:
-            self.ask("similarity", first=text, second=partner)
-        elif self.view == "map" or listed_words(model, text):
-            self.ask("map", words=text, min_count=floor)
-        elif self.view == "senses":
-            self.ask("senses", word=text, min_count=floor)
-        elif self.view == "predict":
-            self.ask("predict", word=text, k=_NEIGHBOURS)
+            ask("similarity", first=text, second=partner)
+        elif self._view == "map" or listed_words(model, text):
+            ask("map", words=text, min_count=floor)
+        elif self._view == "senses":
+            ask("senses", word=text, min_count=floor)
+        elif self._view == "predict":
+            ask("predict", word=text, k=_NEIGHBOURS)
         else:
-            self.ask("nearest", query=text, k=_NEIGHBOURS, min_count=floor)
+            ask("nearest", query=text, k=_NEIGHBOURS, min_count=floor)
+        keys = (
+            f"`{key}` {'back to neighbours' if view == self._view else name}"
+            for view, (key, name) in _VIEWS.items()
+        )
+        self._keys.show(advice("  ".join([*keys, "`v` second word", "`e` save"])))
+
+    def on_set_report_answered(self) -> None:
+        if self._asked:
+            self._answered(self._asked[1])

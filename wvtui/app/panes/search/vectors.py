@@ -13,6 +13,7 @@ from wvtui.app.widgets.readout import entitle
 from wvtui.app.widgets.table import Bars, Column, Table
 
 _NAME_CELLS = 14
+_KEYS = "`v` other word  `p` map"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,24 +37,26 @@ class Strips(Widget):
 
     def __init__(self) -> None:
         super().__init__(classes="panel")
-        entitle(self, "Vector")
+        entitle(self, "Whole vectors, a bar for each dimension")
 
     def render(self) -> Content:
         if not self.vectors:
-            return advice("The whole vector at a glance: a bar for each dimension.")
-        room = max(self.size.width - _NAME_CELLS - 12, 1)
+            return Content()
+        names = [literal(one.name).truncate(_NAME_CELLS, ellipsis=True) for one in self.vectors]
+        longest = max(name.cell_length for name in names)
+        room = max(self.size.width - longest - 13, 1)
         return lines(
             *(
                 joined(
                     [
+                        name.pad_right(longest + 1 - name.cell_length),
+                        literal(f"norm {named.norm:<5.3g} ", MUTED),
                         coloured(sparklines(named.scaled[:room].tolist(), -1, 1)[0], number),
                         literal("…", MUTED) if len(named.vector) > room else None,
-                        literal(f" norm {named.norm:<4.3g} ", MUTED),
-                        named.name,
                     ],
                     "",
                 )
-                for number, named in enumerate(self.vectors)
+                for number, (name, named) in enumerate(zip(names, self.vectors, strict=True))
             )
         )
 
@@ -70,8 +73,9 @@ class Dimensions(Table):
             values += [named.vector.tolist(), named.scaled.tolist()]
         self.fill(columns, list(zip(*values, strict=True)), cursor=None)
         names = " vs ".join(named.name for named in vectors)
-        entitle(self, names if cosine is None else f"cosine {cosine:.3f} · {names}")
+        title = names if cosine is None else f"cosine {cosine:.3f} · {names}"
+        entitle(self, title, advice(_KEYS))
 
     def explain(self, hint: Content) -> None:
         super().explain(hint)
-        entitle(self, "Dimensions")
+        entitle(self, "Dimensions", advice(_KEYS))

@@ -35,6 +35,7 @@ from wvtui.engine.studies.report import Concordance, Report
 from wvtui.engine.vectors.model import Model
 
 _ROWS = 40
+_LEGEND = "9× is nine times as often as by chance. `↓` shows the lines with that context."
 _REMEDY = "`o` chooses a text to look in. One that is open in the Corpus tab serves too."
 
 
@@ -63,7 +64,7 @@ class Why(Vertical):
     def open(self, model: Model, words: list[str], corpus: Sequence[str] = ()) -> None:
         self.close()
         self._asked, self.display = (model, words), True
-        self._notes.show("")
+        self._notes.show(advice("Searching the corpus. `ctrl+x` cancels."))
         entitle(self._contexts, "Shared contexts" if len(words) > 1 else "Typical contexts")
         self._contexts.border_subtitle = advice("`o` corpus  `esc` back")
         self._concordances[1].display = len(words) > 1
@@ -114,11 +115,12 @@ class Why(Vertical):
 
     def _show(self, explained: tuple[Explanation, Record]) -> None:
         self._explanation, found = explained, explained[0]
-        self._notes.show(warnings(found.notes))
+        legend = advice(_LEGEND) if found.contexts else None
+        self._notes.show(lines(legend, warnings(found.notes)))
         lifts = [Column(one.word, lambda lift: f"{amount(lift)}×", widest=6) for one in found.words]
-        rows = [(*context.lifts, context.word) for context in found.contexts]
-        first = (*(None for _ in lifts), "(any)" if rows else "(none)")
-        self._contexts.fill([*lifts, Column("context")], [first, *rows], [None, *found.contexts])
+        rows = [(context.word, *context.lifts) for context in found.contexts]
+        first = ("(any)" if rows else "(none)", *(None for _ in lifts))
+        self._contexts.fill([Column("context"), *lifts], [first, *rows], [None, *found.contexts])
         self._contexts.result = None  # it comes with the lines
         self._quote()
 
