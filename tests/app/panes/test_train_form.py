@@ -182,3 +182,15 @@ async def test_a_column_goes_with_its_corpus_unless_it_was_typed():
         await user.press("escape", "n", "down", "down", *"title", "up", "up")
         await user.type("other.csv")
         assert (await trains(user, "other-skipgram")).text_field == "title"
+
+
+async def test_the_label_of_the_field_with_the_focus_stands_out():
+    async with workbench(tab="train") as user:
+        await opens_the_form(user)
+        await moves_to(user, "repeats")
+        labels = user.app.screen.query("Field > Label")
+        await user.waits_for(
+            lambda: (
+                [one.parent.label for one in labels if one.styles.text_style.bold] == ["repeats"]
+            )
+        )

@@ -63,7 +63,7 @@ def test_the_axis_rarely_changes_while_a_run_trains():
 async def test_a_start_that_is_cut_off_is_marked_can_be_shown_and_is_saved():
     recorded_run([])
     async with workbench(watch="far") as user:
-        await user.sees("[┫┃]▲", "▲ 4; z shows all", r"2\.2 ┫")
+        await user.sees("[┫┃]▲", "▲ 4; z for all", r"2\.2 ┫")
         with (await user.saves("loss.csv")).open(encoding="utf-8-sig") as file:
             assert float(next(csv.DictReader(file))["loss"]) == 4
         await user.press("z")

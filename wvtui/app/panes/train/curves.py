@@ -153,7 +153,7 @@ class Curves(Container):
             axis = loss_axis(series, axis, is_training=is_training, shown=shown)
         self._loss_axis, highest = axis, highest_cut_off(series, axis)
         told = "the start is cut off, up to " if self.screen.has_class("-wide") else ""
-        cut = "" if highest is None else f"{CUT_OFF} {told}{highest:.3g}; z shows all"
+        cut = "" if highest is None else f"{CUT_OFF} {told}{highest:.3g}; z for all"
         remarks = [cut, self._overlay.smoothing]
         entitle(
             self._loss, "Loss, log axis" if axis.log else "Loss", " · ".join(filter(None, remarks))

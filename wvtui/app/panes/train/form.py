@@ -315,10 +315,8 @@ class NewRun(FormDialog[str]):
                 self.refuse,
             )
         elif not paths:
-            sample = next(iter(samples()), "")
-            self.verdict.show(
-                advice(f"Type a path, or try `{sample}`. `ctrl+o` browses for a file.")
-            )
+            sample = "` or `".join(sorted(samples(), reverse=True))
+            self.verdict.show(advice(f"Type a path, or try `{sample}`. `ctrl+o` browses."))
         elif self._table[0] != files:
             looking = partial(_table_of, paths, options)
             self._estimating.start(looking, partial(self._take_table, files), self.refuse)

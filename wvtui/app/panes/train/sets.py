@@ -43,7 +43,8 @@ def set_lines(whole: SeenSet, width: int, *, is_unfolded: bool, has_room: bool) 
     about = joined([design, recipe_line(whole.current, whole)])
     failed = next((seen for seen in whole.members if seen.status.error), None)
     notices = warnings([*whole.memberships[0].notices, *whole.members[0].status.notices])
-    trouble = message(f"{failed.name}: {failed.status.error}") if failed else notices
+    culprit = failed.name.removeprefix(f"{whole.name}-") if failed else ""
+    trouble = message(f"{culprit}: {failed.status.error}") if failed else notices
     offers: Parts = [
         whole.tally,
         advice(f"`u` {'hides' if is_unfolded else 'lists'} them"),
