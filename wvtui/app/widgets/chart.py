@@ -82,7 +82,7 @@ class Ticks(NumericAxisFormatter):
         return [multiple * step for multiple in multiples]
 
 
-_CELLS_A_SECOND = 600
+_CELLS_A_SECOND = 400
 """A live chart is drawn less often the larger it is, which bounds what goes over the link."""
 _LONGEST_WAIT = 5
 CUT_OFF = "▲"
