@@ -4,6 +4,7 @@ import inspect
 
 import pytest
 
+from wvtui.app.preferences import remember
 from wvtui.engine.runs.run import Request, all_runs
 
 
@@ -23,6 +24,17 @@ def plain_surroundings(tmp_path, monkeypatch):
     (folder := tmp_path / "here").mkdir()
     monkeypatch.chdir(folder)
     monkeypatch.delenv("NO_COLOR", raising=False)
+
+
+@pytest.fixture
+def first_start():
+    """A test that names this is welcomed."""
+
+
+@pytest.fixture(autouse=True)
+def later_start(request, workspace):
+    if "first_start" not in request.fixturenames:
+        remember(welcomed=True)
 
 
 @pytest.fixture(autouse=True)

@@ -35,7 +35,9 @@ class User:
     async def press(self, *keys):
         """Pilot's own method waits until the process is idle, which takes up to 2 s a key."""
         for key in keys:
-            await self._send(events.Key(_NAMES.get(key, key), key_to_character(key)))
+            await self._send(
+                events.Key(_NAMES.get(key, key), "/" if key == "slash" else key_to_character(key))
+            )
 
     async def type(self, text):
         await self._send(events.Paste(text))

@@ -13,15 +13,17 @@ from wvtui.app.messages import reworded
 @pytest.mark.parametrize(
     ("given", "shown"),
     [
-        ("Lower --min-count, or use more text.", "Lower min-count, or use more text."),
+        ("Lower --min-count, or use more text.", 'Lower "min-count", or use more text.'),
+        ("--cluster speaker allows for it.", "The setting cluster = speaker allows for it."),
+        ("Use --device cpu or auto.", "Use device = cpu or auto."),
         ("It is odd. --encoding names another.", "It is odd. The setting encoding names another."),
         ("-k must be at least 1.", "The setting k must be at least 1."),
         ("Stop it first with `wvtui stop m`.", "Stop it first with s in Train."),
         (
             "It stays. `wvtui clean` frees it.",
-            "It stays. The key c in the list of models frees it.",
+            "It stays. Clean in the list of models (ctrl+o, then tab) frees it.",
         ),
-        ("Join them, as with `--bins every:50`.", "Join them, as with bins every:50."),
+        ("Join them, as with `--bins every:50`.", "Join them, as with bins = every:50."),
         ("Choose another name, or replace it with --force.", "Choose another name."),
         ("'--force' is not in the model.", "'--force' is not in the model."),
         ("Saved a--b.csv and --c.csv.", "Saved a--b.csv and --c.csv."),
@@ -55,6 +57,6 @@ async def test_a_notice_a_forms_help_and_its_refusal_are_reworded():
         user.app.clear_notifications()
         await user.goes_to(2, "Runs")
         await user.press("n", *["down"] * 6)
-        await user.type("window")
-        await user.sees("The setting vary takes")
+        await user.type("many")
+        await user.sees("The setting repeats takes")
         assert "--" not in user.screen

@@ -126,7 +126,7 @@ def test_keys_that_follow_a_dialogs_key_reach_the_dialog(start):
     terminal.shows("Type a word")
     terminal.answers("cat", "0.707")
     terminal.answers("\refast.csv\r", "Saved fast.csv")
-    terminal.answers("mrpets\r", "tiny is now called pets")
+    terminal.answers("m\trename\rpets\r", "tiny is now called pets")
     assert [path.name for path in Path().iterdir()] == ["fast.csv"]
 
 

@@ -45,6 +45,12 @@ async def test_a_pasted_path_loses_its_line_ends():
         assert user.app.screen.focused.text == "sample-en"
 
 
+async def test_a_path_may_begin_with_a_slash():
+    async with workbench("wiki-mini", tab="corpus") as user:
+        await user.press("slash", *"usr")
+        assert user.app.screen.focused.text == "/usr"
+
+
 async def test_a_paste_that_is_not_taken_says_so():
     async with workbench("wiki-mini") as user:
         await user.type("king")

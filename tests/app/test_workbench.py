@@ -3,13 +3,29 @@
 import pytest
 
 from tests.app.driving import workbench
+from wvtui.engine.runs.run import all_runs
 
 
-async def test_the_first_start_answers_from_the_bundled_model():
+async def test_the_first_start_answers_from_the_bundled_model(first_start):
     async with workbench() as user:
-        await user.sees("wiki-mini", "Type a word")
+        await user.sees("wiki-mini", "Welcome")
         await user.press(*"king")
         await user.sees("exact", r"queen +0\.\d{3}")
+
+
+@pytest.mark.parametrize(
+    ("key", "then"), [("1", "Choose a text or a table"), ("2", "sample-1"), ("3", "banks")]
+)
+async def test_each_offer_of_the_first_start_is_one_key_away_and_comes_once(first_start, key, then):
+    async with workbench() as user:
+        await user.sees("1 +Study your own", "2 +Watch a model", "3 +Look up")
+        await user.press(key)
+        await user.sees(then)
+        assert [run.name for run in all_runs()] == ["sample-1"] * (key == "2")
+    async with workbench() as user:
+        await user.press("f4")
+        await user.sees("is to")
+        assert len(user.app.screen_stack) == 1
 
 
 async def test_a_model_that_cannot_be_opened_is_explained():
@@ -19,7 +35,7 @@ async def test_a_model_that_cannot_be_opened_is_explained():
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 45)])
 async def test_help_and_the_palette(size):
-    async with workbench(size=size) as user:
+    async with workbench("wiki-mini", size=size) as user:
         await user.press("question_mark")
         await user.sees("Keys", "Follow the word")
         await user.press("escape", "ctrl+p")

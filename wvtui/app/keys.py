@@ -9,7 +9,7 @@ def key(keys: str, action: str, name: str, help: str, *, show: bool = True) -> B
 
 
 EVERYWHERE = [
-    key("m,ctrl+o", "models", "model", "Open, export, rename, fine-tune or share a model"),
+    key("m,ctrl+o", "models", "models", "List the models, to open, export or import one"),
     key("question_mark", "help", "help", "List the keys"),
     key(
         "F",
@@ -17,6 +17,14 @@ EVERYWHERE = [
         "frequency floor",
         "Let rare words be answers too, or leave them out",
         show=False,
+    ),
+    Binding(
+        "ctrl+p",
+        "palette",
+        "find an action",
+        tooltip="Find any action by a word",
+        show=False,
+        priority=True,
     ),
     key("T", "change_theme", "theme", "Choose the colours", show=False),
     Binding(
@@ -29,19 +37,6 @@ EVERYWHERE = [
     ),
     key("q,ctrl+c", "quit", "quit", "Leave the workbench; runs go on"),
 ]
-OF_A_MODEL = [
-    key("e", "manage('export')", "export", "Write the model to a file, whole or for other tools"),
-    key("r", "manage('rename')", "rename", "Give the model another name"),
-    key("t", "manage('fine_tune')", "fine-tune", "Train a copy of the model on new text"),
-    key("s", "manage('share')", "share", "Open the model to other users, or close it again"),
-    key("v", "manage('verify')", "verify", "Check the model's stored numbers for damage"),
-    key("x", "manage('delete')", "delete", "Delete the model, after asking"),
-    key("a", "manage('about')", "about", "Show what the model or set is, and how it was made"),
-    key("p", "manage('methods')", "methods", "Give a paragraph for a paper, and the command"),
-    key("c", "manage('clean')", "clean", "Free the caches that no model or run needs"),
-    key("i", "manage('import_file')", "import", "Keep an exported model or a vector file by name"),
-]
-"""In the list of models, they act on the one under the cursor. In the palette, on the open one."""
 OF_A_WORD_LIST = [
     key("a", "accept", "accept", "In a word list: accept the word under the cursor"),
     key("x", "reject", "reject", "In a word list: reject the word under the cursor"),

@@ -1,5 +1,6 @@
 """What the workbench remembers from one start to the next, such as the theme and the last model."""
 
+import os
 from contextlib import suppress
 from typing import Any
 
@@ -24,3 +25,8 @@ def remember(**choices: Any) -> None:
         with suppress(OSError, ValueError):  # an edited file may hold a NaN, which JSON lacks
             make_folder(home())
             write_record(home() / _FILE, known | choices, durable=False, mode=0o600)
+
+
+def from_anywhere(reference: str) -> str:
+    """A path that holds in another working folder. A sample's or a download's name stays."""
+    return os.path.abspath(reference) if os.path.exists(reference) else reference  # noqa: PTH100, PTH110

@@ -3,25 +3,25 @@
 import asyncio
 import signal
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, ClassVar
 
-from textual.app import ComposeResult, SystemCommand
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.filter import LineFilter
-from textual.screen import Screen
 from textual.widgets import Footer
 
 from wvtui.app import keys
 from wvtui.app.background import activities, let_tasks_unwind
 from wvtui.app.base import BaseApp
+from wvtui.app.dialogs.dialog import ask, choose
 from wvtui.app.glyphs import AlwaysStyled, AsciiDrawing
 from wvtui.app.messages import reworded
 from wvtui.app.open_model import OpenModel
-from wvtui.app.panes import TAB_KEYS, TABS
-from wvtui.app.panes.pane import Pane, keys_of, pane_class
+from wvtui.app.panes import TAB_KEYS
+from wvtui.app.panes.pane import Pane, pane_class
 from wvtui.app.preferences import recall, remember
 from wvtui.app.run_list import RunList
 from wvtui.app.terminal import RemoteDriver
@@ -37,6 +37,7 @@ class Workbench(BaseApp):
     TITLE = "wvtui"
     CSS_PATH = "workbench.tcss"
     AUTO_FOCUS = None
+    ENABLE_COMMAND_PALETTE = False  # Textual's matches titles only
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -60,7 +61,7 @@ class Workbench(BaseApp):
         self.models, self.run_list = OpenModel(self), RunList(self)
         self._asked = (model, list(corpus), watch)
         self._recalled = recall()
-        if self._recalled.get("theme") in self.available_themes:
+        if str(self._recalled.get("theme")) in self.available_themes:
             self.theme = self._recalled["theme"]
 
     def compose(self) -> ComposeResult:
@@ -68,7 +69,7 @@ class Workbench(BaseApp):
         yield TabStrip({tab: f"{key} {tab.title()}" for key, tab in TAB_KEYS.items()}, id="tabs")
         yield Container(id="panes")
         yield ActivityBar()
-        yield Footer(compact=True, show_command_palette=False)
+        yield Footer(compact=True)
 
     def on_mount(self) -> None:
         self._home = self.screen
@@ -92,8 +93,13 @@ class Workbench(BaseApp):
             await self.go("corpus", "read", corpus)
         elif watch:
             await self.go("train", "select", watch)
+        elif self.run_list.alive and not model:
+            await self.go("train")
         else:
-            await self.go("train" if self.run_list.alive and not model else "search")
+            await self.go("search")
+            if not (model or self._recalled or self.screen.is_modal):
+                self.action_welcome()
+                remember(welcomed=True)
 
     def _tick(self) -> None:
         """The one clock of all that is live, which keeps redraws few."""
@@ -131,10 +137,21 @@ class Workbench(BaseApp):
 
         self.push_screen(ModelSwitcher())
 
-    def action_manage(self, what: str) -> None:
-        from wvtui.app.dialogs import model_actions
+    def action_palette(self) -> None:
+        from wvtui.app.actions import all_actions
+        from wvtui.app.dialogs.palette import Palette
 
-        getattr(model_actions, what)(self, self.models.reference or BUNDLED_MODEL)
+        hint = "type a word, such as export, figure, bias or csv"
+        palette = Palette("Find an action", all_actions(self), hint)
+        ask(self, palette, lambda action: self.call_later(action.run))
+
+    def action_change_theme(self) -> None:
+        choose(self, "Theme", sorted(self.available_themes), partial(setattr, self, "theme"))
+
+    def action_welcome(self) -> None:
+        from wvtui.app.dialogs.welcome import Welcome
+
+        self.push_screen(Welcome())
 
     def action_help(self) -> None:
         from wvtui.app.dialogs.help import Help
@@ -157,27 +174,9 @@ class Workbench(BaseApp):
             activities[-1].cancel()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "palette":
+            return not self.screen.is_modal
         return action != "cancel" or bool(activities)
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if screen is not self._home:
-            return
-        for tab in TABS:
-            yield SystemCommand(tab.title(), f"Go to the {tab.title()} tab", partial(self.go, tab))
-            for key in keys_of(tab):
-                title = f"{tab.title()}: {key.description}"
-                yield SystemCommand(title, key.tooltip, partial(self.go, tab, key.action))
-            for title, help, action in pane_class(tab).palette_entries():
-                yield SystemCommand(f"{tab.title()}: {title}", help, partial(self.go, tab, *action))
-        for key in keys.OF_EVERY_PANE:
-            run = partial(self.run_action, key.action, self.pane)
-            yield SystemCommand(key.description.capitalize(), key.tooltip, run)
-        for key in keys.OF_A_MODEL:
-            run = partial(self.run_action, key.action)
-            yield SystemCommand(f"Model: {key.description}", key.tooltip, run)
-        for key in keys.EVERYWHERE:
-            run = partial(self.run_action, key.action)
-            yield SystemCommand(key.description.capitalize(), key.tooltip, run)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = (self._styling, *super().get_line_filters(), self._drawing)

@@ -18,8 +18,8 @@ async def test_choosing_two_models_and_following_a_shifted_word():
     async with workbench("before", tab="compare") as user:
         await user.goes_to(6, "c chooses")
         await user.press("c")
-        await user.sees("● 1 .* before", "○ .* after")
-        await user.press("enter")
+        await user.sees("○ +before", "○ +after", "Marked: none")
+        await user.enters("before", "after")
         await user.sees(
             "before → after", "600 shared", "Leads by", "repeats 5", "Neighbours of w[59]"
         )

@@ -39,7 +39,7 @@ async def test_from_a_typed_path_to_a_models_neighbours():
         await user.type("cat")
         await user.sees("exact", "dog")
         await user.press("escape", "c")
-        await user.sees(r"\d%.* sat")
+        await user.sees(r"sat .*\d%")
         await user.press("tab")
         assert "wvtui predict pets-skipgram cat" in await user.repeats_as_command()
 

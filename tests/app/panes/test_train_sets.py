@@ -88,7 +88,7 @@ async def test_a_design_that_cannot_work_is_refused_as_it_is_typed():
         await user.sees("New run", "no field 'decade'")
         await user.press("ctrl+u", "right", "down")
         await user.type("1950")
-        await user.sees("by +party", "Cannot place '(Whig|Tory)' of party among the bins")
+        await user.sees("by +party", "Cannot place '(Whig|Tory)' of party among the .bins")
         await user.press("ctrl+u", "down", "down", "right")
         await user.sees("The setting bootstrap needs replicates")
         await user.press("left")

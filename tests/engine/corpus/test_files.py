@@ -112,7 +112,10 @@ def test_a_folder_is_read_in_order_without_its_stray_files(write, tmp_path):
         (b"%PDF-1.7\n1 0 obj", "formatted document"),
         (TEXT.encode() * 50 + b"caf\xe9\n", r"byte 4,704 \(0xE9, in line 101\)"),
         (b"plain text\n" * 100_000 + b"caf\xe9\n", "byte 1,100,004 .* line 100,001"),
-        (b"one caf\xe9\n" + b"plain text\n" * 100_000 + TEXT.encode() * 9, "UTF-8 but for byte 8 "),
+        (
+            b"one caf\xe9\n" + b"plain text\n" * 100_000 + TEXT.encode() * 9,
+            "UTF-8 except for byte 8 ",
+        ),
         (TEXT.encode().decode("cp1252", "ignore") * 3, "line 1 .* once read as Windows-1252"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\n", "git lfs pull"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary data"),
@@ -151,7 +154,7 @@ def test_utf8_that_is_cut_inside_a_character_is_read_and_the_byte_reported(read)
 def test_a_stray_byte_among_small_files_names_its_file(write, tmp_path):
     for number in range(5):
         write(TEXT.encode() + b"caf\xe9\n" * (number == 3), f"corpus/{number}.txt")
-    with pytest.raises(WvtuiError, match=r"3\.txt is UTF-8 but for byte 98"):
+    with pytest.raises(WvtuiError, match=r"3\.txt is UTF-8 except for byte 98"):
         stream_of(tmp_path / "corpus")
     assert "of 3.txt" in stream_of(tmp_path / "corpus", encoding="utf-8").notices[0]
 

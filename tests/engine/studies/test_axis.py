@@ -69,7 +69,7 @@ def test_a_reversed_pair_stands_out():
     Path("more.csv").write_text(Path("pairs.csv").read_text().replace("m3,f3", "f3,m3"))
     found = wvtui_json("axis", "tiny", "--pairs", "more.csv", "--words", "w0")
     assert [row["pair"] for row in found["pairs"] if row["agreement"] < 0] == ["f3/m3"]
-    assert found["notes"] == ["Against the other pairs, and perhaps reversed: f3/m3."]
+    assert found["notes"] == ["These pairs point against the others, and may be reversed: f3/m3."]
 
 
 def test_one_pair_has_neither_an_interval_nor_an_agreement():

@@ -283,3 +283,15 @@ def test_dates_and_numbers_that_were_taken_for_names_are_explained(spelled):
     save([row | {"year": spelled.format(row["year"] - 1000)} for row in speeches()])
     assert "dates as 1900-12-31" in wvtui(*CALL, "--on", "year", code=1).stderr
     assert "dates as" not in wvtui(*CALL, "--on", "id", code=1).stderr
+
+
+def test_a_final_star_takes_every_word_that_begins_so():
+    def induced(word):
+        return package.load("m").induce("talks.csv", word, text_field="text").to_dict()
+
+    starred, listed = induced("river1*"), induced("river1,river10,river11")
+    assert starred["neighbours"] == listed["neighbours"] != induced("river1")["neighbours"]
+    assert any("river1* stands for river1" in note for note in starred["notes"])
+    for pattern, cause in [("*1", "only end a single word"), ("zz*", "begins with 'zz'")]:
+        with pytest.raises(WvtuiError, match=cause):
+            induced(pattern)

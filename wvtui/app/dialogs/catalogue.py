@@ -1,28 +1,25 @@
 """Published corpora, vectors and benchmarks. Nothing is downloaded without a yes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from urllib.parse import urlsplit
 
 from textual.app import App
-from textual.widget import Widget
 
 from wvtui.app.background import Task
-from wvtui.app.dialogs.dialog import Dialog, ask, confirm
+from wvtui.app.dialogs.dialog import Picker, ask, confirm
 from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.display import size
 from wvtui.engine.io.catalogue import Item, items
 
-_COLUMNS = (Column("size", size), Column("here", lambda _: "✓"), Column("name"), Column("about"))
+_COLUMNS = (Column("name"), Column("size", size), Column("here", lambda _: "✓"), Column("about"))
 
 
-class Catalogue(Dialog[Item]):
+class Catalogue(Picker[Item]):
     def __init__(self, kind: str) -> None:
-        super().__init__("Download", "`enter` choose   `esc` back")
-        self._kind, self._table = kind, Table()
-
-    def body(self) -> Iterable[Widget]:
-        yield self._table
+        super().__init__("Download", "`↑↓` move   `enter` choose   `esc` back", Table())
+        self._kind, self._is_here = kind, dict[str, bool]()
+        self._items: list[Item] = []
 
     def on_mount(self) -> None:
         Task(self).start(lambda _: self._listed(), self._show, hold_keys=True)
@@ -31,11 +28,14 @@ class Catalogue(Dialog[Item]):
         return [(item, bool(item.local)) for item in items().values() if item.kind == self._kind]
 
     def _show(self, listed: list[tuple[Item, bool]]) -> None:
-        rows = [(item.bytes, here or None, item.name, item.about) for item, here in listed]
-        self._table.fill(_COLUMNS, rows, [item for item, _ in listed])
+        self._items = [item for item, _ in listed]
+        self._is_here = {item.name: here for item, here in listed}
+        self.list_matches()
 
-    def on_data_table_row_selected(self) -> None:
-        self.answer(self._table.subject)
+    def list_matches(self) -> None:
+        found = [item for item in self._items if self.matches(item.name, item.about)]
+        rows = [(one.name, one.bytes, self._is_here[one.name] or None, one.about) for one in found]
+        self.table.fill(_COLUMNS, rows, found, cursor=self.row_named([one.name for one in found]))
 
 
 def pick_download(app: App[None], kind: str, then: Callable[[str], object]) -> None:

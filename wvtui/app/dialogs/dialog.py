@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
+from textual import on
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.message import Message
 from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
@@ -89,19 +91,70 @@ class Prompt(Dialog[str]):
         self.answer(self._box.text.strip())
 
 
-class Selection(Dialog[str]):
-    def __init__(self, heading: str, names: Sequence[str]) -> None:
-        super().__init__(heading, "`enter` choose   `esc` back")
-        self._names, self._table = names, Table(header=False)
+class Picker(Dialog[Answer]):
+    """A list that typing narrows. The focus stays in the box, so that no letter is a command."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "table('cursor_up')", priority=True),
+        Binding("down", "table('cursor_down')", priority=True),
+        Binding("pageup", "table('page_up')", priority=True),
+        Binding("pagedown", "table('page_down')", priority=True),
+        Binding("home", "table('scroll_top')", priority=True),
+        Binding("end", "table('scroll_bottom')", priority=True),
+    ]
+
+    def __init__(self, heading: str, keys: str, table: Table, hint: str = "type to filter") -> None:
+        super().__init__(heading, keys)
+        self.box, self.table = Box(placeholder=hint), table
+        table.can_focus = False
 
     def body(self) -> Iterable[Widget]:
-        yield self._table
+        yield self.box
+        yield self.table
 
     def on_mount(self) -> None:
-        self._table.fill([Column("name")], [[name] for name in self._names], self._names)
+        self.table.explain(advice("Nothing matches. `backspace` widens the list."))
+        self.list_matches()
 
-    def on_data_table_row_selected(self) -> None:
-        self.answer(self._table.subject)
+    def list_matches(self) -> None:
+        raise NotImplementedError
+
+    def take(self, subject: Any) -> None:
+        self.answer(subject)
+
+    def matches(self, *texts: str) -> bool:
+        whole = " ".join(texts).casefold()
+        return all(word in whole for word in self.box.text.casefold().split())
+
+    def row_named(self, names: Sequence[str]) -> int:
+        """Where the cursor belongs: a name typed in full wins over longer ones that contain it."""
+        typed = self.box.text.strip().casefold()
+        ranks = [(name != typed, not name.startswith(typed)) for name in map(str.casefold, names)]
+        return ranks.index(min(ranks)) if ranks else 0
+
+    def action_table(self, action: str) -> None:
+        getattr(self.table, f"action_{action}")()
+
+    def on_input_changed(self) -> None:
+        self.list_matches()
+
+    @on(Input.Submitted)
+    @on(Table.RowSelected)
+    def _take_row(self, event: Message) -> None:
+        event.stop()
+        if (subject := self.table.subject) is not None:
+            self.take(subject)
+
+
+class Selection(Picker[str]):
+    def __init__(self, heading: str, names: Sequence[str]) -> None:
+        super().__init__(heading, "`↑↓` move   `enter` choose   `esc` back", Table(header=False))
+        self._names = names
+
+    def list_matches(self) -> None:
+        names = list(filter(self.matches, self._names))
+        rows = [[name] for name in names]
+        self.table.fill([Column("name")], rows, names, cursor=self.row_named(names))
 
 
 class FilePicker(Dialog[str]):

@@ -17,9 +17,8 @@ from wvtui.app.widgets.readout import Readout
 
 _MOVING = [
     (f"1-{len(TABS)}", f"Go to a tab. F1-F{len(TABS)} do so while you type, too"),
-    ("esc", "Leave a text box, so that letters are keys again"),
+    ("esc", "Leave a text box or a form, so that letters are keys again"),
     ("tab", "Take the completion, or go to the next box or table"),
-    ("ctrl+p", "Find any action by name"),
 ]
 
 
@@ -30,7 +29,6 @@ def sections() -> dict[str, list[tuple[str, str]]]:
         return [(keys.spelled(binding), binding.tooltip) for binding in bindings]
 
     found = {"everywhere": _MOVING + listed([*keys.OF_EVERY_PANE, *keys.EVERYWHERE])}
-    found["in the list of models"] = listed(keys.OF_A_MODEL)
     for tab in TABS:
         enter = pane_class(tab).ENTER
         found[tab] = ([("enter", enter)] if enter else []) + listed(keys_of(tab))

@@ -1,4 +1,4 @@
-"""What the list of models and the palette do with a model or a set. `keys` names each action."""
+"""What the list of models and the palette do with a model or a set."""
 
 import os
 import re
@@ -10,8 +10,10 @@ from typing import Any
 from wvtui.app.background import Task
 from wvtui.app.base import BaseApp
 from wvtui.app.dialogs.about import About, Facts, model_facts, set_facts
+from wvtui.app.dialogs.catalogue import pick_download
 from wvtui.app.dialogs.dialog import FilePicker, Prompt, ask, choose, confirm
 from wvtui.app.dialogs.forms import FormDialog
+from wvtui.app.dialogs.palette import Action
 from wvtui.app.run_list import SeenSet
 from wvtui.app.widgets.form import Field
 from wvtui.engine.common.display import size
@@ -106,6 +108,56 @@ class ExportForm(FormDialog[tuple[Path, str]]):
             self.answer((path, self._format.value))
 
 
+class VectorFilePicker(FilePicker):
+    def answer(self, value: str | None) -> None:
+        """A path may lead into an archive."""
+        if value is None or any(map(os.path.isfile, Path(value).parents)) or os.path.exists(value):  # noqa: PTH110 (Path's may raise)
+            super().answer(value)
+        else:
+            self.app.notify(f"There is no file {value}.", severity="error")
+
+
+def offered(app: BaseApp, name: str | None) -> list[Action]:
+    """What can be done with the model or set of this name, and the ways to get another."""
+    with_it = {
+        about: ("About", "Show what it is, and how it was made", "info details settings warnings"),
+        export: (
+            "Export",
+            "Write it to a file, for another workspace or tool",
+            "save give hand over send colleague move transfer backup archive gensim r "
+            + " ".join(EXPORT_FORMATS),
+        ),
+        rename: ("Rename", "Give it another name", "move"),
+        fine_tune: (
+            "Fine-tune",
+            "Train a copy of it on new text",
+            "finetune continue retrain update adapt warm start",
+        ),
+        methods: ("Methods", "Write a methods paragraph for a paper", "cite citation reproduce"),
+        share: ("Share", "Let others on this server use it, or stop that", "unshare private"),
+        verify: ("Verify", "Check its files for damage", "checksum integrity corrupt"),
+        delete: ("Delete", "Delete it, after a question", "remove erase"),
+    }
+    others = {
+        import_file: ("Import", "Add an exported model or a vector file", "load receive colleague"),
+        open_file: ("Open a file", "Use a vector file without importing it", "load vec bin txt"),
+        download: ("Download", "Get published vectors", "pretrained glove word2vec fasttext"),
+        clean: ("Clean", "Free the caches that no model or run needs", "disk space clear"),
+    }
+    return [
+        *(Action(*said, partial(act, app, name)) for act, said in with_it.items() if name),
+        *(Action(*said, partial(act, app)) for act, said in others.items()),
+    ]
+
+
+def open_file(app: BaseApp) -> None:
+    ask(app, VectorFilePicker("Open a vector file"), app.models.open)
+
+
+def download(app: BaseApp) -> None:
+    pick_download(app, "vectors", app.models.open)
+
+
 def about(app: BaseApp, reference: str) -> None:
     def work(progress: Progress) -> Facts:
         if entry := listing.set_entry(reference):
@@ -162,7 +214,7 @@ def export(app: BaseApp, reference: str) -> None:
     ask(app, ExportForm(reference, is_set=is_set), chosen)
 
 
-def import_file(app: BaseApp, _: str) -> None:
+def import_file(app: BaseApp) -> None:
     def picked(file: str) -> None:
         stem = re.sub(r"[^\w-]+", "-", Path(file).name.split(".")[0]).strip("-")
         ask(app, Prompt("Import", f"A name for {Path(file).name}:", stem), partial(named, file))
@@ -251,7 +303,7 @@ def delete(app: BaseApp, name: str) -> None:
     confirm(app, "Delete", question, lambda: Task(app).start(lambda _: remove_models([name]), done))
 
 
-def clean(app: BaseApp, _: str) -> None:
+def clean(app: BaseApp) -> None:
     def offer(found: Cleaned) -> None:
         kinds = [f"{size(kind.freed)} of {kind.kind}" for kind in found.kinds if kind.freed]
         if kinds:

@@ -1,119 +1,128 @@
 """Lists of models and sets: to open or manage one, and to choose several."""
 
-import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from itertools import starmap
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
+from textual.widgets import Input
 
 from wvtui.app.background import Task
 from wvtui.app.base import BaseApp
 from wvtui.app.dialogs import model_actions
-from wvtui.app.dialogs.catalogue import pick_download
-from wvtui.app.dialogs.dialog import Dialog, FilePicker, ask
-from wvtui.app.keys import OF_A_MODEL
+from wvtui.app.dialogs.dialog import Answer, Picker, ask
+from wvtui.app.dialogs.model_actions import VectorFilePicker
+from wvtui.app.dialogs.palette import Action, Palette
 from wvtui.app.text import advice, percent
+from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.folding import FoldingTable
-from wvtui.app.widgets.table import Column, Table
+from wvtui.app.widgets.readout import Readout
+from wvtui.app.widgets.table import Column, Row
 from wvtui.engine.library.listing import Entry, entries, with_sets
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.runs.status import State
 from wvtui.engine.storage.home import BUNDLED_MODEL
 
 _COLUMNS = (
+    Column("name", keep_end=True),
     Column("words", ","),
     Column("dim", "d"),
-    Column("name", keep_end=True),
     Column("about"),
 )
-_FIRST_KEYS = 6
 
 
-class VectorFilePicker(FilePicker):
-    def answer(self, value: str | None) -> None:
-        """A path may lead into an archive."""
-        if value is None or any(map(os.path.isfile, Path(value).parents)) or os.path.exists(value):  # noqa: PTH110 (Path's may raise)
-            super().answer(value)
-        else:
-            self.app.notify(f"There is no file {value}.", severity="error")
-
-
-class ModelSwitcher(Dialog[None]):
+class ModelList(Picker[Answer]):
     app: BaseApp
+    table: FoldingTable
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("f", "file"),
-        Binding("d", "download"),
-        *OF_A_MODEL,
+        Binding("right", "fold(False)", priority=True),
+        Binding("left", "fold(True)", priority=True),
     ]
 
-    def __init__(self) -> None:
-        said = [f"`{key.key}` {key.description}" for key in OF_A_MODEL]
-        *own, clean, bring = said
-        rows = [
-            ["`enter` open", *own[:_FIRST_KEYS]],
-            [*own[_FIRST_KEYS:], "`u` unfold or fold a set"],
-            ["`f` vector file", bring, "`d` download", clean, "`esc` back"],
-        ]
-        super().__init__("Models", "\n".join(map("  ".join, rows)))
-        self._table, self._found = FoldingTable(self._draw), list[Entry]()
-
-    def body(self) -> Iterable[Widget]:
-        yield self._table
+    def __init__(self, heading: str, keys: str) -> None:
+        super().__init__(heading, keys, FoldingTable(self.draw))
+        self.offered: dict[str, list[str]] = {}
+        """The names of each set's runs. A model has none."""
+        self.known: dict[str, Entry] = {}
 
     def on_mount(self) -> None:
-        self._table.explain(advice("Looking…"))
-        Task(self).start(lambda _: _openable(), self._show, hold_keys=True)
+        Task(self).start(lambda _: _openable(), self.offer, hold_keys=True)
 
-    def _show(self, found: list[Entry]) -> None:
-        self._found = found
-        self._draw(self.app.models.reference)
+    def offer(self, found: list[Entry]) -> None:
+        self.offered = {one.name: [run.name for run in one.members if run.words] for one in found}
+        self.known = {one.name: one for entry in found for one in (entry, *entry.members)}
 
-    def _draw(self, select: str) -> None:
-        labels, known = self._table.labels(_members(self._found), select), _by_name(self._found)
+    def draw(self, select: str | None = None) -> None:
+        """Without a name to select, the cursor stays where it is."""
+        labels = self.table.labels(self._matching(), select)
         names = list(labels)
-        rows = [(known[n].words, known[n].dim, labels[n], _about(known[n])) for n in names]
-        self._table.fill(
-            _COLUMNS, rows, names, cursor=names.index(select) if select in names else 0
-        )
+        self.fill(labels, names.index(select) if select in labels else None)
 
-    def on_data_table_row_selected(self) -> None:
-        self.app.models.open(self._table.subject)
+    def fill(self, labels: dict[str, str], cursor: int | None) -> None:
+        self.table.fill(_COLUMNS, [*starmap(self.row, labels.items())], [*labels], cursor=cursor)
+
+    def row(self, name: str, label: str) -> Row:
+        entry = self.known.get(name)
+        return (label, entry.words, entry.dim, _about(entry)) if entry else (label, *[None] * 3)
+
+    def list_matches(self) -> None:
+        if not self.offered:
+            self.table.explain(advice("Looking…"))
+            return
+        self.table.explain(advice("No model matches. `backspace` widens the list."))
+        labels = self.table.labels(self._matching(), None)
+        self.fill(labels, self.row_named(list(labels)))
+
+    def action_fold(self, fold: bool) -> None:
+        self.table.action_fold(fold)
+
+    def _matching(self) -> dict[str, list[str]]:
+        """The runs of a set that does not match are listed as models."""
+
+        def fits(name: str) -> bool:
+            return self.matches(name, _about(self.known[name]) if name in self.known else "")
+
+        found: dict[str, list[str]] = {}
+        for name, runs in self.offered.items():
+            found |= {name: runs} if fits(name) else {run: [] for run in filter(self.matches, runs)}
+        return found
+
+
+class ModelSwitcher(ModelList[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "actions", priority=True)]
+
+    def __init__(self) -> None:
+        keys = "`↑↓` move   `enter` open   `→←` show or hide a set's runs   `esc` back"
+        more = "`tab` export, import, rename, fine-tune, delete, download and more"
+        super().__init__("Models", f"{keys}\n{more}")
+
+    def offer(self, found: list[Entry]) -> None:
+        super().offer(found)
+        self.list_matches()
+        if not self.box.text:
+            self.draw(self.app.models.reference)
+
+    def take(self, subject: str) -> None:
+        self.app.models.open(subject)
         self.answer(None)
 
-    def action_manage(self, what: str) -> None:
-        if name := self._table.subject:
-            self.answer(None)
-            getattr(model_actions, what)(self.app, name)
+    def action_actions(self) -> None:
+        def act(action: Action) -> None:
+            self.dismiss(None)
+            action.run()
 
-    def action_file(self) -> None:
-        self.answer(None)
-        ask(self.app, VectorFilePicker("Open a vector file"), self.app.models.open)
-
-    def action_download(self) -> None:
-        self.answer(None)
-        pick_download(self.app, "vectors", self.app.models.open)
-
-
-def _with_vectors() -> list[Entry]:
-    return [entry for entry in with_sets(entries()) if entry.words]
+        name = self.table.subject
+        heading = f"What to do with {name}" if name else "Get a model"
+        ask(self.app, Palette(heading, model_actions.offered(self.app, name)), act)
 
 
 def _openable() -> list[Entry]:
-    found = _with_vectors()
+    found = [entry for entry in with_sets(entries()) if entry.words]
     if all(entry.name != BUNDLED_MODEL for entry in found):
         model = open_model(BUNDLED_MODEL)
         found.append(Entry(BUNDLED_MODEL, State.FINISHED, 1, len(model), model.dim, "bundled"))
     return found
-
-
-def _members(found: Iterable[Entry]) -> dict[str, list[str]]:
-    return {entry.name: [run.name for run in entry.members if run.words] for entry in found}
-
-
-def _by_name(found: Iterable[Entry]) -> dict[str, Entry]:
-    return {one.name: one for entry in found for one in (entry, *entry.members)}
 
 
 def _about(entry: Entry) -> str:
@@ -124,93 +133,94 @@ def _about(entry: Entry) -> str:
     return ", ".join(filter(None, parts))
 
 
-_PICKER_COLUMNS = (Column("order"), *_COLUMNS)
+_PICKER_KEYS = (
+    "`space` mark   `ctrl+a` mark all or none   `enter` go on   `esc` back\n"
+    "`→←` show or hide a set's runs   `ctrl+o` add a vector file"
+)
 
 
-class ModelPicker(Dialog[list[str]]):
+class ModelPicker(ModelList[list[str]]):
     """Enter takes the row under the cursor too, while fewer than two are marked.
 
     A set of groups or settings is enough by itself, and so are replicates at a second Enter.
     """
 
-    app: BaseApp
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "mark"),
-        Binding("a", "all"),
-        Binding("f", "file"),
+        Binding("space", "mark", priority=True),
+        Binding("ctrl+a", "all", priority=True),
+        Binding("ctrl+o", "file", priority=True),
     ]
 
-    def __init__(self, title: str, marked: Sequence[str]) -> None:
-        keys = "`space` mark   `a` all or none   `f` vector file   `enter` go   `esc` back"
-        super().__init__(title, f"{keys}\n`u` unfold or fold a set, to mark some of its runs")
-        self._marked, self._table = list(marked), FoldingTable(self._draw)
-        self._offered: dict[str, list[str]] = {}
-        self._known: dict[str, Entry] = {}
+    def __init__(self, title: str, marked: Sequence[str] = ()) -> None:
+        """`marked` are the user's own earlier choices, which a field shows."""
+        super().__init__(title, _PICKER_KEYS)
+        self._marked, self._status = list(marked), Readout(id="marked")
+        self.box = MarkingBox(placeholder=self.box.placeholder)
 
     def body(self) -> Iterable[Widget]:
-        yield self._table
+        yield from (*super().body(), self._status)
 
-    def on_mount(self) -> None:
-        self._table.explain(advice("Looking…"))
-        Task(self).start(lambda _: _with_vectors(), self._offer, hold_keys=True)
+    def offer(self, found: list[Entry]) -> None:
+        super().offer(found)
+        for name in filter(None, [self.app.models.reference, *self._marked]):
+            self._include(name)
+        marked = set(self._marked)
+        self.table.unfolded = {name for name, runs in self.offered.items() if marked & set(runs)}
+        self.list_matches()
+        if self._marked and not self.box.text:
+            self.draw(self._marked[0])
 
-    def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
-        event.stop()
-        if not (name := self._table.subject):
-            return
-        is_confirmed = self._marked == [name] and self._offered.get(name)
-        if len(self._marked) < 2:
-            self._add(name)
+    def fill(self, labels: dict[str, str], cursor: int | None) -> None:
+        orders = {name: f"● {number}" for number, name in enumerate(self._marked, 1)}
+        rows = [(orders.get(name, "○"), *self.row(name, labels[name])) for name in labels]
+        self.table.fill((Column("order"), *_COLUMNS), rows, list(labels), cursor=cursor)
+        waits = len(self._marked) == 1 and not self._is_enough()
+        marked = f"Marked: {', '.join(self._marked) or 'none'}."
+        self._status.show(f"{marked} Choose a second one." if waits else marked)
+
+    def take(self, subject: str) -> None:
+        is_confirmed = self._marked == [subject] and self.offered.get(subject)
+        if len(self._marked) < 2 or self.box.text:
+            self._add(subject)
         if len(self._marked) >= 2 or is_confirmed or self._is_enough():
             self.answer(self._marked)
 
     def action_mark(self) -> None:
-        if (name := self._table.subject) in self._marked:
+        if (name := self.table.subject) in self._marked:
             self._marked.remove(name)
-            self._draw()
+            self.draw()
         elif name:
             self._add(name)
-        self._table.action_cursor_down()
+        self.table.action_cursor_down()
 
     def action_all(self) -> None:
-        self._marked = [] if self._marked else list(self._offered)
-        self._draw()
+        listed = list(self._matching())
+        unmarked = [name for name in listed if name not in self._marked]
+        self._marked = [*self._marked, *unmarked] if unmarked else []
+        self.draw()
 
     def action_file(self) -> None:
         ask(self.app, VectorFilePicker("Add a vector file"), self._add)
 
     def _is_enough(self) -> bool:
-        entry = self._known.get(self._marked[0]) if len(self._marked) == 1 else None
+        entry = self.known.get(self._marked[0]) if len(self._marked) == 1 else None
         runs = entry.members if entry else ()
         return len({run.member.label for run in runs if run.member}) > 1
 
-    def _offer(self, found: list[Entry]) -> None:
-        self._offered, self._known = _members(found), _by_name(found)
-        for name in filter(None, [BUNDLED_MODEL, self.app.models.reference, *self._marked]):
-            self._include(name)
-        self._table.unfolded = {
-            name for name, runs in self._offered.items() if set(runs) & set(self._marked)
-        }
-        unmarked = (name for name in self._offered if name not in self._marked)
-        self._draw(self._marked[0] if self._is_enough() else next(unmarked, None))
-
     def _include(self, name: str) -> None:
-        if name not in self._known:
-            self._offered.setdefault(name, [])
+        if name not in self.known:
+            self.offered.setdefault(name, [])
 
     def _add(self, name: str) -> None:
+        """The filter is emptied, so that the next name can be typed."""
         self._include(name)
         if name not in self._marked:
             self._marked.append(name)
-        self._draw()
+        with self.prevent(Input.Changed):
+            self.box.clear()
+        self.draw(name)
 
-    def _draw(self, select: str | None = None) -> None:
-        orders = {name: f"● {number}" for number, name in enumerate(self._marked, 1)}
-        labels, rows = self._table.labels(self._offered, None), []
-        for name, label in labels.items():
-            entry = self._known.get(name)
-            shape = (entry.words, entry.dim) if entry else (None, None)
-            rows.append((orders.get(name, "○"), *shape, label, entry and _about(entry)))
-        names = list(labels)
-        cursor = names.index(select) if select in labels else None
-        self._table.fill(_PICKER_COLUMNS, rows, names, cursor=cursor)
+
+class MarkingBox(Box):
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        return key != "space" and super().check_consume_key(key, character)

@@ -393,7 +393,7 @@ class StudiesPane(Pane):
 
     @classmethod
     def palette_entries(cls) -> list[tuple[str, str, tuple[str, ...]]]:
-        return [(f"{s.question} ({name})", s.help, ("ask", name)) for name, s in _listed().items()]
+        return [(s.question, s.help, ("ask", name)) for name, s in _listed().items()]
 
     def compose(self) -> ComposeResult:
         self._studies, self._views = _listed(), dict[str, StudyView]()

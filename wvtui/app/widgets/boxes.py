@@ -58,6 +58,7 @@ class Box(Input, Control):
         Binding("escape", "leave", "other keys"),
     ]
     BETWEEN_PASTED_LINES = " "
+    KEYS_WHILE_UNTOUCHED: tuple[str, ...] = (*TAB_KEYS, "?", "/")
 
     def __init__(self, value: str = "", placeholder: str = "", **options: Any) -> None:
         self._spelled_out: dict[str, str] = {}
@@ -87,6 +88,7 @@ class Box(Input, Control):
         self.refresh_bindings()
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
+        character = "/" if key == "slash" else character  # Textual knows none for this key
         return not self._lets_pass(character) and super().check_consume_key(key, character)
 
     def on_key(self, event: events.Key) -> None:
@@ -138,7 +140,7 @@ class Box(Input, Control):
         self.screen.set_focus(tables[0] if tables else self)
 
     def _lets_pass(self, character: str | None) -> bool:
-        return self._is_untouched and character in (*TAB_KEYS, "?", "/")
+        return self._is_untouched and character in self.KEYS_WHILE_UNTOUCHED
 
 
 class WordBox(Box):

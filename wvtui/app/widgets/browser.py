@@ -13,6 +13,7 @@ from textual.message import Message
 from textual.widgets import Input, Label
 
 from wvtui.app.background import Task
+from wvtui.app.panes import TAB_KEYS
 from wvtui.app.text import advice
 from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.readout import entitle
@@ -20,7 +21,7 @@ from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.display import size
 
 _MOST_ENTRIES = 300
-_COLUMNS = (Column("size", str), Column("name"))
+_COLUMNS = (Column("name"), Column("size", str))
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class _Entry:
     name: str
     remark: str = ""
     leads_on: bool = False
+
+
+class PathBox(Box):
+    KEYS_WHILE_UNTOUCHED = (*TAB_KEYS, "?")  # a path may begin with a slash
 
 
 class Browser(Vertical):
@@ -46,7 +51,7 @@ class Browser(Vertical):
         """`offers` are names with a remark each, which stand first while nothing is typed."""
         super().__init__()
         self._takes_folders, self._offers = folders, offers or {}
-        self.box = Box(placeholder="type a path, or choose below", select_on_focus=False)
+        self.box = PathBox(placeholder="type a path, or choose below", select_on_focus=False)
         self._table, self._listing = Table(header=False), Task(self)
         self._listed: str | None = None
 
@@ -91,8 +96,8 @@ class Browser(Vertical):
 
         def show(entries: list[_Entry]) -> None:
             self._listed = typed
-            self._table.explain(advice("Nothing here begins like that."))
-            self._table.fill(_COLUMNS, [(e.remark, e.name) for e in entries], entries)
+            self._table.explain(advice("No name in this folder matches."))
+            self._table.fill(_COLUMNS, [(e.name, e.remark) for e in entries], entries)
             self._table.result = None  # a list of files is nothing to save
             is_cut = len(entries) >= _MOST_ENTRIES
             folder = typed[: typed.rfind("/") + 1] or "./"
@@ -122,10 +127,11 @@ def _files(folder: str, begun: str) -> list[_Entry]:
     fitting = [
         entry
         for entry in inside
-        if entry.name.lower().startswith(begun.lower()) and (begun or entry.name[0] != ".")
+        if begun.lower() in entry.name.lower() and (begun[:1] == "." or entry.name[0] != ".")
     ]
+    fitting.sort(key=lambda e: (not e.name.lower().startswith(begun.lower()), e.name.lower()))
     found = []
-    for entry in sorted(fitting, key=lambda entry: entry.name.lower())[:_MOST_ENTRIES]:
+    for entry in fitting[:_MOST_ENTRIES]:
         with suppress(OSError):  # a link to nowhere
             name = f"{entry.name}/" if entry.is_dir() else entry.name
             remark = "" if entry.is_dir() else size(entry.stat().st_size)

@@ -19,5 +19,5 @@ def floor_key(panel: Widget, *floors: Floor) -> str:
     """For `advice`. It is empty where the floor is in force, and leaves no word out."""
     assert isinstance(panel.app, BaseApp)
     if not panel.app.models.has_floor:
-        return "`F` floor"
-    return "`F` all" if any(floor.is_cutting for floor in floors) else ""
+        return "`F` no rare"
+    return "`F` rare too" if any(floor.is_cutting for floor in floors) else ""

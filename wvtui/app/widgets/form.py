@@ -47,7 +47,7 @@ class Choice(Control, can_focus=True):
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
         """As in a box, a letter that is typed here is no command."""
-        return bool(character and character.isprintable())
+        return key == "slash" or bool(character and character.isprintable())
 
 
 class Field(Horizontal):

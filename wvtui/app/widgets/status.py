@@ -24,13 +24,15 @@ from wvtui.engine.library.model_sets import ModelSet
 from wvtui.engine.runs.status import State
 from wvtui.engine.studies.replicates import coverage
 
+_PALETTE_HINT = advice("`ctrl+p` find an action")
+
 
 class Header(Horizontal):
     app: BaseApp
 
     def compose(self) -> ComposeResult:
         yield Readout(literal("wvtui", KEY), id="open-model")
-        yield Readout(id="live-run")
+        yield Readout(_PALETTE_HINT, id="live-run")
 
     def on_mount(self) -> None:
         self.app.models.changed.subscribe(self, self._show_model)
@@ -52,7 +54,7 @@ class Header(Horizontal):
     def _show_runs(self, _: None) -> None:
         readout = self.query_one("#live-run", Readout)
         if not (alive := self.app.run_list.alive):
-            readout.show("")
+            readout.show(_PALETTE_HINT)
             return
         first, others = alive[0], len(alive) - 1
         mark, colour = MARKS[first.state]

@@ -49,7 +49,7 @@ def write_stream(
         _write(folder, files, options, content, notices, progress, workers)
     except _LanguageFound as found:
         shutil.rmtree(folder / documents.FOLDER)
-        notice = f"Took the language for '{found.language}'. --language names another."
+        notice = f"Detected the language '{found.language}'. If that is wrong, set --language."
         options = replace(options, language=found.language)
         _write(folder, files, options, content, [*notices, notice], progress, workers)
 

@@ -104,7 +104,9 @@ def _p_value(gap: float, noises: list[tuple[float, int]]) -> float:
     return float(2 * stdtr(freedom, -gap / math.sqrt(variance)))
 
 
-ONE_SEED = "With one seed, a win may be that seed's luck: `wvtui sweep --repeats 3` tells."
+ONE_SEED = (
+    "With one seed for each model, a win may be chance. Check it with `wvtui sweep --repeats 3`."
+)
 
 
 @dataclass(frozen=True)

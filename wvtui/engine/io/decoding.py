@@ -238,7 +238,7 @@ def long_line_error(source: Source, longest: int) -> WvtuiError:
 
 def misread_error(source: Source, example: str) -> WvtuiError:
     return WvtuiError(
-        f"{source} is UTF-8 but for {first_bad_byte(source, 'utf-8')}, so words would come out "
+        f"{source} is UTF-8 except for {first_bad_byte(source, 'utf-8')}, so words would come out "
         f"like '{example}'. Mend it, or add --encoding utf-8 to read past such bytes."
     )
 

@@ -25,7 +25,7 @@ _NEVER_SHARED = ("inputs", "log.txt")
 """Piped text, and tracebacks that may quote it."""
 _TEXT_MARK = "shared-text"
 """In a model's folder, the key of the stream that was shared with it."""
-_OWN_NAMES = ("models", "cache", "downloads", "catalogue.tsv", "workbench.json")
+_OWN_NAMES = ("models", "cache", "downloads", "lists", "catalogue.tsv", "workbench.json")
 
 
 @dataclass(frozen=True)

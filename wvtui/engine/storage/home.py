@@ -58,7 +58,7 @@ def own_folder(name: str) -> Path:
     if not is_name(name):
         raise WvtuiError(
             f"'{name}' cannot be a name. Use up to {MAX_NAME_CHARACTERS} letters, digits "
-            "and . _ - + = , and begin with a letter or a digit."
+            "and . _ - + = , and begin with a letter, a digit or _."
         )
     return home() / "models" / name
 

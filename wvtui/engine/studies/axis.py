@@ -254,7 +254,9 @@ def _with_agreement(report: Report, axis: Axis, suffix: str) -> Report:
     )
     notes = list(report.notes)
     if against := [row["pair"] for row in rows if row["agreement"] < 0]:
-        notes.append(f"Against the other pairs, and perhaps reversed: {named(against, 5)}.")
+        notes.append(
+            f"These pairs point against the others, and may be reversed: {named(against, 5)}."
+        )
     scale = Scale("Mean cosine with the other pairs", reach=1)
     return replace(
         report,

@@ -80,7 +80,7 @@ class InferenceOptions(Options):
     categorical: str | None = option(
         str,
         None,
-        "Take this field's numbers for names.",
+        "Treat this field's numbers as categories, not as amounts.",
         metavar="FIELD",
         joined_by=";",
         unset="none",
@@ -93,7 +93,7 @@ class InferenceOptions(Options):
         unset="documents",
     )
     permutations: int = option(int, 999, "For the p-values.", minimum=19, maximum=1_000_000)
-    seed: int = option(int, 1, "Of the permutations.", minimum=0)
+    seed: int = option(int, 1, "The seed of the random permutations.", minimum=0)
 
 
 @with_settings([*InferenceOptions.declared(), *MatrixOptions.declared(), *TextOptions.declared()])

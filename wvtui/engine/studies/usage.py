@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +58,10 @@ _POOR_GAIN = 0.2
 class UsageOptions(Options):
     corpus: tuple[str, ...] = corpus_argument()
     word: str = argument(
-        str, "A word or a phrase, or several with commas between.", is_words=True, is_word_list=True
+        str,
+        "A word or a phrase, or several with commas between. immigr* takes all that begin so.",
+        is_words=True,
+        is_word_list=True,
     )
     window: int = option(int, 6, "Tokens on each side.", minimum=1, maximum=MAX_WINDOW)
     # Rare words crowd an average of many contexts even more than a word, so the floor is on.
@@ -145,8 +149,10 @@ def _text_settings(options: UsageOptions) -> Record:
 
 
 def find_usage(model: Model, stream: Stream, options: UsageOptions, progress: Progress) -> Usage:
-    tokenize, variants = stream_tokenizer(stream), _variants(stream, options.word)
-    word, where = named(variants, 3), given_settings(options).get("where")
+    tokenize, typed = stream_tokenizer(stream), _variants(stream, options.word)
+    word, where = named(typed, 3), given_settings(options).get("where")
+    matches = {one: _matches(stream, one) for one in typed if _is_prefix(stream, one)}
+    variants = list(dict.fromkeys(chain.from_iterable(matches.get(one, [one]) for one in typed)))
     is_chosen = chosen_documents(Documents(stream), where) if where else None
     phrases = [ids_of(stream, variant, tokenize) for variant in variants]
     spans, counts = find_spans(stream, phrases, progress)
@@ -158,6 +164,7 @@ def find_usage(model: Model, stream: Stream, options: UsageOptions, progress: Pr
         hint = f" Did you mean: {', '.join(near)}?" if near else ""
         raise MissingWords(f"'{word}' does not occur in this corpus.{hint}")
     notes = [f"Not in this corpus: {named(absent)}."] if absent else []
+    notes += [f"{one} stands for {named(words)}." for one, words in matches.items()]
     if is_chosen is not None and not (spans := spans[is_chosen[spans.documents]]):
         raise MissingWords(f"'{word}' does not occur in any document with {where}.")
     count = len(spans)
@@ -193,6 +200,22 @@ def _variants(stream: Stream, typed: str) -> list[str]:
             + _WORD_IS_LAST
         )
     return variants
+
+
+def _is_prefix(stream: Stream, variant: str) -> bool:
+    return "*" in variant and stream.words.row(variant) is None
+
+
+def _matches(stream: Stream, pattern: str) -> list[str]:
+    """The corpus's words that `immigr*` stands for. The tokeniser would drop the star unsaid."""
+    if not re.fullmatch(r"[^*\s]+\*", pattern):
+        raise UsageError(f"A * can only end a single word, as in immigr*; not '{pattern}'.")
+    rows = stream.words.rows_starting(pattern[:-1], _MOST_VARIANTS + 1)
+    if not rows:
+        raise MissingWords(f"No word of this corpus begins with '{pattern[:-1]}'.")
+    if len(rows) > _MOST_VARIANTS:
+        raise UsageError(f"'{pattern}' matches over {_MOST_VARIANTS} words. Give more letters.")
+    return [stream.words[row] for row in rows]
 
 
 def given_transform(model: Model, options: UsageOptions) -> Transform | None:

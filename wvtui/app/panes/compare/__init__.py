@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
 
-from wvtui.app.background import Task
+from wvtui.app.background import Failed, Task
 from wvtui.app.dialogs.dialog import Prompt, ask, choose
 from wvtui.app.dialogs.models import ModelPicker
 from wvtui.app.keys import key
@@ -19,6 +19,7 @@ from wvtui.app.panes.compare.contexts import Contexts
 from wvtui.app.panes.compare.shifts import ShiftsView
 from wvtui.app.panes.compare.word import WordView
 from wvtui.app.panes.pane import ViewsPane
+from wvtui.app.preferences import from_anywhere, recall, remember
 from wvtui.app.results import Result
 from wvtui.app.text import MUTED, advice, joined, lines, literal, message, warnings
 from wvtui.app.widgets.readout import Readout
@@ -27,6 +28,7 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.limits import MAX_WORDS
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.library.opening import open_model
+from wvtui.engine.storage.home import find_folder
 from wvtui.engine.studies.compare import comparison_report, open_models
 from wvtui.engine.studies.semantic_shift import Comparison, most_shifted
 from wvtui.engine.studies.settings_diff import spelled
@@ -99,7 +101,8 @@ class ComparePane(ViewsPane):
         self._references: Sequence[str] = ()
         self._compared_references: Sequence[str] = ()
         self._comparison: Comparison | None = None
-        self._has_chosen = False
+        self._open_at_choice: str | None = None
+        """The model or set that was open when the user chose what to compare."""
         self._groups: list[str] = []
         """Those that a pair can be chosen from, each as `SET:GROUP`."""
         yield Horizontal(self.strip_for(views), self._compared, classes="row")
@@ -108,19 +111,32 @@ class ComparePane(ViewsPane):
     def on_mount(self) -> None:
         self._explain(advice(_WELCOME))
         self.app.models.name_changed.subscribe(self, self._follow_renaming)
+        match recall().get("compared"):
+            case {"models": [*references], "open": str(opened)} if references:
+                self._open_at_choice = opened
+                self._compare(list(map(str, references)), self._forget)
+
+    def _forget(self, _: WvtuiError) -> None:
+        """The models of last time are gone."""
+        remember(compared=None)
+        self._references, self._open_at_choice = (), None
+        self._explain(advice(_WELCOME))
+        self.show_model(is_later_snapshot=False)
 
     def _follow_renaming(self, names: Mapping[str, str]) -> None:
         is_settled = self._comparison and not self._comparing.is_busy
         references = self._compared_references if is_settled else self._references
         self._groups = [_renamed(one, names) for one in self._groups]
+        self._open_at_choice = self._open_at_choice and _renamed(self._open_at_choice, names)
         if (renamed := [_renamed(one, names) for one in references]) != list(references):
             self._compare(renamed)
 
     def show_model(self, *, is_later_snapshot: bool) -> None:
-        """Until the user chooses what to compare, an open set of groups is compared."""
+        """A set of groups is compared once it is opened, until the user chooses otherwise."""
         super().show_model(is_later_snapshot=is_later_snapshot)
         opened = self.app.models.set
-        if opened and len(opened.groups) > 1 and not self._has_chosen:
+        if opened and len(opened.groups) > 1 and opened.name != self._open_at_choice:
+            self._open_at_choice = None
             self._compare([opened.name])
 
     def show_floor(self) -> None:
@@ -157,26 +173,23 @@ class ComparePane(ViewsPane):
             self.show_view(self._word)
 
     def action_choose(self) -> None:
-        chosen = self._references or list(filter(None, [self.app.models.reference]))
-        ask(
-            self.app,
-            ModelPicker("Compare which models? Mark the earliest first", chosen),
-            self.action_compare,
-        )
+        picker = ModelPicker("Compare which models? Choose the earliest first")
+        ask(self.app, picker, self.action_compare)
 
     def action_compare(self, references: Sequence[str]) -> None:
-        self._has_chosen = True
+        self._open_at_choice = self.app.models.reference
         if self._contexts.display:
             self.show_view(self._shifts)
         self._compare(references)
 
-    def _compare(self, references: Sequence[str]) -> None:
+    def _compare(self, references: Sequence[str], failed: Failed | None = None) -> None:
         """The comparison before stays until this one is ready."""
         self._references = references
         if not self._comparison:
             self._explain(advice("Aligning the models…"))
         work = partial(_compared, references)
-        self._comparing.start(work, partial(self._take, references), self._fail, label="Comparing")
+        done = partial(self._take, references)
+        self._comparing.start(work, done, failed or self._fail, label="Comparing")
 
     def action_type(self) -> None:
         if self._contexts.display:
@@ -225,6 +238,12 @@ class ComparePane(ViewsPane):
 
     def _take(self, references: Sequence[str], comparison: Comparison) -> None:
         self._compared_references = references
+        if self._open_at_choice is not None:
+            lasting = [
+                one if find_folder(one) or one in self.app.run_list.listed else from_anywhere(one)
+                for one in references
+            ]
+            remember(compared={"models": lasting, "open": self._open_at_choice})
         if not set(references) <= set(self._groups):
             grouped = (one for one in comparison.sets if one.has_groups)
             self._groups = [f"{one.name}:{label}" for one in grouped for label in one.groups]

@@ -1,9 +1,11 @@
 """The Corpus tab: picking a corpus, its totals, and the way on to training."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
+from pathlib import Path
+from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -15,17 +17,19 @@ from wvtui.app.dialogs.catalogue import offer_download, pick_download
 from wvtui.app.dialogs.dialog import FilePicker, ask
 from wvtui.app.dialogs.forms import ColumnPicker, OptionsDialog
 from wvtui.app.keys import key
-from wvtui.app.open_corpus import Corpus, read_corpus, short_name
+from wvtui.app.open_corpus import Corpus, changed_values, read_corpus, short_name
 from wvtui.app.panes.corpus.fields import FieldsView
 from wvtui.app.panes.corpus.ngrams import NgramsView
 from wvtui.app.panes.corpus.preview import PreviewView
 from wvtui.app.panes.corpus.words import PhrasesView, View, WordsView
 from wvtui.app.panes.pane import Pane
+from wvtui.app.preferences import from_anywhere, recall, remember
 from wvtui.app.text import MUTED, Parts, advice, joined, lines, literal, message, warnings
 from wvtui.app.widgets.browser import Browser
 from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.tab_strip import TabStrip
 from wvtui.engine.common.errors import WvtuiError
+from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.files import samples
 from wvtui.engine.corpus.table_preview import TablePreview, preview_table
 from wvtui.engine.corpus.text_options import TextOptions
@@ -72,6 +76,27 @@ class CorpusPane(Pane):
         yield from (self._totals, Browser(folders=True, offers=self._samples))
         yield Horizontal(self._strip, Readout(id="trivia"), classes="row")
         yield self._views
+
+    def on_mount(self) -> None:
+        match recall().get("corpus"):
+            case {"paths": [*paths], "options": dict(values)} if paths:
+                self._restore(list(map(str, paths)), values)
+
+    def _restore(self, paths: list[str], values: dict[str, Any]) -> None:
+        """The corpus of last time, unless it is gone or the user is already typing another path."""
+
+        def work(progress: Progress) -> Corpus | TablePreview:
+            return read_corpus(paths, TextOptions.from_values(values), progress)
+
+        def done(found: Corpus | TablePreview | WvtuiError) -> None:
+            if isinstance(found, Corpus) and not self.query_one(Browser).box.value:
+                self._paths, self._options = found.paths, found.options
+                self._take(found)
+            else:
+                self._totals.show(advice(_WELCOME))
+
+        self._totals.show(literal(f"Reading {short_name(paths)}, as last time…", MUTED))
+        self._reading.start(work, done, done, label=f"Reading {short_name(paths)}")
 
     def take_focus(self) -> None:
         super().take_focus()
@@ -172,7 +197,8 @@ class CorpusPane(Pane):
         if (corpus := self.app.corpus) and corpus.paths == list(self._paths):
             self._options = replace(self._options, where=corpus.options.where)
         before = corpus and _totals(corpus)
-        remedy = advice("" if before else "`esc` `s` changes how the text is read.")
+        is_unread = not before and any(map(os.path.exists, self._paths))
+        remedy = advice("`esc` and then `s` changes how the text is read." if is_unread else "")
         self._totals.show(lines(message(error), before or remedy))
 
     def _choose_columns(self, preview: TablePreview) -> None:
@@ -187,6 +213,7 @@ class CorpusPane(Pane):
             self._choose_columns(corpus)
             return
         self.app.corpus = corpus
+        _remember(corpus)
         self._totals.show(_totals(corpus))
         self.query_one("#trivia", Readout).show(f"{corpus.statistics.seen_once:,} seen once")
         self.call_later(self._show_view, self._strip.active or "Words")
@@ -211,6 +238,14 @@ class CorpusPane(Pane):
                 self._view.go_to(self._place)
             self._place = None
         return self._view
+
+
+def _remember(corpus: Corpus) -> None:
+    if any(Path(path).is_fifo() or Path(path).is_char_device() for path in corpus.paths):
+        return  # it cannot be read twice
+    values = changed_values(corpus.options)
+    values |= {n: from_anywhere(values[n]) for n in ("metadata", "stop_words") if values.get(n)}
+    remember(corpus={"paths": list(map(from_anywhere, corpus.paths)), "options": values})
 
 
 def _totals(corpus: Corpus) -> Content:

@@ -35,7 +35,7 @@ class EvaluatePane(ViewsPane):
         yield from (self._scores, self._ranking)
 
     def action_choose(self) -> None:
-        ask(self.app, ModelPicker("Rank which models?", self._ranking.references), self.action_rank)
+        ask(self.app, ModelPicker("Rank which models?"), self.action_rank)
 
     def action_rank(self, references: Sequence[str]) -> None:
         self.show_view(self._ranking)

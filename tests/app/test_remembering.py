@@ -1,0 +1,52 @@
+"""What the workbench knows again at its next start."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.app.driving import workbench
+from tests.app.panes.test_compare import before_and_after
+from tests.support import wvtui
+from wvtui.app.preferences import recall, remember
+
+
+async def test_the_corpus_comes_back_with_its_columns_and_filter_in_another_folder(tmp_path):
+    Path("talks.csv").write_text("party,said\n" + "a,one two three\nb,four five\n" * 5)
+    async with workbench(corpus=["talks.csv"]) as user:
+        await user.sees("The columns of")
+        await user.press("enter")
+        await user.sees("25 tokens")
+        await user.press("f", "slash")
+        await user.enters("party=b")
+        await user.sees("10 tokens")
+    os.chdir(tmp_path)
+    async with workbench(tab="corpus") as user:
+        await user.sees("talks.csv", "10 tokens", "Only party=b")
+    (tmp_path / "here/talks.csv").unlink()
+    async with workbench(tab="corpus") as user:
+        await user.sees("Choose a text or a table")
+
+
+async def test_the_compared_models_come_back_until_one_is_gone():
+    before_and_after()
+    async with workbench(tab="compare") as user:
+        await user.press("c")
+        await user.enters("after", "before")
+        await user.sees("after → before")
+    async with workbench(tab="compare") as user:
+        await user.sees("after → before")
+    wvtui("remove", "after", "--yes")
+    async with workbench(tab="compare") as user:
+        await user.waits_for(lambda: not recall().get("compared"))
+        await user.sees("How do two corpora")
+
+
+@pytest.mark.parametrize(
+    "odd", [7, {"paths": [3], "options": {"unit": []}, "models": [None], "open": ""}]
+)
+async def test_odd_preferences_are_ignored(odd):
+    remember(corpus=odd, compared=odd, theme=odd)
+    async with workbench(tab="corpus") as user:
+        await user.sees("Choose a text or a table")
+        await user.goes_to(6, "How do two corpora")
