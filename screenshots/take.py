@@ -77,13 +77,12 @@ async def studies(first: str, second: str) -> None:
 async def sets(speeches: str) -> None:
     design = ("--by", "year", "--bins", "1850,1900,1950", "--repeats", 10, "--bootstrap")
     wvtui_process("train", speeches, "--text-field", "text", "--name", "eras", *design)
-    async with workbench("eras", size=(132, 34)) as user:
+    async with workbench("eras", size=(100, 26)) as user:
         await user.enters("security")
         await user.sees("1950-2026")
-        await user.press("v")
-        await user.enters("social")
-        await user.sees("Cosine of security and social")
         await shoot(user, "sets")
+    (figure := FOLDER / "figure.svg").unlink(missing_ok=True)
+    wvtui_process("similarity", "eras", "security", "social", "--out", figure)
 
 
 if __name__ == "__main__":
