@@ -214,7 +214,7 @@ async def peak_bytes_while_watching(name, events):
     tracemalloc.start()
     try:
         async with workbench(watch=name) as user:
-            await user.sees(r"2\.6 ┫", "words/s")  # on the loss axis
+            await user.sees(r"2\.5 ┫", "words/s")  # on the loss axis
             return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -87,6 +87,8 @@ def host_gauges(usage: Sequence[Record], *, brief: bool) -> list[Gauge]:
 
 
 _TALLEST_HISTORY = 4
+_REDRAW_SECONDS = 2.5
+"""Each reading shifts all the histories, which is much to send over a slow link."""
 
 
 class Machine(VerticalScroll):
@@ -100,6 +102,9 @@ class Machine(VerticalScroll):
         yield self._readout
 
     def show(self, usage: Sequence[Record], *, is_live: bool) -> None:
+        is_watched = is_live and self._is_live and usage and self._usage
+        if is_watched and 0 < usage[-1]["time"] - self._usage[-1]["time"] < _REDRAW_SECONDS:
+            return
         self._usage, self._is_live = usage, is_live
         self.on_resize()
 
