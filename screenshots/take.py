@@ -44,7 +44,7 @@ async def tour(corpus: str) -> None:
             await user.press("enter")
         await user.sees("berlin")
         await shoot(user, "analogy")
-        await user.goes_to(5, "accuracy.*google-analogies")
+        await user.goes_to(5, "google-analogies.*accuracy")
         await user.press("down")
         await shoot(user, "evaluate")
 

@@ -15,7 +15,7 @@ async def test_search_leaves_rare_words_out_until_a_key_lets_them_in():
         await user.sees("Type a word")
         await user.enters("king")
         await user.sees(r"Neighbours · seen 20\+ times", "F rare too", "queen")
-        assert "rare" not in user.screen
+        assert "│rare" not in user.screen.replace("│ ", "│")
         assert (
             await user.repeats_as_command() == "wvtui nearest crowded king -k 50 --min-count auto"
         )

@@ -50,3 +50,14 @@ async def test_odd_preferences_are_ignored(odd):
     async with workbench(tab="corpus") as user:
         await user.sees("Choose a text or a table")
         await user.goes_to(6, "How do two corpora")
+
+
+async def test_a_studys_form_comes_back_and_waits_for_enter():
+    async with workbench("wiki-mini", tab="studies") as user:
+        await user.press("enter")
+        await user.enters("poor", "rich", "golf, boxing")
+        await user.sees(r"│golf +\d")
+    async with workbench("wiki-mini", tab="studies") as user:
+        await user.sees("golf, boxing", "in the form runs it")
+        await user.press("r")
+        await user.sees(r"poor \(−\)", r"│golf +\d")

@@ -68,10 +68,10 @@ async def test_many_notes_leave_room_for_the_result_and_are_a_key_away():
         await opens_the_axis(user)
         await user.enters("moon", "sun")
         await user.enters(",".join(f"word{n}" for n in range(1, 9)))
-        await user.sees("N shows", "7 more", "8 word8")
+        await user.sees(r"N shows \d", "8 word8")
         assert "In 8:" not in user.screen
         await user.press("down", "down")
-        await user.sees(r"│3 +word1", seconds=20)
+        await user.sees(r"│word1 +3", seconds=20)
         await user.press("up", "up", "up")
         await user.sees("N shows")
         await user.press("N")

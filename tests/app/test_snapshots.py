@@ -36,7 +36,7 @@ async def analogy(user):
 
 
 async def evaluate(user):
-    await user.goes_to(5, "accuracy.*google-analogies")
+    await user.goes_to(5, "google-analogies.*accuracy")
 
 
 async def compare(user):
@@ -48,7 +48,7 @@ async def compare(user):
 async def studies(user):
     await user.goes_to(7, "Where do words lie")
     await user.press("enter", "enter")
-    await user.sees("━.* nurse")
+    await user.sees("nurse .*━")
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ async def test_help_and_the_palette(size):
 
 async def test_ascii_draws_nothing_else():
     async with workbench(ascii_only=True, tab="evaluate") as user:
-        await user.goes_to(5, r"accuracy.*google-analogies")
+        await user.goes_to(5, r"google-analogies.*accuracy")
         assert user.screen.isascii()
 
 

@@ -31,7 +31,7 @@ SYNONYMS = {
     "evaluate": "benchmark accuracy quality wordsim simlex",
     "compare": "semantic shift change drift diachronic time align procrustes",
     "compare.encoder": "contextual transformer",
-    "studies": "questions analysis",
+    "studies": "questions analysis history",
     "studies.axis": "dimension projection semaxis cultural gender stereotype",
     "studies.weat": "bias association fairness stereotype",
     "studies.expand": "dictionary lexicon keywords seeds",

@@ -43,7 +43,7 @@ OF_A_WORD_LIST = [
     key("u", "undo", "undo", "In a word list: take the last decision back"),
     key("d", "score", "score", "Score documents with the word list"),
     key("w", "save_list", "file", "Keep the word list in a file of your choice", show=False),
-    key("n", "close_list", "new", "Begin a new word list, or take up a saved one", show=False),
+    key("n", "close_list", "new", "Begin a new word list, or open a saved one", show=False),
 ]
 OF_EVERY_PANE = [
     key(

@@ -52,6 +52,8 @@ async def test_a_model_is_renamed_exported_deleted_and_imported(workspace):
     store_model({"cat": [1, 0], "dog": [1, 1]})
     async with workbench("tiny") as user:
         await with_the_model(user, "rename", "A new name for tiny")
+        await user.enters("my pets")
+        await user.sees("A name has no spaces", "│ +my pets")
         await user.press("end", "ctrl+u")
         await user.enters("pets")
         await user.waits_for(lambda: user.app.models.current.name == "pets")
@@ -127,7 +129,7 @@ async def test_comparisons_and_rankings_follow_a_new_name():
         await user.sees("poor → good", "untested")
         assert "compare poor good" in await user.copies_command()
         for tab in (5, 7):
-            await user.goes_to(tab, "│.*poor +│")
+            await user.goes_to(tab, r"│poor +0\.\d+")
             assert "rank poor good" in await user.copies_command()
 
 
@@ -163,7 +165,7 @@ async def test_a_set_is_renamed_exported_shared_checked_and_deleted(workspace):
         await user.press("right")
         await user.sees("ages-word2vec-text", "a folder")
         await user.press("enter")
-        await user.sees("Wrote its runs")
+        await user.sees("Exported ages to")
         assert len(list(Path("ages-word2vec-text").glob("ages-*.txt"))) == 4
         await with_the_model(user, "share", "Let every user")
         await user.press("y")

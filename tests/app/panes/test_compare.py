@@ -16,12 +16,12 @@ from wvtui.app.preferences import remember
 async def test_choosing_two_models_and_following_a_shifted_word():
     before_and_after()
     async with workbench("before", tab="compare") as user:
-        await user.goes_to(6, "c chooses")
+        await user.goes_to(6, "c to choose")
         await user.press("c")
         await user.sees("○ +before", "○ +after", "Marked: none")
         await user.enters("before", "after")
         await user.sees(
-            "before → after", "600 shared", "Leads by", "repeats 5", "Neighbours of w[59]"
+            "before → after", "600 shared", "Leads by", "repeats = 5", "Neighbours of w[59]"
         )
         assert "*" not in user.screen
         await user.press("s")
@@ -31,7 +31,7 @@ async def test_choosing_two_models_and_following_a_shifted_word():
         await user.sees("Path of w[59]", "─ before ─.*─ after ─")
         await user.press("slash")
         await user.type("w1")
-        await user.sees("Path of w1 ", r"= +(w\d+) .* = +\1 ")
+        await user.sees("Path of w1 ", r"│(w\d+) .*= .*│\1 .*= ")
         await user.press("tab")
         await user.type("w1")
         await user.sees(r"before .* 1\.000", r"after .* 1\.000")
@@ -73,12 +73,13 @@ async def test_a_path_through_four_models_with_a_gap():
 async def test_an_open_set_of_groups_is_compared_with_stars_and_a_chart():
     store_eras()
     async with workbench("eras", tab="compare") as user:
-        await user.sees("1900 → 1 more → 1920", r"\* .* w5", "2 stand out", "over documents")
+        await user.sees("1900 → 1 more → 1920", r"w5 .*\*", "2 stand out", "over documents")
         await user.press("s", "s")
         await user.sees("Shifts by p")
         await user.press("slash")
         await user.enters("w5")
-        await user.sees("Path of w5", "within", "Cosine distance from 1900", r"100% .* w\d+")
+        await user.sees("Path of w5", "within", "Cosine distance from 1900", r"w\d+ .* 100%")
+        await user.sees("'w5' has shifted more than words as frequent do, in 1910, 1920")
         assert "among replicates" in (await user.saves("path.svg")).read_text()
         await user.press("slash", "tab")
         await user.enters("w1")
@@ -98,7 +99,7 @@ async def test_chosen_words_between_two_groups():
         await user.sees("eras:1910 → eras:1920", "stand out")
         await user.press("w")
         await user.enters("w9,w1,nowhere")
-        await user.sees("among 2 chosen words", r"\* .* w9", "Not in both .*: nowhere")
+        await user.sees("among 2 chosen words", r"w9 .*\*", "Not in both .*: nowhere")
         command = "wvtui compare eras:1910 eras:1920 --words w9,w1,nowhere"
         assert await user.repeats_as_command() == command
         await user.press("w")

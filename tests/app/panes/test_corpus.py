@@ -56,14 +56,14 @@ async def test_phrases_ngrams_and_what_training_sees():
         await user.sees("Type a sentence, to see")
         await user.press("slash")
         await user.type("the capi")
-        await user.sees("Completes capi", r"0\.\d+ .* capital")
+        await user.sees("Completes capi", r"│capital +\d")
         await user.press("escape")
         assert "'the capi' -k 40 --phrases" in await user.repeats_as_command()
         await user.press("v")
         await user.sees("subsampling")
         await user.press("slash")
         await user.type("the capital xyzzy")
-        await user.sees("unknown +xyzzy", r"\d% +\w+ +the")
+        await user.sees("│xyzzy .*unknown", r"│the .*\d% +\w+")
 
 
 async def test_picking_columns_filtering_and_training():
@@ -75,9 +75,9 @@ async def test_picking_columns_filtering_and_training():
         await user.press("enter")
         await user.sees("360 tokens .* 20 documents", "Fields: year, party")
         await user.press("f", "down")
-        await user.sees(r"10 +180 .* \[b\]Tory")
+        await user.sees(r"\[b\]Tory +10 +180")
         await user.press("enter", "enter")
-        await user.sees("Only party=Whig", r"10 +180 +0 .* \[b\]Tory")
+        await user.sees("Only party=Whig", r"\[b\]Tory +10 +180 +0 ")
         await user.press("enter")
         await user.sees("20 documents")
         await user.press("slash")

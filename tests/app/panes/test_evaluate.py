@@ -10,13 +10,13 @@ from tests.sets import at_cosines, store_set
 async def test_evaluating_on_bundled_benchmarks_and_a_file_of_ones_own():
     Path("mine.csv").write_text("cat,dog,9\ncat,car,2\nking,queen,8\ncat,xyzzy,1\n")
     async with workbench(tab="evaluate") as user:
-        await user.goes_to(5, r"0\.\d{3}.*ws353", r"accuracy.*google-analogies", "Worst misses")
+        await user.goes_to(5, r"ws353 +0\.\d{3}", r"google-analogies.*accuracy", "Worst misses")
         await user.press("down", "down")
         await user.sees("Sections", "family")
         await user.press("a")
         await user.type("mine.csv")
         await user.press("enter")
-        await user.sees(r" 3 +4 .*mine", "Unknown: xyzzy")
+        await user.sees(r"mine.* 3 +4 ", "Unknown: xyzzy")
         assert "Human rating in mine" in (await user.saves("pairs.svg")).read_text()
         await user.press("enter")
         assert await user.repeats_as_command() == "wvtui eval wiki-mini mine.csv --misses 50"
@@ -34,7 +34,7 @@ async def test_ranking_chosen_models_and_opening_the_best():
         await user.press("a")
         await user.picks("Add a benchmark", "mine.txt")
         await user.sees(
-            r"good\* is best", r" 2 +0\.\d+ .*●.* good\*", r"<0\.001 +1 .*├.*●.*┤.* bad"
+            r"good\* is best", r"good\* .* 2 +0\.\d+ .*●", r"bad .*<0\.001 +1 .*├.*●.*┤"
         )
         await user.press("enter")
         assert "--benchmark mine.txt" in await user.repeats_as_command()

@@ -32,7 +32,7 @@ async def test_an_axis_with_words_from_a_file_and_an_association_test():
         await user.enters("he", "she")
         await user.press("ctrl+o")
         await user.picks("A file for words", "jobs.txt")
-        await user.sees(r"-0\.2000 +━+│ +\[/pilot\]", r"\+0\.2000 +│━+ +nurse", "for: xyzzy")
+        await user.sees(r"\[/pilot\] .*-0\.2000 +━+│", r"nurse .*\+0\.2000 +│━+", "for: xyzzy")
         await user.sees(r"he \(−\) ← → \(\+\) she")
         await user.press("escape")
         assert await user.repeats_as_command() == "wvtui axis tiny he she jobs.txt"
@@ -56,10 +56,10 @@ async def test_an_example_is_tried_and_the_report_follows_the_typing_and_the_mod
         await user.press("escape", "x")
         await user.sees("tries the example", "One pole")
         await user.press("enter")
-        await user.sees("━.* engineer", "━.* nurse")
+        await user.sees("engineer .*━", "nurse .*━")
         assert ("distance a" in user.screen) == ("distance b" in user.screen)
         user.app.models.open("tiny")
-        await user.sees(r"\+0\.2000 .* nurse", "tiny has no vector for: engineer")
+        await user.sees(r"nurse .*\+0\.2000", "tiny has no vector for: engineer")
         await user.press("slash", "down", "ctrl+u", "s")
         await user.sees(r"b +she")
         await user.press("tab")
@@ -93,11 +93,11 @@ async def test_the_classifier_can_be_cancelled_and_another_model_adds_a_row(monk
         cancelled.set()
         for name in ("blind", "tiny"):
             user.app.models.open(name)
-            await user.sees(f"{name} ·", "enter runs it")
+            await user.sees(f"{name} ·", "in the form runs it")
         await user.press("r")
         await user.sees(r"accuracy 1\.000", r"baseline 0\.500", r"100\.0%", "test texts 6")
         user.app.models.open("blind")
-        await user.sees("By model", r"1\.0000 .* tiny", r"0\.5000 .* blind")
+        await user.sees("By model", r"tiny +1\.0000", r"blind +0\.5000")
 
 
 async def test_several_models_are_picked_and_a_wrong_value_names_its_field():
@@ -114,7 +114,7 @@ async def test_several_models_are_picked_and_a_wrong_value_names_its_field():
         await user.sees(" vocab-limit must be at least 0")
         await user.press("ctrl+u", "up")
         await user.enters("mine.txt")
-        await user.sees("good is best", "● +good", "├─+●─+┤ +bad")
+        await user.sees("good is best", "good .*●", "bad .*├─+●─+┤")
         assert (await user.repeats_as_command()).endswith(" --benchmark mine.txt")
 
 
@@ -129,7 +129,7 @@ async def test_a_studys_text_settings_are_one_key_away():
         await user.sees(r"so \[he\] +│")
         await user.press("s")
         await user.sees("tokenizer")
-        await user.press(*["down"] * 4, "right", "right", "enter")
+        await user.press(*["down"] * 3, "right", "right", "enter")
         await user.sees(r"so \[he\] left")
         assert "--unit paragraph" in await user.repeats_as_command()
 
@@ -194,11 +194,13 @@ async def test_pairs_take_the_place_of_the_poles_and_ratings_give_a_correlation(
         await user.type("nurse")
         await user.press("down", "down", "ctrl+o")
         await user.picks("A file for pairs", "my pairs.csv")
-        await user.sees("both ends of the axis", r"-0\.1414 .* \[/pilot\]", r"agreement 1\.00")
+        await user.sees("both ends of the axis", r"\[/pilot\] .*-0\.1414", r"agreement 1\.00")
         await user.press("up", "up", "up")  # round the form, and past the poles
         await user.enters("rated.csv")
         await user.sees(r"Spearman \+1\.000", "rating ↑")
         command = await user.repeats_as_command()
         assert command == "wvtui axis tiny --pairs 'my pairs.csv' --ratings rated.csv"
         await user.press("slash")
-        await user.sees("words +the rated words", "Is it biased")
+        await user.sees("words +the rated words")
+        await user.press("escape", "escape")
+        await user.sees("Is it biased", "words +the rated words")

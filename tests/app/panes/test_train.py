@@ -136,7 +136,7 @@ async def test_a_sweep_is_ranked_on_its_own_benchmarks():
     async with workbench(watch="s-window=2") as user:
         await user.sees("sweep: 2 of 2 finished")
         await user.press("b")
-        await user.sees(r"29 +29 +pairs\.txt")
+        await user.sees(r"pairs\.txt +29 +29")
 
 
 async def test_without_a_benchmark_the_change_of_neighbours_is_drawn_and_saved():

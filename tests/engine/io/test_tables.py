@@ -1,5 +1,8 @@
 """One table, saved in every way, is the same to each of the things that read tables."""
 
+import csv
+import io
+
 import numpy as np
 import pytest
 
@@ -8,6 +11,8 @@ from tests.engine.io.saving import PACKINGS, TABLE_FORMS, by_pandas, zipped
 from tests.engine.vectors.files import imported, saved, words_of
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.corpus.documents import Documents
+from wvtui.engine.corpus.table_preview import preview_table
+from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.evaluation.labelled import read_labelled
 from wvtui.engine.io.word_lists import word_list
 
@@ -132,3 +137,14 @@ def test_a_dropped_heading_is_said_and_a_doubtful_column_is_asked_for():
     with pytest.raises(WvtuiError, match="Which column"):
         word_list(str(path))
     assert word_list(f"{path}:field").words == ["care", "air"]
+
+
+@pytest.mark.parametrize("separator", ",\t;")
+@pytest.mark.parametrize("text_first", [False, True])
+def test_a_first_text_that_outlasts_the_sample_does_not_decide_the_separator(separator, text_first):
+    speech = 'one; two, "three" | four; five\n\nsix; seven; eight\n' * 20_000
+    rows = [["id", "year", "text"], ["a", "1900", speech], ["b", "1950", "nine ten"]]
+    content = io.StringIO()
+    csv.writer(content, delimiter=separator).writerows(r[::-1] if text_first else r for r in rows)
+    preview = preview_table([str(saved(content.getvalue(), "talks.csv"))], TextOptions())
+    assert sorted(preview.columns) == ["id", "text", "year"]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import wvtui as package
 from tests.support import store_model, wvtui, wvtui_json
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.io.word_lists import word_list
@@ -127,3 +128,18 @@ def test_the_commands(tmp_path):
     assert test["words_used"] == 4
     assert test["missing"] == {"X": ["xyzzy"], "Y": ["nil"], "A": [], "B": []}
     assert "Missing from X: xyzzy" in wvtui(*arguments).stderr
+
+
+@pytest.mark.parametrize(
+    ("places", "verdict"),
+    [
+        ((1, 2, 3, 4, 5, 6, 7, 8), "X leans more to A than Y does"),
+        ((5, 6, 7, 8, 1, 2, 3, 4), "Y leans more to A than X does"),
+        ((1, 4, 5, 8, 2, 3, 6, 7), "No clear bias"),
+    ],
+)
+def test_weat_says_in_words_what_its_p_value_means(places, verdict):
+    words = {f"w{n}": [10 - place, place] for n, place in enumerate(places)}
+    store_model(words | {"he": [1, 0], "she": [0, 1]})
+    report = package.load("tiny").weat("w0,w1,w2,w3", "w4,w5,w6,w7", "he", "she")
+    assert verdict in str(report)

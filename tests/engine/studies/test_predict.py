@@ -53,3 +53,13 @@ def test_a_word_that_leads_its_own_list_is_called_overrated(tmp_path):
 def test_a_model_without_an_output_layer_says_so():
     assert not can_predict(store_model({"a": [1, 0]}))
     assert "no output layer" in wvtui("predict", "tiny", "a", code=1).stderr
+
+
+def test_the_word_itself_can_be_left_out(tmp_path):
+    model = trained(tmp_path)
+    usual, others = (
+        {one.word: one.probability for one in predict(model, "tea", 99, others=choice).words}
+        for choice in (False, True)
+    )
+    rest = 1 - usual.pop("tea")
+    assert others == pytest.approx({word: chance / rest for word, chance in usual.items()})

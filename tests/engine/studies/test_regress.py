@@ -81,7 +81,7 @@ def test_a_difference_is_found_and_shown_with_each_groups_words_and_lines():
     line, by_id = found["lines"][0], {row["id"]: row for row in speeches()}
     assert by_id[line["document"]]["party"] == line["value"] == "Left"
     assert line["before"] + line["word"] + line["after"] in by_id[line["document"]]["text"]
-    assert "Debiased squared norm" in Path("figure.svg").read_text()
+    assert "Difference in the use" in Path("figure.svg").read_text()
 
 
 def test_the_verdict_says_whether_the_use_differs():

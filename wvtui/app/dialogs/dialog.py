@@ -17,6 +17,7 @@ from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.browser import Browser
 from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Column, Table
+from wvtui.engine.common.errors import WvtuiError, explained
 
 Answer = TypeVar("Answer")
 
@@ -79,16 +80,26 @@ class Confirmation(Dialog[bool]):
 
 
 class Prompt(Dialog[str]):
-    def __init__(self, heading: str, question: str, value: str) -> None:
+    def __init__(
+        self, heading: str, question: str, value: str, check: Callable[[str], object] = str
+    ) -> None:
+        """If `check` refuses the answer, the dialog stays open with what was typed."""
         super().__init__(heading, "`enter` ok   `esc` back")
-        self._question, self._box = question, Box(value)
+        self._question, self._box, self._check = question, Box(value), check
+        self._refusal = Readout(classes="notes")
 
     def body(self) -> Iterable[Widget]:
         yield Readout(self._question)
-        yield self._box
+        yield from (self._box, self._refusal)
 
     def on_input_submitted(self, _: Input.Submitted) -> None:
-        self.answer(self._box.text.strip())
+        try:
+            with explained():
+                self._check(text := self._box.text.strip())
+        except WvtuiError as error:
+            self._refusal.show(message(error))
+        else:
+            self.answer(text)
 
 
 class Picker(Dialog[Answer]):

@@ -1,5 +1,6 @@
 """The list of keys, beginning with those of the tab that is shown."""
 
+import textwrap
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
@@ -15,6 +16,7 @@ from wvtui.app.panes.pane import keys_of, pane_class
 from wvtui.app.text import KEY
 from wvtui.app.widgets.readout import Readout
 
+_INDENT = 12
 _MOVING = [
     (f"1-{len(TABS)}", f"Go to a tab. F1-F{len(TABS)} do so while you type, too"),
     ("esc", "Leave a text box or a form, so that letters are keys again"),
@@ -46,7 +48,10 @@ class Help(Dialog[None]):
         yield VerticalScroll(Readout(Content("\n").join(self._lines()).rstrip()))
 
     def _lines(self) -> Iterator[Content]:
+        room = 90 if self.app.size.width >= 130 else 60  # as the style sheet sizes the frame
         for name, rows in sorted(sections().items(), key=lambda item: item[0] != self._tab):
             yield Content.styled(name.capitalize(), "bold")
-            yield from (Content.assemble((f"{key:>10}  ", KEY), does) for key, does in rows)
+            for key, does in rows:
+                wrapped = ("\n" + " " * _INDENT).join(textwrap.wrap(does, room))
+                yield Content.assemble((f"{key}  ".rjust(_INDENT), KEY), wrapped)
             yield Content()

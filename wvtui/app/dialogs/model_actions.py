@@ -34,6 +34,7 @@ from wvtui.engine.library.model_archive import FORMAT_NAME
 from wvtui.engine.library.model_sets import open_set
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.library.set_exchange import export_set
+from wvtui.engine.runs.run import require_free_name
 from wvtui.engine.training.fine_tuning import base_settings
 from wvtui.engine.vectors.format_detection import SeveralFiles
 from wvtui.engine.vectors.model import Model
@@ -206,8 +207,11 @@ def export(app: BaseApp, reference: str) -> None:
             return export_model(open_model(reference, progress=progress), path, format, **how)
 
         def done(exported: Exported) -> None:
-            files = f"its runs to {path}" if is_set else " and ".join(exported.files)
-            app.notify(" ".join([f"Wrote {files}.", *exported.notes[:_MOST_NOTES]]))
+            files = " and ".join(map(os.path.abspath, [path] if is_set else exported.files))
+            said = f"Exported {Path(reference).name} to {files}."
+            onward = ["In another workspace, Import (under ctrl+p) adds it."]
+            notes = [*exported.notes[:_MOST_NOTES], *(onward if format == FORMAT_NAME else [])]
+            app.notify(" ".join([said, *notes]))
 
         Task(app).start(work, done, label=f"Exporting {Path(reference).name}")
 
@@ -217,7 +221,11 @@ def export(app: BaseApp, reference: str) -> None:
 def import_file(app: BaseApp) -> None:
     def picked(file: str) -> None:
         stem = re.sub(r"[^\w-]+", "-", Path(file).name.split(".")[0]).strip("-")
-        ask(app, Prompt("Import", f"A name for {Path(file).name}:", stem), partial(named, file))
+        ask(
+            app,
+            Prompt("Import", f"A name for {Path(file).name}:", stem, require_free_name),
+            partial(named, file),
+        )
 
     def named(file: str, name: str) -> None:
         def done(_: Model | None) -> None:
@@ -254,7 +262,11 @@ def rename(app: BaseApp, name: str) -> None:
         if new_name != name:
             Task(app).start(work, done)
 
-    ask(app, Prompt("Rename", f"A new name for {name}:", name), named)
+    def check(new_name: str) -> None:
+        if new_name != name:
+            require_free_name(new_name)
+
+    ask(app, Prompt("Rename", f"A new name for {name}:", name, check), named)
 
 
 def fine_tune(app: BaseApp, reference: str) -> None:

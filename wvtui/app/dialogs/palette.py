@@ -10,7 +10,7 @@ from wvtui.app.widgets.table import Column, Table
 _FILLERS = {"a", "an", "the", "my", "to", "of", "for", "as", "on", "in", "how", "do", "i"}
 _ENDING = re.compile(r"(?<=\w{4})(ing|ed|es|e|s)$")
 _SPELLINGS = {"neighbor": "neighbour", "color": "colour", "iz": "is"}
-_COLUMNS = (Column("action", widest=34), Column("key"), Column("what it does"))
+_COLUMNS = (Column("action", widest=34), Column("key", widest=6), Column("what it does"))
 
 
 @dataclass(frozen=True)

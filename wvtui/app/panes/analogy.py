@@ -92,7 +92,7 @@ class AnalogyPane(Pane):
         yield self._recent
         yield self._notes
         yield Container(Horizontal(*self._tables.values()), Vertical(self._offsets))
-        self._set = SetReport(words_first=True)
+        self._set = SetReport()
         yield self._set
 
     def show_model(self, *, is_later_snapshot: bool) -> None:

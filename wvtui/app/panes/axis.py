@@ -6,7 +6,6 @@ from textual import on
 from textual.events import DescendantFocus
 from textual.widgets import Input
 
-from wvtui.app.panes.pane import Pane
 from wvtui.app.panes.studies import StudyView
 from wvtui.app.widgets.boxes import Box
 from wvtui.app.widgets.form import Field
@@ -40,14 +39,22 @@ class AxisView(StudyView):
         """A plot or both ends need a small window to themselves, while the report has the focus."""
         is_long = self._ratings.value or self._y_axis.value or not self._words.value
         is_read = self.report.result and not self._focused
-        self.query_ancestor(Pane).set_class(bool(is_long and is_read), "-widened")
+        self.set_class(bool(is_long and is_read), "-without-form")
 
     def edit(self) -> None:
-        self.query_ancestor(Pane).remove_class("-widened")
+        self.remove_class("-without-form")
         if self._pairs.value:
             self.screen.set_focus(self._words.control)
         else:
             super().edit()
+
+    def _invite(self) -> None:
+        self._show_what_counts()
+        super()._invite()
+
+    def action_back(self) -> None:
+        self.remove_class("-without-form")
+        super().action_back()
 
     def swap(self) -> None:
         if self._pairs.value:

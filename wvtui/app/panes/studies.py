@@ -25,6 +25,7 @@ from wvtui.app.dialogs.models import ModelPicker
 from wvtui.app.keys import OF_A_WORD_LIST, key
 from wvtui.app.open_corpus import join_paths, split_paths
 from wvtui.app.panes.pane import ModelView, Pane
+from wvtui.app.preferences import recall, remember
 from wvtui.app.text import MUTED, advice, joined, lines, message
 from wvtui.app.widgets.boxes import Box, WordBox
 from wvtui.app.widgets.form import Choice, Field
@@ -61,6 +62,11 @@ _EXAMPLES = {
     "predict": ["river"],
 }
 """For a study's first arguments. A study needs none."""
+_ROLES = {
+    "axis": {"a": "pole", "b": "pole"},
+    "weat": {"x": "targets", "y": "targets", "a": "attributes", "b": "attributes"},
+    "why": {"a": "word", "b": "word"},
+}
 _OWN_VIEWS = {"axis": "axis:AxisView", "expand": "word_list:WordListView"}
 """The subclasses of `StudyView`, by their modules in this package."""
 _AFTER_FAILURE = "`/` edits the form, and `r` tries again."
@@ -72,6 +78,11 @@ def _listed() -> dict[str, Study]:
     studies = [(name, study) for name in STUDIES if (study := study_named(name)).is_listed]
     studies.sort(key=lambda one: (STUDIES[one[0]][0] != "Study", one[1].subject != Subject.MODEL))
     return dict(studies)
+
+
+def _is_in_form(option: Option) -> bool:
+    """A filter is part of the question. An encoding seldom is."""
+    return option.name == "where" or not (option.is_setting or option.name == "encoding")
 
 
 class StudyView(ModelView):
@@ -93,8 +104,8 @@ class StudyView(ModelView):
         if study.subject is Subject.MODELS:
             option = Option("models", str, (), study.models_help, required=True, argument=True)
             self._models = Field(replace(option, many=True, unset="ctrl+o chooses them"), "")
-        own = [option for option in study.options.declared() if not option.is_setting]
-        own.sort(key=lambda option: 0 if option.argument else 1 if option.many else 2)
+        own = [option for option in study.options.declared() if _is_in_form(option)]
+        own.sort(key=lambda one: (not one.argument, not one.many, one.name == "where"))
         if self.FORM:
             own = [option for name in self.FORM for option in own if option.name == name]
         self._fields = [*filter(None, [self._models]), *map(self._field, own)]
@@ -102,11 +113,15 @@ class StudyView(ModelView):
         self._examples = dict(zip(arguments, _EXAMPLES.get(name, ()), strict=False))
         for field in self._fields:
             is_long = field.option.argument or field.option.many or field.option.is_word_list
-            field.set_class(is_long, "-long")
+            field.set_class(
+                is_long or field.option.required or field.option.name == "where", "-long"
+            )
+            field.role = _ROLES.get(name, {}).get(field.option.name, "")
             if field.option.argument and field is not self._models:
                 unset = "" if field.option.unset == "auto" else field.option.unset
                 field.offer(self._examples.get(field, unset))
         self._help, self.report, self._working = Readout(id="study-help"), ReportView(), Task(self)
+        self._heading = Readout(study.question, id="question")
         self._by_model: tuple[Options | None, dict[str, reports.Row]] = (None, {})
         self._is_asked = False
         self._floor = next((field for field in self._fields if is_floor(field.option)), None)
@@ -117,10 +132,20 @@ class StudyView(ModelView):
         return Field(option, option.default if option.choices or option.kind is bool else None, box)
 
     def compose(self) -> ComposeResult:
-        yield from (Grid(*self._fields, classes="form"), self._help, self.report)
+        yield from (self._heading, Grid(*self._fields, classes="form"), self._help, self.report)
 
     def on_mount(self) -> None:
         self.app.models.name_changed.subscribe(self, self._follow_renaming)
+        if isinstance(last := recall().get(f"study {self.name}"), dict):
+            self._restore(last)
+
+    def _restore(self, last: Mapping[str, Any]) -> None:
+        """The form as it last gave an answer. It waits for Enter, since the work may be long."""
+        with self.prevent(Input.Changed):
+            for field in self._fields:
+                if field.takes(value := last.get(field.option.name)):
+                    field.put(value)
+        self._invite()
 
     def _follow_renaming(self, names: Mapping[str, str]) -> None:
         held = split_paths(self._models.value) if self._models else []
@@ -179,6 +204,12 @@ class StudyView(ModelView):
         else:
             self.run(may_ask=True)
 
+    def run_again(self) -> None:
+        if self._missing:
+            self.edit()
+        elif self.run(may_ask=True):
+            self.report.take_focus()
+
     def swap(self) -> None:
         if len(boxes := [field for field in self._fields if isinstance(field.control, Box)]) > 1:
             first, second = boxes[0].value, boxes[1].value
@@ -221,7 +252,9 @@ class StudyView(ModelView):
                     field.put(example)
         if self._models and self._models is self._focused and not self._models.value:
             self.action_browse()
-        elif self._missing:
+        elif missing := self._missing:
+            if self._focused is missing[0]:
+                self._explain(message(f'Fill in "{missing[0].label}" first.'))
             self.edit()
         elif self.run(may_ask=True):
             self.report.take_focus()
@@ -284,7 +317,7 @@ class StudyView(ModelView):
             self._explain(self._hint())
             return False
         self._is_asked = True
-        values = self.values()
+        values, typed = self.values(), {one.option.name: one.value for one in self._fields}
         references = values.pop("models") if self._models else []
         try:
             options = self.study.options(**values, **self.settings)
@@ -310,6 +343,7 @@ class StudyView(ModelView):
                 side = f" ({model.other_side})" if model.other_side else ""
                 report = self._with_earlier_models(report, opened.name + side, options)
             self.report.show(report, command)
+            remember(**{f"study {self.name}": typed})
             self._show_help()
 
         def failed(error: WvtuiError) -> None:
@@ -361,12 +395,10 @@ class StudyView(ModelView):
         enter = (
             "`enter` in the empty form tries the example."
             if self._is_untouched
-            else "`enter` runs it."
+            else "`enter` in the form runs it."
         )
-        more = "`esc` `s` has more settings." if self.further_settings else ""
-        return joined(
-            map(advice, [enter, "`ctrl+o` fills a field from a list of files.", more]), " "
-        )
+        more = "`esc` and then `s` shows more settings." if self.further_settings else ""
+        return joined(map(advice, [enter, "`ctrl+o` picks a file.", more]), " ")
 
     def _explain(self, hint: Content) -> None:
         self.report.explain(hint)
@@ -442,6 +474,11 @@ class StudiesPane(Pane):
             return not isinstance(self.screen.focused, Box | Choice)
         return action != "settings" or bool(self._view.further_settings)
 
+    def on_descendant_focus(self) -> None:
+        """In a narrow window, a study takes the room of the questions while it has the focus."""
+        if (focused := self.screen.focused) and self._view in focused.ancestors:
+            self.add_class("-widened")
+
     async def on_data_table_row_highlighted(self, event: Table.RowHighlighted) -> None:
         if event.data_table is self._questions:
             await self._show(self._questions.subject)
@@ -466,7 +503,7 @@ class StudiesPane(Pane):
         self._view.edit()
 
     def action_again(self) -> None:
-        self._view.run(may_ask=True)
+        self._view.run_again()
 
     def action_swap(self) -> None:
         self._view.swap()

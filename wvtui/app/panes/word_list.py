@@ -12,7 +12,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Grid, Horizontal
 from textual.content import Content
-from textual.events import DescendantFocus
 from textual.widgets import Input
 
 from wvtui.app.dialogs.dialog import Prompt, ask
@@ -88,7 +87,13 @@ class WordListView(StudyView):
         return []
 
     def compose(self) -> ComposeResult:
-        yield from (Grid(*self._fields, classes="form"), self._help, self._notes, self._saved)
+        yield from (
+            self._heading,
+            Grid(*self._fields, classes="form"),
+            self._help,
+            self._notes,
+            self._saved,
+        )
         yield Horizontal(self._candidates, self._listed)
         yield self._lines
 
@@ -125,11 +130,6 @@ class WordListView(StudyView):
             self.screen.set_focus(self._candidates if self._open else self._saved)
         else:
             self.action_back()
-
-    @on(DescendantFocus)
-    def _take_the_width(self) -> None:
-        """Corpus lines need the room that the questions have."""
-        self.query_ancestor(Pane).set_class(self._open is not None, "-widened")
 
     def run(self, *, may_ask: bool = False) -> bool:
         """Take in what is typed, and propose anew."""
@@ -255,7 +255,9 @@ class WordListView(StudyView):
     def _propose(self) -> None:
         opened, model = self._open, self.model
         if not opened or not model:
-            self._candidates.explain(self.no_model_hint())
+            self._candidates.explain(
+                advice("Looking for words…") if model else self.no_model_hint()
+            )
             return
         subject, words = self.app.models.set or model, opened.words
         floor = {"min_count": None if self.app.models.has_floor else 1}

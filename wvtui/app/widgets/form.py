@@ -31,14 +31,14 @@ class Choice(Control, can_focus=True):
 
     def __init__(self, choices: Sequence[Any], value: Any, unset: str) -> None:
         super().__init__()
-        self._choices, self.value, self._unset = choices, value, unset
+        self.choices, self.value, self._unset = choices, value, unset
 
     def render(self) -> Content:
         shown = {True: "yes", False: "no", None: self._unset}.get(self.value, self.value)
         return Content.assemble(("‹ ", MUTED), visible(str(shown)), (" ›", MUTED))
 
     def action_step(self, step: int) -> None:
-        self.value = self._choices[(self._choices.index(self.value) + step) % len(self._choices)]
+        self.value = self.choices[(self.choices.index(self.value) + step) % len(self.choices)]
         self.refresh()
         self.post_message(self.Changed())
 
@@ -51,6 +51,8 @@ class Choice(Control, can_focus=True):
 
 
 class Field(Horizontal):
+    role = ""
+
     def __init__(self, option: Option, value: Any, box: Box | None = None) -> None:
         """`box` takes the place of an empty plain one."""
         super().__init__(id=f"field-{option.name}")
@@ -75,7 +77,11 @@ class Field(Horizontal):
 
     @property
     def label(self) -> str:
-        """As messages call it."""
+        """As messages call it, after a word that says what a single letter stands for."""
+        return f"{self.role} {self._bare_label}".strip()
+
+    @property
+    def _bare_label(self) -> str:
         return self.option.name if self.option.argument else self.option.flag.lstrip("-")
 
     @property
@@ -87,6 +93,11 @@ class Field(Horizontal):
             rf"\b(?=(?:{'|'.join(map(re.escape, self.option.choices))}): )", self.option.help
         )
         return next((p for p in parts if p.startswith(f"{self.value}: ")), self.option.help)
+
+    def takes(self, value: Any) -> bool:
+        if isinstance(self.control, Box):
+            return isinstance(value, str)
+        return value in self.control.choices
 
     def put(self, value: Any) -> None:
         if isinstance(self.control, Box):

@@ -4,7 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from rich.text import Text
@@ -37,14 +37,14 @@ _LOWEST_TABLE, _LOWEST_LISTS = 6, 8
 _FEWEST_NOTE_LINES = 4
 _MOST_DOTS = 5000
 _DODGE = 0.07
+_PROSE = ("line", "document", "definition", "partner", "file")
+"""A command prints these last, as it does the word. Here the word leads, and they stay behind."""
 _SIDE = re.compile(r"_[ab]$|^(first|last)_")
 """What tells the two columns of a pair apart, as in `distance_a` and `distance_b`."""
 
 
 class ReportView(VerticalScroll, Panel):
     """It holds the focus only while it has no table to hand it to."""
-
-    words_first = False
 
     def __init__(self) -> None:
         super().__init__()
@@ -78,7 +78,7 @@ class ReportView(VerticalScroll, Panel):
                 widget.show(part, Result.of(report, command, part.name))
                 widget.styles.min_height = _LOWEST_LISTS
             elif isinstance(widget, Table) and isinstance(part, reports.Table):
-                show_table(widget, report, part, command, cursor=None, words_first=self.words_first)
+                show_table(widget, report, part, command, cursor=None)
                 _share_height(widget, len(part.rows) + len(part.dimmed))
             elif isinstance(widget, WordMap | Chart) and isinstance(part, Scatter | Lines):
                 show_figure(widget, report, part, command)
@@ -211,7 +211,6 @@ def show_table(
     dimmed: Collection[int] = (),
     remarks: Mapping[int, str] | None = None,
     cursor: int | None = 0,
-    words_first: bool = False,
 ) -> None:
     """One of a report's tables, with its bars. A row's subject is the report's row."""
     dots = next((f for f in report.figures if isinstance(f, Dots) and _draws(f, table)), None)
@@ -221,8 +220,6 @@ def show_table(
     if dots and dots.is_sorted:
         rows.sort(key=lambda row: row.get(dots.value) or 0)
     rows, aside = [*table.dimmed, *rows], range(len(table.dimmed))
-    if words_first:
-        table = replace(table, columns=[replace(column, last=False) for column in table.columns])
     cells = _cells(table, rows, dots, lambda: widget.size.width)
     widget.show_header = len(cells) > 1
     widget.fill(
@@ -263,7 +260,9 @@ def _cells(
             cells.append((Column(column.heading, str, optional, is_drawn, pair), texts))
         else:
             is_name = all(isinstance(value, str) and " " not in value for value in values)
-            cells.append((Column("" if column.mark else column.heading, keep_end=is_name), texts))
+            leads = column.last and column.key not in _PROSE
+            heading = "" if column.mark else column.heading
+            cells.append((Column(heading, keep_end=is_name, leads=leads), texts))
     if dots:
         cells.insert(sum(not column.last for column in columns), _bars(dots, rows))
     if isinstance(table, Concordance):

@@ -24,9 +24,8 @@ class SetReport(ReportView):
     class Answered(Message):
         pass
 
-    def __init__(self, *, words_first: bool = False) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.words_first = words_first
         self._working = Task(self)
 
     def ask(self, name: str, **values: Any) -> None:

@@ -36,6 +36,8 @@ class Column:
     widest: int = 10_000
     keep_end: bool = False
     """What is too long loses its middle, since names such as `wiki-w5` differ at their end."""
+    leads: bool = False
+    """It names the row, and so is shown first, wherever it stands among the columns."""
 
     @property
     def is_words(self) -> bool:
@@ -139,7 +141,7 @@ def laid_out(
     widths |= {place: min(bars[place] + for_bars // len(bars), _LONGEST_BAR) for place in bars}
 
     shown = []
-    for place in sorted(widths):
+    for place in sorted(widths, key=lambda place: (not columns[place].leads, place)):
         column, width = columns[place], widths[place]
         if isinstance(column, Bars):
             cells[place] = [Text(end=""), *(column.drawn(row[place], width) for row in rows)]

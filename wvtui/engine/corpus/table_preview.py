@@ -63,7 +63,11 @@ def _of_table(table: Table, options: TextOptions) -> TablePreview | None:
     cells = {name: [row.cell(column) for row in body] for column, name in enumerate(names)}
     names = list(cells)  # a column that is called `1` hides the unnamed first one
     text = max(names, key=lambda name: sum(map(len, set(cells[name]))))
-    ids = (n for n in names if n != text and fold(n).rpartition("_")[2] in ("id", "docid"))
+    ids = (
+        n
+        for n in names
+        if n != text and fold(n).replace(" ", "_").rpartition("_")[2] in ("id", "docid")
+    )
     return TablePreview(
         table.source.name,
         names,

@@ -57,8 +57,8 @@ def own_folder(name: str) -> Path:
     """Where the user's model or run of this name is, or would be."""
     if not is_name(name):
         raise WvtuiError(
-            f"'{name}' cannot be a name. Use up to {MAX_NAME_CHARACTERS} letters, digits "
-            "and . _ - + = , and begin with a letter, a digit or _."
+            f"'{name}' cannot be a name. A name has no spaces, begins with a letter, a digit or _, "
+            f"and has up to {MAX_NAME_CHARACTERS} letters, digits and the signs . , _ - + =."
         )
     return home() / "models" / name
 

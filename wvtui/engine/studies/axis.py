@@ -88,12 +88,13 @@ class AxisOptions(Options):
     )
     k: int = k_option(10, "How many words at each end.", maximum=100)
     min_count: int | str | None = min_count_option(
-        "At the ends, only words that occur so often; 1 takes all.", default=AUTO
+        "Where both ends of the axis are listed, leave out words rarer than this. 1 takes all.",
+        default=AUTO,
     )
     among: int | None = option(
         int,
         None,
-        "At the ends, only the model's first N words. "
+        "Where both ends are listed, take only the model's first N words. "
         f"Default: all, or {_AMONG_WITHOUT_COUNTS:,} if it has no counts.",
         minimum=1,
         metavar="N",

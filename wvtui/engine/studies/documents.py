@@ -33,7 +33,7 @@ _OWN_KEYS = ("number", "id", "similarity", "text")
 @dataclass(frozen=True)
 class DocumentsOptions(Options):
     text: str | None = argument(
-        str, "Any text, in quotes.", required=False, may_be_empty=True, is_words=True
+        str, "The text to search for.", required=False, may_be_empty=True, is_words=True
     )
     corpus: tuple[str, ...] = option(
         str,

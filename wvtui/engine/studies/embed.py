@@ -36,7 +36,7 @@ class EmbedOptions(EmbeddingOptions):
         "The file to write: .npy (with the ids beside it, in NAME.ids.csv), .csv or .parquet.",
         required=True,
         metavar="FILE",
-        unset="vectors.npy, .csv or .parquet",
+        unset="a name such as vectors.csv",
     )
 
 

@@ -215,7 +215,8 @@ def _side_by_side(
     dots = Dots(f"{table.name}-dots", table, label, value, scale, group=series and "group", **ends)
     if len(rows) > _MOST_LINES * len(groups):
         return [table], [dots]
-    across = Scale(_with_coverage(models.by or "Settings", models))
+    bars = f" (bars: 95% intervals, {replicates.coverage(models)})" if models.varying else ""
+    across = Scale((models.by or "Settings") + bars)
     up = estimate.scale if estimate.scale.positive else replace(estimate.scale, reach=0)
     return [table], [Lines(table.name, table, "group", value, across, up, series, **ends), dots]
 

@@ -6,6 +6,7 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
+from wvtui.engine.common.display import named
 from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.ensemble import Mean, PooledNeighbour
 from wvtui.engine.studies.min_count import qualified
@@ -130,7 +131,16 @@ def _path_table(comparison: Comparison, path: WordPath, partners: Sequence[str])
         Column("neighbours", shown=~In.SCREEN),
         *_floor_column(path, In.FILE),
     ]
-    return Table("paths", path.word, columns, rows, In.SCREEN)
+    return Table("paths", path.word, columns, rows, In.SCREEN, _verdict(path))
+
+
+def _verdict(path: WordPath) -> str:
+    shifts = {stop.model: stop.shift for stop in path.stops if stop.shift}
+    if all(shift.q_value is None for shift in shifts.values()):
+        return ""
+    if clear := [model for model, shift in shifts.items() if shift.stands_out]:
+        return f"'{path.word}' has shifted more than words as frequent do, in {named(clear, 4)}."
+    return f"'{path.word}' has not clearly shifted more than words as frequent do."
 
 
 def _versus_table(comparison: Comparison, path: WordPath, partners: Sequence[str]) -> Table:
@@ -200,7 +210,7 @@ def _path_figures(
             {"model": model, "series": series, "value": mean and mean.value} | _ends(mean)
             for model, series, mean in points
         ]
-        covering = f" (95% interval over {comparison.varying})" if comparison.varying else ""
+        covering = f" (bars: 95% intervals over {comparison.varying})" if comparison.varying else ""
         table = Table(name, title, columns, rows, In.FILE)
         x = Scale((comparison.by or "Model") + covering)
         figure = Lines(name, table, "model", "value", x, Scale(title), "series")
@@ -209,7 +219,7 @@ def _path_figures(
     stops = [(path.word, stop) for path in paths for stop in path.stops]
     distances = [(stop.model, word, _distance(stop)) for word, stop in stops]
     distances += [
-        (stop.model, f"{word}, among replicates", Mean(stop.within.value))
+        (stop.model, f"{word}, noise among replicates", Mean(stop.within.value))
         for word, stop in stops
         if stop.within
     ]
@@ -220,7 +230,7 @@ def _path_figures(
     ]
     start = comparison.names[0] if comparison.sets else "the first model"
     path = lines("paths", f"Cosine distance from {start}", distances)
-    versus = [lines("versus", "Cosine", cosines)] if partners else []
+    versus = [lines("versus", "Cosine similarity", cosines)] if partners else []
     if len(paths) > 1:
         return [*versus, path, *(_path_map(f"map-{one.word}", one) for one in paths)]
     own_map = _path_map("map", paths[0])

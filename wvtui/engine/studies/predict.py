@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 import numpy as np
 
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.common.options import Options, argument
+from wvtui.engine.common.options import Options, argument, option
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.unigram import WORD2VEC_EXPONENT, noise_distribution
 from wvtui.engine.search.exact import best_rows
@@ -39,7 +39,7 @@ def can_predict(model: Model) -> bool:
     return has_outputs and not model.about.has_table("singular-values")
 
 
-def predict(model: Model, word: str, k: int = 10) -> Prediction:
+def predict(model: Model, word: str, k: int = 10, *, others: bool = False) -> Prediction:
     if not can_predict(model):
         raise WvtuiError(
             f"{model.name} has no output layer to predict from: imported vectors, SVD and "
@@ -49,7 +49,12 @@ def predict(model: Model, word: str, k: int = 10) -> Prediction:
     found = find_word(model, word)
     vector = table(model, "word")[found.row] if model.about.has_table("word") else found.vector
     chances = context_chances(model, vector)
-    model.check.words(rows := best_rows(chances, k))
+    is_left_out = others and found.row is not None
+    if is_left_out:
+        chances[found.row] = 0
+        chances /= chances.sum() or 1
+    rows = [row for row in best_rows(chances, k) if not (is_left_out and row == found.row)]
+    model.check.words(rows)
     words = [Likely(model.words[row], float(chances[row])) for row in rows]
     return Prediction(found.word, words, list(filter(None, [found.note, model.caveat])), chances)
 
@@ -98,13 +103,14 @@ def _leaf_chances(tree: np.ndarray, scores: np.ndarray) -> np.ndarray:
 class PredictOptions(Options):
     word: str = argument(str, "The word in the middle.", is_words=True)
     k: int = k_option(10, "How many words.")
+    others: bool = option(bool, False, "Leave the word itself out, and rescale the others to 100%.")
 
 
 def run(model: Model, options: PredictOptions, progress: Progress) -> Report:
-    found = predict(model, options.word, options.k)
+    found = predict(model, options.word, options.k, others=options.others)
     columns = [Column("word", last=True), Column("probability", ".2%")]
     rows = list(map(asdict, found.words))
-    caption = _OVERRATED if found.words[0].word == found.word else ""
+    caption = _OVERRATED if found.words and found.words[0].word == found.word else ""
     table = Table("words", f"Around {found.word}", columns, rows, caption=caption)
     scale = Scale(f"The model's probability around {found.word}")
     figure = Dots("words", table, "word", "probability", scale)

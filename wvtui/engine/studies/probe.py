@@ -131,7 +131,9 @@ def probe(model: Model, train: Labelled, test: Labelled, progress: Progress = si
     if tested.empty:
         notes.append(f"Test texts without a known word, which count too: {tested.empty:,}.")
     if leaked := sum(map(set(train.texts).__contains__, test.texts)):
-        notes.append(f"Test texts that are training texts too, which flatters: {leaked:,}.")
+        notes.append(
+            f"{leaked:,} test text(s) are training texts too, which inflates the accuracy."
+        )
     return Probe(
         right.total() / asked.total(),
         *_wilson(right.total(), asked.total()),

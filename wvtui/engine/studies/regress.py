@@ -162,7 +162,8 @@ def run(model: Model, options: RegressOptions, progress: Progress) -> Report:
     most = usual if options.lines is None else options.lines
     lines = _line_table(groups, spans, vectors, documents, most)
     scale = Scale(
-        f"Debiased squared norm, 95% CI by {inference.cluster or 'document'}",
+        f"Difference in the use of '{usage.word}': debiased squared norm, "
+        f"95% CI by {inference.cluster or 'document'}",
         marks_zero=True,
     )
     details = {

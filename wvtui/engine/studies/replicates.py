@@ -17,6 +17,8 @@ from wvtui.engine.studies.report import Column, Estimate, In, Row, is_number
 LEVEL = 0.95
 Bounds = tuple[float, float]
 
+_FEW_REPLICATES = 5
+
 
 def interval(
     values: Sequence[float] | np.ndarray, bounds: Bounds = (-math.inf, math.inf)
@@ -66,7 +68,9 @@ def coverage_note(models: ModelSet, *, has_own_intervals: bool = False) -> str:
     if has_own_intervals:
         return f"Means of {coverage(models)}, whose spread widens the study's own 95% intervals."
     covered = "documents and seeds" if models.is_bootstrap else "seeds only, and not documents"
-    return f"Means of {coverage(models)}. 95% intervals cover {covered}."
+    is_few = max(map(len, models.groups.values())) < _FEW_REPLICATES
+    wide = " So few replicates make them wide." if is_few else ""
+    return f"Means of {coverage(models)}. 95% intervals cover {covered}.{wide}"
 
 
 def size_note(models: ModelSet) -> str:
@@ -158,7 +162,9 @@ def merged(values: Sequence[Any], key: str = "") -> Any:
 def pooled_columns(estimate: Estimate, rows: Sequence[Row], replicates: int) -> list[Column]:
     """The part's own, with the interval behind the estimate."""
     own = [
-        replace(column, title=f"median {column.heading}") if column.key.startswith("p_") else column
+        replace(column, title=f"{column.heading} (median)")
+        if column.key.startswith("p_")
+        else column
         for column in estimate.part.columns
         if column.key not in ("low", "high")
     ]

@@ -34,6 +34,7 @@ from wvtui.engine.vectors.model import Model
 
 PERMUTATIONS = 100_000
 """Up to so many ways to split the targets are all tried. Of more, so many are drawn."""
+_LEVEL = 0.05
 _ADVISED_WORDS = 8
 _BLOCK_VALUES = 1 << 20
 _ROUNDING = 1e-9
@@ -159,7 +160,9 @@ def run(model: Model, options: WeatOptions, progress: Progress) -> Report:
     found = weat(model, x, y, a, b, progress)
     record = asdict(found)
     columns = [Column("word", last=True), Column("target"), Column("association", "+.4f")]
-    words = Table("words", "Associations", columns, record.pop("words"), ~In.PIPE)
+    words = Table(
+        "words", "Associations", columns, record.pop("words"), ~In.PIPE, _verdict(found.p_value)
+    )
     notes = [*notes_of(options.lists), *record.pop("notes")]
     summary = [Column("effect_size", ".4f"), Column("p_value", ".4g"), Column("test")]
     summary.insert(2, Column("words_used", ",", shown=~In.PIPE))
@@ -180,6 +183,15 @@ def run(model: Model, options: WeatOptions, progress: Progress) -> Report:
             Estimate(words, "association", scale, ("word", "target")),
         ],
     )
+
+
+def _verdict(p_value: float) -> str:
+    """It has no figure in it, so that a set can count the replicates that agree."""
+    if p_value < _LEVEL:
+        return f"X leans more to A than Y does, beyond random splits of these words (p < {_LEVEL})."
+    if p_value > 1 - _LEVEL:
+        return "Y leans more to A than X does. To test that direction, swap X and Y."
+    return f"No clear bias: random splits of these words often give such an effect (p ≥ {_LEVEL})."
 
 
 def _list_name(name: str, lists: dict[str, list[str]]) -> str:

@@ -60,9 +60,17 @@ class SettingsView(Table):
 
 
 _WELCOME = (
-    "How do two corpora use a word? `c` chooses two models or more, or sets of them.\n"
-    "A set of groups, such as one for each decade, suffices alone.\n"
-    "`v` goes through the views. In context needs no models of yours."
+    "How do two corpora use a word? Press `c` to choose two or more models, or one set of groups, "
+    "such as a model for each decade.\n"
+    "`v` goes through the views. In context uses BERT, GPT or ELMo, and needs no model of yours."
+)
+_LEGEND = (
+    "distance: how far the word moved. usual: how far words as frequent move. "
+    "excess: that gap as a z-score. =: a neighbour in other models too."
+)
+_OF_REPLICATES = (
+    " within: the distance between replicates, which is noise. q: the false discovery rate. "
+    "share: the replicates that list a neighbour."
 )
 _CANDIDATES = {
     "the usual frequent words": None,
@@ -83,7 +91,7 @@ class ComparePane(ViewsPane):
         ),
         key("w", "words", "words", "List exactly the words that you name"),
         key("p", "pair", "pair", "Compare two of a set's groups"),
-        key("f", "frequent", "frequent", "Choose how frequent a listed word has to be"),
+        key("f", "frequent", "frequent", "Choose how frequent a listed word has to be", show=False),
     ]
     VIEW_KEYS = Contexts.BINDINGS
 
@@ -97,7 +105,7 @@ class ComparePane(ViewsPane):
             "In context": self._contexts,
         }
         self._compared, self._notes = Readout(id="compared"), Readout(classes="notes")
-        self._comparing = Task(self)
+        self._comparing, self._legend = Task(self), Readout(id="columns")
         self._references: Sequence[str] = ()
         self._compared_references: Sequence[str] = ()
         self._comparison: Comparison | None = None
@@ -106,7 +114,7 @@ class ComparePane(ViewsPane):
         self._groups: list[str] = []
         """Those that a pair can be chosen from, each as `SET:GROUP`."""
         yield Horizontal(self.strip_for(views), self._compared, classes="row")
-        yield from (self._notes, *views.values())
+        yield from (self._notes, *views.values(), self._legend)
 
     def on_mount(self) -> None:
         self._explain(advice(_WELCOME))
@@ -145,6 +153,7 @@ class ComparePane(ViewsPane):
 
     def update_view(self) -> None:
         self.set_class(self.view is self._contexts, "-in-context")
+        self._legend.display = self.view in (self._shifts, self._word)
 
     def act(self, action: str, *arguments: object) -> None:
         if hasattr(self, f"action_{action}"):
@@ -252,6 +261,8 @@ class ComparePane(ViewsPane):
         shared = literal(f"{comparison.shared_words:,} shared", MUTED)
         self._compared.show(joined([literal(names, "bold"), shared]))
         self._notes.show(warnings(comparison.caveats))
+        more = _OF_REPLICATES if comparison.has_replicates else ""
+        self._legend.show(literal(_LEGEND + more, MUTED))
         for view in (self._shifts, self._word, self._settings):
             view.show(comparison, references)
         self.refresh_bindings()

@@ -35,7 +35,7 @@ def neighbour_line(stop: Stop) -> str:
 
 
 _LISTED, _DRAWN, _NEIGHBOURS = 200, 20, 20
-_HOW_TO_TEST = "To test these leads, train each side with repeats 5: `n` in Train."
+_HOW_TO_TEST = "These are untested. A test needs models trained with repeats = 5 or more."
 _HIDDEN = "Not all words that stand out are listed. `s` sorts them to the top."
 
 

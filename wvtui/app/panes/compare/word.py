@@ -11,7 +11,7 @@ from textual.widgets import Input, Label
 from wvtui.app.background import Task
 from wvtui.app.base import BaseApp
 from wvtui.app.results import Result
-from wvtui.app.text import advice, message, warnings
+from wvtui.app.text import advice, joined, literal, message, warnings
 from wvtui.app.widgets.boxes import WordBox
 from wvtui.app.widgets.chart import Chart
 from wvtui.app.widgets.floor import entitle_with_floor
@@ -138,7 +138,9 @@ class WordView(Vertical):
             else f"overlap of {_PATH_NEIGHBOURS} neighbours"
         )
         entitle(self._stops, f"Path of {path.word}", remark)
-        self._notes.show(warnings(path.notes))
+        self._notes.show(
+            joined([literal(table.caption) if table.caption else None, warnings(path.notes)], " ")
+        )
         self._show_lists()
         if self._leaves_when_found and self.has_focus_within:
             self.box.action_leave()
@@ -170,7 +172,7 @@ class WordView(Vertical):
             Column("cosine", ".3f"),
             _SHARE if has_shares else Bars(),
             Column("both"),
-            Column("word"),
+            Column("word", leads=True),
         )
         rows = [
             (

@@ -24,7 +24,7 @@ from wvtui.app.panes.corpus.preview import PreviewView
 from wvtui.app.panes.corpus.words import PhrasesView, View, WordsView
 from wvtui.app.panes.pane import Pane
 from wvtui.app.preferences import from_anywhere, recall, remember
-from wvtui.app.text import MUTED, Parts, advice, joined, lines, literal, message, warnings
+from wvtui.app.text import MUTED, WARNING, Parts, advice, joined, lines, literal, message, warnings
 from wvtui.app.widgets.browser import Browser
 from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.tab_strip import TabStrip
@@ -46,7 +46,7 @@ _WELCOME = "Choose a text or a table: a file, a folder, an archive, or a sample.
 
 
 class CorpusPane(Pane):
-    ENTER = "In Fields, keep a value or let it go; in N-grams, add the word to the sentence"
+    ENTER = "In Fields, filter by the value. In N-grams, add the word to the sentence"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("t", "train", "train", "Train a model on this corpus"),
         key("o", "open", "open", "Choose another file, folder or sample"),
@@ -62,7 +62,7 @@ class CorpusPane(Pane):
             "u", "unit", "unit", "Read by paragraph, for hard-wrapped text, or by line", show=False
         ),
         key("h", "held_out", "perplexity", "Give the n-grams' perplexity on a file", show=False),
-        key("r", "draw", "draw again", "Draw anew what training sees", show=False),
+        key("r", "draw", "draw again", "Draw another sample of what training sees", show=False),
     ]
 
     def compose(self) -> ComposeResult:
@@ -261,6 +261,12 @@ def _totals(corpus: Corpus) -> Content:
     filtering = (
         joined([chosen or f"Fields: {fields:.50}", advice("`f` filters")]) if fields else chosen
     )
+    # These outlast a change of corpus, so they must be in view.
+    changed = changed_values(corpus.options.tokenising).items()
+    spelled = ((name.replace("_", "-"), value) for name, value in changed)
+    settings = ", ".join(name if value is True else f"{name} = {value}" for name, value in spelled)
     remedy = advice("`u` reads it by paragraph.") if corpus.stream.hard_wrapped else None
     notices = joined([warnings(found.notices), remedy], " ")
-    return lines(joined(figures), filtering, notices)
+    return lines(
+        joined([*figures, literal(settings, WARNING) if settings else None]), filtering, notices
+    )

@@ -22,13 +22,13 @@ from wvtui.engine.io.tables.rows import number
 from wvtui.engine.storage.vocabulary import fold
 
 _LISTED = 500
-_FIELD_COLUMNS = (Column("values", ","), Column("field"))
+_FIELD_COLUMNS = (Column("values", ","), Column("field", leads=True))
 _VALUE_COLUMNS = (
     Column("documents", ","),
     Column("tokens", ","),
     Column("kept", ","),
     Bars(),
-    Column("value"),
+    Column("value", leads=True),
 )
 _NO_FIELDS = (
     "This corpus has no fields. A table's other columns are its fields. For a folder of files, "
@@ -59,7 +59,10 @@ class FieldsView(View):
 
     def on_mount(self) -> None:
         fields = self._whole.fields
-        self._fields.fill(_FIELD_COLUMNS, [(f.distinct, f.name) for f in fields], fields)
+        rows = [(field.distinct, field.name) for field in fields]
+        # A field with a value for nearly each document, such as a number, tells the least.
+        first = next((n for n, one in enumerate(fields) if one.distinct <= _LISTED), 0)
+        self._fields.fill(_FIELD_COLUMNS, rows, fields, cursor=first)
         if not fields:
             self._values.explain(advice(_NO_FIELDS))
 
@@ -116,7 +119,7 @@ class FieldsView(View):
         )
         self._value_row = 0
         title = field.name + (f", the {_LISTED} largest" if field.distinct > _LISTED else "")
-        entitle(self._values, title, "enter keeps a value, or lets it go")
+        entitle(self._values, title, "enter adds a value to the filter, or removes it")
 
 
 def _toggled(where: str | None, field: str, value: str) -> str:

@@ -29,7 +29,7 @@ _TOKEN_COLUMNS = (
     Column("count", ",", optional=True),
     Column("stays", ".0%"),
     Column("fate", str),
-    Column("token"),
+    Column("token", leads=True),
 )
 _PAIR_COLUMNS = (Column("centre"), Column("context"), Column("negatives"))
 

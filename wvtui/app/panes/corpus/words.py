@@ -52,7 +52,7 @@ _WORD_COLUMNS = (
     Column("rank", ","),
     Column("count", ","),
     Column("share", ".3%", optional=True),
-    Column("word"),
+    Column("word", leads=True),
 )
 _KEPT_COLUMNS = (Column("min", ","), Column("words", ","), Column("tokens", ".1%"))
 _LENGTH_COLUMNS = (Column("tokens", str), Column("lines", amount), Bars())
@@ -107,7 +107,12 @@ def _span(row: LengthBin) -> str:
     return "1" if row.longest == 1 else f"{amount(row.shortest)}-{amount(row.longest)}"
 
 
-_PHRASE_COLUMNS = (Column("count", ","), Column("score", ".2f"), Bars(), Column("phrase"))
+_PHRASE_COLUMNS = (
+    Column("count", ","),
+    Column("score", ".2f"),
+    Bars(),
+    Column("phrase", leads=True),
+)
 
 
 class PhrasesView(View):

@@ -26,7 +26,12 @@ from wvtui.engine.studies.report import Report, remarks
 from wvtui.engine.vectors.model import Model
 from wvtui.render.command import shell_command
 
-_COLUMNS = (Column("shared", ","), Column("of", ","), Column("benchmark"), Column("best"))
+_COLUMNS = (
+    Column("shared", ","),
+    Column("of", ","),
+    Column("benchmark", leads=True),
+    Column("best"),
+)
 _WELCOME = (
     "Which setting is best? `b` chooses the models. They are ranked on the items that all of them "
     "cover, and those that differ only by seed count as one setting."
@@ -83,6 +88,8 @@ class RankingView(ModelView):
             samples = [sample for model in models.values() for sample in samples_of(model)]
             self._outcomes = dict.fromkeys([*self._own, *samples, *BUNDLED, *self._scores.added])
             self._rank_next()
+            if added := self._scores.added:
+                self._table.move_cursor(row=list(self._outcomes).index(list(added)[-1]))
 
         def failed(error: WvtuiError) -> None:
             self._explain(lines(message(error), advice("`b` chooses the models.")))

@@ -26,13 +26,18 @@ from wvtui.engine.studies.report import Report, Scatter
 from wvtui.engine.vectors.model import Model
 
 _MISSES = 50
-_PAIR_COLUMNS = (Column("people", ".2f"), Column("model", ".2f"), Column("word"), Column("and"))
+_PAIR_COLUMNS = (
+    Column("people", ".2f"),
+    Column("model", ".2f"),
+    Column("word", leads=True),
+    Column("and", leads=True),
+)
 _SECTION_COLUMNS = (
     Column("right", ".1%"),
     Bars(colour="green"),
     Column("used", ",", optional=True),
     Column("of", ",", optional=True),
-    Column("section"),
+    Column("section", leads=True),
 )
 _MISS_COLUMNS = (Column("as in", optional=True), Column("word"), Column("wanted"), Column("got"))
 _NOTHING_USED = "The model knows the words of none of these items."
@@ -120,7 +125,7 @@ _COLUMNS = (
     Column("used", ","),
     Column("of", ","),
     Column("coverage", ".0%", optional=True),
-    Column("benchmark"),
+    Column("benchmark", leads=True),
 )
 _METHODS = {Method.ADD: "3CosAdd", Method.MUL: "3CosMul"}
 _MISSING_SHOWN = 5

@@ -219,7 +219,7 @@ class LikelyContext(Table):
             self.explain(advice("For a single word: the words that the model expects around it."))
         elif self.display:
             model, word = self._asked[0], self._asked[1].terms[0].found.word
-            options = predict.PredictOptions(word, ANSWERS)
+            options = predict.PredictOptions(word, ANSWERS, others=True)
             command = self.app.models.command("predict", **options.values())
             self._predicting.start(
                 partial(predict.run, model, options),

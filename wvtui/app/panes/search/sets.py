@@ -27,7 +27,7 @@ class SetSearch(Vertical):
 
     def __init__(self, answered: Callable[[str], None]) -> None:
         super().__init__()
-        self._report, self._keys = SetReport(words_first=True), Readout(classes="notes")
+        self._report, self._keys = SetReport(), Readout(classes="notes")
         self._answered = answered
         self._view = "nearest"
         """The study that is shown, unless there is a second word or a list."""
@@ -62,7 +62,7 @@ class SetSearch(Vertical):
         elif self._view == "senses":
             ask("senses", word=text, min_count=floor)
         elif self._view == "predict":
-            ask("predict", word=text, k=_NEIGHBOURS)
+            ask("predict", word=text, k=_NEIGHBOURS, others=True)
         else:
             ask("nearest", query=text, k=_NEIGHBOURS, min_count=floor)
         keys = (

@@ -22,7 +22,7 @@ _QUOTED = r'"(?:[^"]|"")*+"'
 _ESCAPED = r'"(?:[^"\\]|\\.)*+"'
 """R's `write.table` puts a backslash before a quote, where the others double it."""
 _QUOTED_CELL = re.compile(
-    rf'(?<![^\n\t;|, ])(?:(?:{_QUOTED}|{_ESCAPED})(?![^\n\t;|, ])|"(?:[^"]|"")*+\0)'
+    rf'(?<![^\n\t;|, ])(?:(?:{_QUOTED}|{_ESCAPED})(?![^\n\t;|, ])|(?!\A)"(?:[^"\0]|"")*+"?\0)'
 )
 _WHOLE_QUOTED, _WHOLE_ESCAPED = re.compile(_QUOTED), re.compile(_ESCAPED)
 _BETWEEN_BLANKS = re.compile(rf"{_ESCAPED}(?![^ \t\n])|[^ \t\n]+")
