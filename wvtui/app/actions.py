@@ -60,7 +60,11 @@ def all_actions(app: BaseApp) -> list[Action]:
     """Of equal matches the first wins, so the tab in view and the studies precede other tabs."""
     tabs = [
         Action(
-            tab.title(), f"Go to the {tab.title()} tab", SYNONYMS[tab], partial(app.go, tab), key
+            tab.title(),
+            f"Go to the {tab.title()} tab",
+            SYNONYMS.get(tab, ""),
+            partial(app.go, tab),
+            key,
         )
         for key, tab in TAB_KEYS.items()
     ]
