@@ -53,6 +53,8 @@ OF_EVERY_PANE = [
     key("N", "notes", "notes", "Show all notes on the result", show=False),
     key("exclamation_mark", "command", "show command", "Show the result's command", show=False),
 ]
+SAVE_IN_FOOTER = Binding("e", "save", "save")
+"""For a pane whose panels do not name that key themselves."""
 
 
 def spelled(binding: Binding) -> str:

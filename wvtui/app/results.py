@@ -1,12 +1,12 @@
 """What a panel shows, as data: for saving it, copying it, and repeating it as a command."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from textual.widget import Widget
 
-from wvtui.engine.studies.report import Column, In, Report, Table
+from wvtui.engine.studies.report import Column, Dots, Figure, In, Lines, Report, Table
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Result:
     figures: Sequence[str] = ()
     """The names of the report's parts that can be saved, the panel's own first."""
     command: str = ""
+    about: Mapping[str, str] = field(default_factory=dict)
+    """What each figure shows, by its name."""
 
     @classmethod
     def of(cls, report: Report, command: str = "", own: str = "") -> Self:
@@ -25,7 +27,8 @@ class Result:
         names = {own, *(one.table.name for one in figures if one.name == own)}
         parts = sorted(report.parts_in(In.FILE), key=lambda part: part.name not in names)
         tables = [part.name for part in parts if not isinstance(part, Table) or part.rows]
-        return cls(lambda: report, tables, [one.name for one in figures], command)
+        about = {one.name: _description(one) for one in figures}
+        return cls(lambda: report, tables, list(about), command, about)
 
     @classmethod
     def of_rows(
@@ -40,6 +43,14 @@ class Result:
             return Report([Table(name, name.capitalize(), columns, records)])
 
         return cls(report, [name], command=command)
+
+
+def _description(figure: Figure) -> str:
+    if isinstance(figure, Dots):
+        return f"A dot plot. {figure.scale.title}"
+    if isinstance(figure, Lines):
+        return f"A line chart. {figure.y_scale.title}"
+    return "A map of the words" if figure.is_map else f"A scatter plot. {figure.y_scale.title}"
 
 
 class Panel:

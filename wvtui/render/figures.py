@@ -277,7 +277,7 @@ def _draw_dots(page: Any, dots: Dots, notices: list[str]) -> None:
             if dots.baseline:
                 starts = np.array([row.get(dots.baseline.key) for _, row in placed], float)
                 axes.hlines(ys, starts, xs, color=look["color"], linewidth=0.5)
-                axes.plot(starts, ys, **_BASELINE)
+                axes.plot(starts, ys, zorder=1.9, **_BASELINE)  # under a dot at the same place
             elif dots.scale.positive and not dots.low:
                 axes.hlines(ys, 0, xs, color=look["color"], linewidth=0.5)
         axes.set_yticks(range(len(shown)), labels[start : start + length])

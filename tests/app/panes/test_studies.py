@@ -204,3 +204,11 @@ async def test_pairs_take_the_place_of_the_poles_and_ratings_give_a_correlation(
         await user.sees("words +the rated words")
         await user.press("escape", "escape")
         await user.sees("Is it biased", "words +the rated words")
+
+
+async def test_the_question_about_change_leads_to_compare():
+    async with workbench("wiki-mini", tab="studies") as user:
+        await user.press("end")
+        await user.sees("Has a meaning changed", "The Compare tab finds")
+        await user.press("slash", "r", "enter")
+        await user.sees("How do two corpora")

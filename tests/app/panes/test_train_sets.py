@@ -72,7 +72,7 @@ async def test_groups_with_bootstrap_replicates_go_from_the_form_to_search(monke
         await user.press("escape", "g")
         await user.sees("1900-1949.*1950-1995")
         await user.waits_for(lambda: user.app.pane.id == "compare")
-        await user.goes_to(2, "g compares its groups")
+        await user.goes_to(2, "g finds shifts in meaning")
         await user.press("enter")
         await user.waits_for(lambda: user.app.models.set and user.app.pane.id == "search")
         assert list(user.app.models.set.groups) == ["1900-1949", "1950-1995"]

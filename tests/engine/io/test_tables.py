@@ -148,3 +148,19 @@ def test_a_first_text_that_outlasts_the_sample_does_not_decide_the_separator(sep
     csv.writer(content, delimiter=separator).writerows(r[::-1] if text_first else r for r in rows)
     preview = preview_table([str(saved(content.getvalue(), "talks.csv"))], TextOptions())
     assert sorted(preview.columns) == ["id", "text", "year"]
+
+
+@pytest.mark.parametrize(
+    ("first", "value", "is_header"),
+    [
+        ("Nr.;Wortlaut", "x{}", True),
+        ("Lfd. Nr.;Was denken Sie über die neue Regel?", "{}", True),
+        ("Timestamp;Tell us what you think of it.", "1/{}/2024 9:15:00 AM", True),
+        ("NA;We think little of it.", "{}", False),
+        ("7;We think little of it.", "{}", False),
+    ],
+)
+def test_a_header_may_hold_abbreviations_and_questions(first, value, is_header):
+    rows = "".join(f"{value.format(n)};This is answer {n}, at length.\n" for n in range(1, 5))
+    preview = preview_table([str(saved(f"{first}\n{rows}", "survey.csv"))], TextOptions())
+    assert preview.columns == (first.split(";") if is_header else ["1", "2"])

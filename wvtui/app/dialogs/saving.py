@@ -63,6 +63,14 @@ class SaveForm(FormDialog[tuple[Path, Result, str]]):
     def leading_fields(self) -> Iterable[Field]:
         return (self._file, *self._choices.values())
 
+    def help_of(self, field: Field) -> str:
+        if field is not self._choices.get("figure"):
+            return field.help
+        return self._parts["figure"][field.value].about.get(field.value, field.help)
+
+    def on_choice_changed(self) -> None:
+        self.explain_field()
+
     def on_input_changed(self) -> None:
         """A file that is named as a part, such as `quality.pdf`, chooses that part."""
         self.verdict.show("")

@@ -259,4 +259,4 @@ class AnalogyPane(Pane):
             second.explain(advice(_METHODS[Method.MUL][1]))
             self._draw_offsets()
 
-        self._solving.start(solve, show, failed)
+        self._solving.start(solve, show, failed, label="Solving the analogy")

@@ -48,9 +48,8 @@ class AxisView(StudyView):
         else:
             super().edit()
 
-    def _invite(self) -> None:
+    def _offer_examples(self) -> None:
         self._show_what_counts()
-        super()._invite()
 
     def action_back(self) -> None:
         self.remove_class("-without-form")

@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from wvtui.app.base import BaseApp
-from wvtui.app.keys import OF_EVERY_PANE
+from wvtui.app.keys import OF_EVERY_PANE, SAVE_IN_FOOTER
 from wvtui.app.panes import TABS
 from wvtui.app.results import results_in
 from wvtui.app.text import advice, message
@@ -139,7 +139,8 @@ def pane_class(tab: str) -> type[Pane]:
 
 def keys_of(tab: str) -> list[Binding]:
     pane = pane_class(tab)
-    return [one for one in (*pane.BINDINGS, *pane.VIEW_KEYS) if isinstance(one, Binding)]
+    own = (one for one in (*pane.BINDINGS, *pane.VIEW_KEYS) if one is not SAVE_IN_FOOTER)
+    return [one for one in own if isinstance(one, Binding)]
 
 
 class ViewsPane(Pane):

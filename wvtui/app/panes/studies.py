@@ -62,6 +62,8 @@ _EXAMPLES = {
     "predict": ["river"],
 }
 """For a study's first arguments. A study needs none."""
+_FIRST_VALUES: dict[tuple[str | None, str], Any] = {("predict", "others"): True}
+"""Where a form starts otherwise than its command, whose default scripts rely on."""
 _ROLES = {
     "axis": {"a": "pole", "b": "pole"},
     "weat": {"x": "targets", "y": "targets", "a": "attributes", "b": "attributes"},
@@ -69,6 +71,11 @@ _ROLES = {
 }
 _OWN_VIEWS = {"axis": "axis:AxisView", "expand": "word_list:WordListView"}
 """The subclasses of `StudyView`, by their modules in this package."""
+_CHANGE = "Has a meaning changed?"
+_IN_COMPARE = (
+    "The Compare tab finds the words that shifted between periods or corpora, and follows one "
+    "word through them. `enter` goes there."
+)
 _AFTER_FAILURE = "`/` edits the form, and `r` tries again."
 _NEXT_STEPS = "`/` edit   `e` save   `y` copy   `!` show as a command"
 
@@ -129,7 +136,8 @@ class StudyView(ModelView):
 
     def _field(self, option: Option) -> Field:
         box = WordBox(lambda: self.model, "") if option.is_words or option.is_word_list else None
-        return Field(option, option.default if option.choices or option.kind is bool else None, box)
+        first = option.default if option.choices or option.kind is bool else None
+        return Field(option, _FIRST_VALUES.get((self.name, option.name), first), box)
 
     def compose(self) -> ComposeResult:
         yield from (self._heading, Grid(*self._fields, classes="form"), self._help, self.report)
@@ -253,7 +261,8 @@ class StudyView(ModelView):
         if self._models and self._models is self._focused and not self._models.value:
             self.action_browse()
         elif missing := self._missing:
-            if self._focused is missing[0]:
+            place = self._fields.index
+            if self._focused and place(self._focused) >= place(missing[0]):
                 self._explain(message(f'Fill in "{missing[0].label}" first.'))
             self.edit()
         elif self.run(may_ask=True):
@@ -299,6 +308,13 @@ class StudyView(ModelView):
     @on(Choice.Changed)
     def _show_help(self) -> None:
         self._help.show(self._help_text())
+        self._offer_examples()
+
+    def _offer_examples(self) -> None:
+        """Beside the user's own words, an optional field's example would pass for input."""
+        for field, example in self._examples.items():
+            is_offered = self._is_untouched or field.option.required
+            field.offer(example if is_offered else "optional")
 
     def _help_text(self) -> Content:
         if field := self._focused:
@@ -343,7 +359,7 @@ class StudyView(ModelView):
                 side = f" ({model.other_side})" if model.other_side else ""
                 report = self._with_earlier_models(report, opened.name + side, options)
             self.report.show(report, command)
-            remember(**{f"study {self.name}": typed})
+            remember(study=self.name, **{f"study {self.name}": typed})
             self._show_help()
 
         def failed(error: WvtuiError) -> None:
@@ -430,15 +446,19 @@ class StudiesPane(Pane):
     def compose(self) -> ComposeResult:
         self._studies, self._views = _listed(), dict[str, StudyView]()
         self._questions, self._holder = Table("Question", id="questions", header=False), Container()
-        self._view = self._view_of(next(iter(self._studies)))
+        last = str(recall().get("study"))
+        self._view = self._view_of(last if last in self._studies else next(iter(self._studies)))
         with Horizontal():
             yield self._questions
             with self._holder:
                 yield self._view
+            yield Readout(advice(_IN_COMPARE), id="elsewhere")
 
     def on_mount(self) -> None:
         rows = [[study.question] for study in self._studies.values()]
-        self._questions.fill([Column("")], rows, list(self._studies))
+        names = list(self._studies)
+        first = names.index(str(self._view.name))
+        self._questions.fill([Column("")], [*rows, [_CHANGE]], [*names, _CHANGE], cursor=first)
 
     @property
     def file_stem(self) -> str:
@@ -468,6 +488,8 @@ class StudiesPane(Pane):
         await self._view.run_action(action)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self.has_class("-elsewhere"):
+            return False
         if action in ("again", "swap") and self._view.has_class("-growing"):
             return False
         if action == "edit":
@@ -481,18 +503,24 @@ class StudiesPane(Pane):
 
     async def on_data_table_row_highlighted(self, event: Table.RowHighlighted) -> None:
         if event.data_table is self._questions:
-            await self._show(self._questions.subject)
+            self.set_class(self._questions.subject == _CHANGE, "-elsewhere")
+            self.refresh_bindings()
+            if self._questions.subject != _CHANGE:
+                await self._show(self._questions.subject)
 
     async def on_data_table_row_selected(self, event: Table.RowSelected) -> None:
         table = event.data_table
         assert isinstance(table, Table)
-        if table is self._questions:
+        if table is self._questions and table.subject == _CHANGE:
+            await self.app.go("compare")
+        elif table is self._questions:
             await self.action_ask(table.subject)
         elif table.subject and isinstance(word := table.subject.get("word"), str):
             await self.app.go("search", "follow", word)
 
     async def action_ask(self, name: str, values: Mapping[str, str] | None = None) -> None:
         self._questions.move_cursor(row=list(self._studies).index(name))
+        self.remove_class("-elsewhere")
         await self._show(name)
         if values:
             self._view.fill(values)

@@ -263,7 +263,7 @@ def first_bad_byte(source: Source, encoding: str) -> str | None:
 
 
 def guess_notice(names: str, encoding: str) -> str:
-    return f"Read {names} as {encoding}, since it is not UTF-8. --encoding names another."
+    return f"Read {names} as {encoding}, since it is not UTF-8. If that is wrong, set --encoding."
 
 
 def decoding_notices(text: Text, given: str | None) -> list[str]:

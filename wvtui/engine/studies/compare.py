@@ -251,7 +251,14 @@ def _shifted_figure(comparison: Comparison, table: Table) -> Dots:
     first, *_, last = comparison.names
     scale = Scale(f"Cosine distance from {first} to {last}", reach=1)
     dots = Dots("shifted", table, "word", "distance", scale, baseline=_USUAL)
-    return replace(dots, low="low", high="high") if _has_intervals(comparison) else dots
+    if not _has_intervals(comparison):
+        return dots
+    rows = [
+        {**row, "word": row["word"] + (" *" if row["stands_out"] else "")} for row in table.rows
+    ]
+    stars = f"; *: q ≤ {FALSE_DISCOVERY_RATE}" if any(r["stands_out"] for r in rows) else ""
+    scale = replace(scale, title=f"{scale.title} (95% intervals{stars})")
+    return replace(dots, table=replace(table, rows=rows), scale=scale, low="low", high="high")
 
 
 def _differences(comparison: Comparison, shown: In) -> Table:

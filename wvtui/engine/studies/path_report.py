@@ -139,8 +139,8 @@ def _verdict(path: WordPath) -> str:
     if all(shift.q_value is None for shift in shifts.values()):
         return ""
     if clear := [model for model, shift in shifts.items() if shift.stands_out]:
-        return f"'{path.word}' has shifted more than words as frequent do, in {named(clear, 4)}."
-    return f"'{path.word}' has not clearly shifted more than words as frequent do."
+        return f"'{path.word}' has clearly shifted in {named(clear, 4)}."
+    return f"'{path.word}' has not clearly shifted."
 
 
 def _versus_table(comparison: Comparison, path: WordPath, partners: Sequence[str]) -> Table:
@@ -219,6 +219,12 @@ def _path_figures(
     stops = [(path.word, stop) for path in paths for stop in path.stops]
     distances = [(stop.model, word, _distance(stop)) for word, stop in stops]
     distances += [
+        (stop.model, "usual for its frequency", Mean(stop.shift.usual))
+        for _, stop in stops
+        if len(paths) == 1 and comparison.has_replicates
+        if stop.shift and stop.shift.usual is not None
+    ]
+    distances += [
         (stop.model, f"{word}, noise among replicates", Mean(stop.within.value))
         for word, stop in stops
         if stop.within
@@ -238,11 +244,11 @@ def _path_figures(
 
 
 def _distance(stop: Stop) -> Mean | None:
-    """A path starts in the first model that has the word: at 0, or among its own replicates."""
+    """A path starts in the first model that has the word. Its replicates have a line of noise."""
     if stop.shift:
         return Mean(stop.shift.distance, stop.shift.low, stop.shift.high)
     is_first = not stop.error and stop.kept is None
-    return (stop.within or Mean(0.0)) if is_first else None
+    return Mean(0.0) if is_first and not stop.within else None
 
 
 def _path_map(name: str, path: WordPath) -> Scatter:

@@ -66,7 +66,10 @@ def coverage_note(models: ModelSet, *, has_own_intervals: bool = False) -> str:
             "" if has_own_intervals else "There are no replicates, so a difference may be chance."
         )
     if has_own_intervals:
-        return f"Means of {coverage(models)}, whose spread widens the study's own 95% intervals."
+        return (
+            f"Means of {coverage(models)}, whose spread widens the study's own 95% intervals. "
+            "Where these and a single model's test disagree, report the intervals."
+        )
     covered = "documents and seeds" if models.is_bootstrap else "seeds only, and not documents"
     is_few = max(map(len, models.groups.values())) < _FEW_REPLICATES
     wide = " So few replicates make them wide." if is_few else ""

@@ -59,7 +59,7 @@ class UsageOptions(Options):
     corpus: tuple[str, ...] = corpus_argument()
     word: str = argument(
         str,
-        "A word or a phrase, or several with commas between. immigr* takes all that begin so.",
+        "A word or a phrase. Variants with commas between, or as in immigr*, are pooled as one.",
         is_words=True,
         is_word_list=True,
     )

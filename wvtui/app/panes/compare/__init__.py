@@ -14,7 +14,7 @@ from textual.widgets import Input
 from wvtui.app.background import Failed, Task
 from wvtui.app.dialogs.dialog import Prompt, ask, choose
 from wvtui.app.dialogs.models import ModelPicker
-from wvtui.app.keys import key
+from wvtui.app.keys import SAVE_IN_FOOTER, key
 from wvtui.app.panes.compare.contexts import Contexts
 from wvtui.app.panes.compare.shifts import ShiftsView
 from wvtui.app.panes.compare.word import WordView
@@ -64,14 +64,15 @@ _WELCOME = (
     "such as a model for each decade.\n"
     "`v` goes through the views. In context uses BERT, GPT or ELMo, and needs no model of yours."
 )
-_LEGEND = (
-    "distance: how far the word moved. usual: how far words as frequent move. "
-    "excess: that gap as a z-score. =: a neighbour in other models too."
-)
-_OF_REPLICATES = (
-    " within: the distance between replicates, which is noise. q: the false discovery rate. "
-    "share: the replicates that list a neighbour."
-)
+_LEGEND = "distance: how far the word moved. usual: how far words as frequent move."
+_FURTHER_COLUMNS = {
+    # By whether there are replicates, and whether the view is that of one word.
+    (False, False): "excess: the gap between the two, as a z-score.",
+    (False, True): "excess: their gap as a z-score. =: a neighbour in another model too.",
+    (True, False): "q and *: a test against the word's own noise, and not against usual.",
+    (True, True): "p: a test against the noise between replicates (within), and not against usual. "
+    "share: the replicates that list a neighbour. =: a neighbour in another group too.",
+}
 _CANDIDATES = {
     "the usual frequent words": None,
     "the 1,000 most frequent": 1_000,
@@ -83,13 +84,14 @@ _CANDIDATES = {
 class ComparePane(ViewsPane):
     ENTER = "Show the word under the cursor in each model"
     BINDINGS: ClassVar[list[BindingType]] = [
+        SAVE_IN_FOOTER,
         key("c", "choose", "choose", "Choose the models to compare"),
         key("v", "view", "view", "Go on to a word, the settings, and a word in context"),
         key("slash", "type", "type", "Type a word or, in context, into that view's box"),
         key(
-            "s", "sort", "sort", "List shifts by distance, by excess over the usual, or by p-value"
+            "s", "sort", "sort", "List shifts by distance, by p-value, or by excess over the usual"
         ),
-        key("w", "words", "words", "List exactly the words that you name"),
+        key("w", "words", "words", "List exactly the words that you name", show=False),
         key("p", "pair", "pair", "Compare two of a set's groups"),
         key("f", "frequent", "frequent", "Choose how frequent a listed word has to be", show=False),
     ]
@@ -154,6 +156,10 @@ class ComparePane(ViewsPane):
     def update_view(self) -> None:
         self.set_class(self.view is self._contexts, "-in-context")
         self._legend.display = self.view in (self._shifts, self._word)
+        if self._comparison:
+            more = _FURTHER_COLUMNS[self._comparison.has_replicates, self.view is self._word]
+            self._legend.show(literal(f"{_LEGEND} {more}", MUTED))
+            self._legend.set_class(self._comparison.has_replicates, "-tested")
 
     def act(self, action: str, *arguments: object) -> None:
         if hasattr(self, f"action_{action}"):
@@ -261,8 +267,7 @@ class ComparePane(ViewsPane):
         shared = literal(f"{comparison.shared_words:,} shared", MUTED)
         self._compared.show(joined([literal(names, "bold"), shared]))
         self._notes.show(warnings(comparison.caveats))
-        more = _OF_REPLICATES if comparison.has_replicates else ""
-        self._legend.show(literal(_LEGEND + more, MUTED))
+        self.update_view()
         for view in (self._shifts, self._word, self._settings):
             view.show(comparison, references)
         self.refresh_bindings()

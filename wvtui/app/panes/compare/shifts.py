@@ -36,7 +36,8 @@ def neighbour_line(stop: Stop) -> str:
 
 _LISTED, _DRAWN, _NEIGHBOURS = 200, 20, 20
 _HOW_TO_TEST = "These are untested. A test needs models trained with repeats = 5 or more."
-_HIDDEN = "Not all words that stand out are listed. `s` sorts them to the top."
+_NO_STARS = "No shift is clear. More text or replicates may show one. `f` tests other words."
+_HIDDEN = "Not all starred words are listed. `s` sorts by p, which puts them first."
 
 
 class ShiftsView(Vertical):
@@ -89,7 +90,8 @@ class ShiftsView(Vertical):
 
     @staticmethod
     def orders(comparison: Comparison) -> list[Order]:
-        return [order for order in Order if order != Order.P or comparison.overall.is_testable]
+        tested = [Order.P] if comparison.overall.is_testable else []
+        return [Order.DISTANCE, *tested, Order.EXCESS]
 
     def on_data_table_row_highlighted(self) -> None:
         self.look_at_word()
@@ -107,7 +109,7 @@ class ShiftsView(Vertical):
         among = f"{shifts.candidates:,} {'frequent' if shifts.missing is None else 'chosen'} words"
         remarks = [
             f"median {shifts.median:.3f}",
-            f"{shifts.standing_out:,} stand out (*)" if shifts.is_tested else "untested",
+            f"{shifts.standing_out:,} starred" if shifts.is_tested else "untested",
             comparison.varying and f"95% intervals over {comparison.varying}",
         ]
         entitle(self.table, f"{kind} by {self.order}, among {among}", joined(remarks))
@@ -115,6 +117,7 @@ class ShiftsView(Vertical):
             notes = [missing_note(comparison, shifts.missing), *notes]
         hints = [
             advice(_HIDDEN) if shifts.has_unlisted_stars else None,
+            advice(_NO_STARS) if shifts.is_tested and not shifts.standing_out else None,
             None if comparison.overall.has_replicates else advice(_HOW_TO_TEST),
         ]
         self._notes.show(lines(warnings(notes), *hints))

@@ -12,7 +12,7 @@ from textual.binding import BindingType
 from textual.containers import Container, Horizontal
 from textual.content import Content
 
-from wvtui.app.background import Task
+from wvtui.app.background import Cancelled, Task
 from wvtui.app.dialogs.catalogue import offer_download, pick_download
 from wvtui.app.dialogs.dialog import FilePicker, ask
 from wvtui.app.dialogs.forms import ColumnPicker, OptionsDialog
@@ -93,7 +93,9 @@ class CorpusPane(Pane):
                 self._paths, self._options = found.paths, found.options
                 self._take(found)
             else:
-                self._totals.show(advice(_WELCOME))
+                is_failure = isinstance(found, WvtuiError) and not isinstance(found, Cancelled)
+                cause = f"The corpus of last time was not read again. {found}" if is_failure else ""
+                self._totals.show(lines(advice(_WELCOME), message(cause, MUTED) if cause else None))
 
         self._totals.show(literal(f"Reading {short_name(paths)}, as last time…", MUTED))
         self._reading.start(work, done, done, label=f"Reading {short_name(paths)}")

@@ -9,7 +9,7 @@ from textual.binding import BindingType
 from wvtui.app.dialogs.catalogue import pick_download
 from wvtui.app.dialogs.dialog import FilePicker, ask
 from wvtui.app.dialogs.models import ModelPicker
-from wvtui.app.keys import key
+from wvtui.app.keys import SAVE_IN_FOOTER, key
 from wvtui.app.panes.evaluate.ranking import RankingView
 from wvtui.app.panes.evaluate.scores import ScoresView
 from wvtui.app.panes.pane import ViewsPane
@@ -19,9 +19,10 @@ from wvtui.engine.search.exact import Method
 class EvaluatePane(ViewsPane):
     ENTER = "Look the miss under the cursor up in Search; in Ranking, open that model"
     BINDINGS: ClassVar[list[BindingType]] = [
+        SAVE_IN_FOOTER,
         key("v", "view", "view", "Switch between the scores and the ranking of models"),
         key("b", "choose", "best", "Which is best? Choose models to rank"),
-        key("c", "classify", "classify", "Does it help a classifier? Ask in Studies"),
+        key("c", "classify", "classify", "Does it help a classifier? Ask in Studies", show=False),
         key("a", "add", "add", "Add a benchmark file of your own"),
         key("d", "download", "download", "Add a published benchmark", show=False),
         key("x", "method", "method", "Solve analogies by 3CosAdd or by 3CosMul", show=False),

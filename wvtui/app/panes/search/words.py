@@ -164,6 +164,7 @@ class Words(Vertical):
                 ),
                 show,
                 failed,
+                label="Searching",
             )
 
         def group(_: object) -> tuple[Query, list[Sense]]:

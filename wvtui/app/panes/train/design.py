@@ -45,6 +45,7 @@ def preview_lines(preview: GroupPreview, width: int, *, has_room: bool) -> Conte
 
 def _entry(group: Group, width: int, *, has_units: bool) -> Content:
     tokens, documents = (" tokens", " documents") if has_units else ("", "")
+    documents = documents.removesuffix("s") if group.documents == 1 else documents
     value = literal(group.value, "bold").truncate(width // 2, ellipsis=True)
     sizes = f"{amount(group.tokens)}{tokens} in {group.documents:,}{documents}"
     return joined([value, literal(sizes, MUTED)], " ")

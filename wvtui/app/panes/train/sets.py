@@ -63,7 +63,7 @@ def set_lines(whole: SeenSet, width: int, *, is_unfolded: bool, has_room: bool) 
 def _uses(whole: SeenSet) -> Content:
     if whole.state.is_alive or not whole.counts[State.FINISHED]:
         return Content()
-    last = "`g` compares its groups" if whole.memberships[0].design.by else "`v` evaluates it"
+    last = "`g` finds shifts in meaning" if whole.memberships[0].design.by else "`v` evaluates it"
     return advice(f"`enter` opens the set in Search   `t` studies it   {last}")
 
 

@@ -26,6 +26,7 @@ from wvtui.engine.io.tables.rows import (
     usual_width,
 )
 from wvtui.engine.jobs.workers import Workers
+from wvtui.engine.storage.vocabulary import fold
 
 _NAME = r'"?[\w#][\w .()/-]{0,40}"?'
 _HEADER = re.compile(
@@ -35,6 +36,7 @@ _HEADER = re.compile(
 )
 _BETWEEN_ITEMS = re.compile(r"""^\[['"]|['"], ['"]|['"]\]$|[,;|]""")
 """Of a basket in one cell, which pandas writes as `['a', 'b']`."""
+_NO_VALUE = ("na", "n/a", "nan", "null", "none", "unknown")
 _LONGEST_NAME = 40
 _USUAL_NAMES = {"id", "text", "label", "sentence", "body", "title", "content", "review", "tweet"}
 _MISSING = "NA"
@@ -79,7 +81,8 @@ def find_header(table: Table, field: str | None) -> tuple[Row, bool]:
         return header, True
     first = table.first_full_row()
     assert first
-    return first, bool(field and not field.isdecimal()) or _is_header(first, table.sample)
+    is_named = bool(field and not field.isdecimal())
+    return first, is_named or _is_header(first, table.sample) or _heads_digits(first, table.sample)
 
 
 def table_documents(
@@ -192,8 +195,23 @@ def _is_header(first: Row, rows: list[Row]) -> bool:
     return is_pandas or all(
         len(name) <= _LONGEST_NAME
         and name.count(" ") < 3
-        and name[-1] not in ".!"
+        and (name[-1] not in ".!" or fold(name) in ("nr.", "no."))
         and number(name) is None
         and name not in below
         for name in names
+    )
+
+
+def _heads_digits(first: Row, rows: list[Row]) -> bool:
+    """Words above a column of numbers or dates. The other names may be a survey's questions."""
+    below = [row for row in rows[rows.index(first) + 1 :] if row.cells != first.cells]
+    if len(below) < 2 or any(number(cell) is not None for cell in first.cells):
+        return False
+    return any(
+        len(name) <= _LONGEST_NAME
+        and re.search(r"[^\W\d]", name)
+        and not re.search(r"\d", name)
+        and fold(name) not in _NO_VALUE
+        and all(re.fullmatch(r"\d[\d\WT]*([AP]M.*|Z)?", row.cell(column)) for row in below)
+        for column, name in enumerate(first.cells)
     )
