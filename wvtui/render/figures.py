@@ -459,7 +459,8 @@ def _place_labels(axes: Any, scatter: Scatter, points: Points) -> set[int]:
 def _draw_lines(page: Any, lines: Lines, notices: list[str]) -> None:
     rows = lines.table.rows
     is_categorical = any(isinstance(row.get(lines.x), str) for row in rows)
-    categories = list(dict.fromkeys(_group(row, lines.x) for row in rows)) if is_categorical else []
+    in_order = dict.fromkeys([*lines.order, *(_group(row, lines.x) for row in rows)])
+    categories = list(in_order) if is_categorical else []
     scales = {lines.y: lines.y_scale} | ({} if is_categorical else {lines.x: lines.x_scale})
     rows = [rows[n] for n in _drawable(rows, scales, notices)]
     groups = _groups(rows, lines.series)

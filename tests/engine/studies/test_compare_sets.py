@@ -187,7 +187,9 @@ def test_a_set_of_groups_gives_a_words_path(tmp_path):
     for one, other in zip(last["neighbours"], expected, strict=True):
         assert one == pytest.approx({key: other[key] for key in one}, abs=1e-6)
     wvtui("compare", "eras", "--word", "w5", "--out", figure := tmp_path / "path.svg")
-    assert all(text in figure.read_text() for text in ("from 1900", "among replicates", "year"))
+    assert all(
+        text in figure.read_text() for text in ("from 1900", "among replicates", "usual", "year")
+    )
 
 
 def test_groups_without_replicates_have_a_path_too():

@@ -362,7 +362,8 @@ def _show_chart(widget: Chart, figure: Scatter | Lines) -> None:
     rows, x = figure.table.rows, Axis(log=figure.x_scale.is_log)
     places: dict[Any, float] = {}
     if any(isinstance(row[figure.x], str) for row in rows):
-        names = list(dict.fromkeys(row[figure.x] for row in rows))
+        first = figure.order if isinstance(figure, Lines) else ()
+        names = list(dict.fromkeys([*first, *(row[figure.x] for row in rows)]))
         places = {name: place for place, name in enumerate(names)}
         span = (-0.4, len(names) - 0.6)
         cells = max(9, 4 + max(len(_category(names, at)) for at in range(len(names))))

@@ -213,11 +213,16 @@ def _path_figures(
         covering = f" (bars: 95% intervals over {comparison.varying})" if comparison.varying else ""
         table = Table(name, title, columns, rows, In.FILE)
         x = Scale((comparison.by or "Model") + covering)
-        figure = Lines(name, table, "model", "value", x, Scale(title), "series")
+        figure = Lines(
+            name, table, "model", "value", x, Scale(title), "series", order=comparison.names
+        )
         return replace(figure, low="low", high="high") if comparison.has_replicates else figure
 
     stops = [(path.word, stop) for path in paths for stop in path.stops]
-    distances = [(stop.model, word, _distance(stop)) for word, stop in stops]
+    # Where a path starts among replicates, the line of their noise stands for it.
+    distances = [
+        (one.model, word, _distance(one)) for word, one in stops if one.shift or not one.within
+    ]
     distances += [
         (stop.model, "usual for its frequency", Mean(stop.shift.usual))
         for _, stop in stops
@@ -244,11 +249,11 @@ def _path_figures(
 
 
 def _distance(stop: Stop) -> Mean | None:
-    """A path starts in the first model that has the word. Its replicates have a line of noise."""
+    """A path starts in the first model that has the word."""
     if stop.shift:
         return Mean(stop.shift.distance, stop.shift.low, stop.shift.high)
     is_first = not stop.error and stop.kept is None
-    return Mean(0.0) if is_first and not stop.within else None
+    return Mean(0.0) if is_first else None
 
 
 def _path_map(name: str, path: WordPath) -> Scatter:

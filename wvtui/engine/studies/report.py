@@ -223,6 +223,8 @@ class Lines:
     series: str | None = None
     low: str | None = None
     high: str | None = None
+    order: Sequence[str] = ()
+    """Of the categories along x, where the first series lacks some."""
 
 
 Figure = Dots | Scatter | Lines
