@@ -61,3 +61,26 @@ async def test_a_studys_form_comes_back_and_waits_for_enter():
         await user.sees("golf, boxing", "in the form runs it")
         await user.press("r")
         await user.sees(r"poor \(−\)", r"│golf +\d")
+
+
+async def test_the_corpus_of_last_time_is_trained_on_and_added_to():
+    Path("a.txt").write_text("one two\n")
+    Path("b.txt").write_text("three\n")
+    remember(corpus={"paths": ["a.txt"], "options": {"keep_case": True}})
+    async with workbench(tab="train") as user:
+        await user.press("n")
+        await user.sees(r"corpus +a\.txt", "keep-case +‹ yes")
+        await user.press("escape")
+        await user.app.go("corpus", "add")
+        await user.picks("Add to the corpus", "b.txt")
+        await user.sees(r"a\.txt \+1 · 3 tokens")
+
+
+async def test_compared_models_follow_a_new_name_before_their_tab_is_shown():
+    before_and_after()
+    remember(compared={"models": ["before", "after"], "open": "before"})
+    async with workbench("before") as user:
+        await user.press("ctrl+p")
+        await user.enters("rename", "earlier")
+        await user.sees("is now called")
+        await user.goes_to(6, "earlier → after")

@@ -1,6 +1,7 @@
 """What is typed or pasted stays text, and none of it is lost."""
 
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -60,3 +61,13 @@ async def test_a_paste_that_is_not_taken_says_so():
         await user.press("escape")
         await user.type("dy")
         await user.sees("Nothing was pasted")
+
+
+async def test_a_file_that_only_contains_the_typed_name_is_not_opened_at_once():
+    Path("private-test.txt").write_text("one two\n")
+    async with workbench("wiki-mini", tab="corpus") as user:
+        await user.enters("test.txt")
+        await user.sees(r"path +private-test\.txt")
+        assert user.app.corpus is None
+        await user.press("enter")
+        await user.sees("2 tokens")

@@ -3,10 +3,13 @@
 import os
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from wvtui.app.preferences import from_anywhere, recall, remember
+from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.options import Options
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.preparing import open_corpus
@@ -49,6 +52,22 @@ def read_corpus(
         unfiltered = replace(options, where=None, phrases=False, max_words=None)
         whole = open_corpus(paths, unfiltered, progress)
     return Corpus(list(paths), options, stream, statistics(stream, top=0), whole)
+
+
+def remember_corpus(corpus: Corpus) -> None:
+    if any(Path(path).is_fifo() or Path(path).is_char_device() for path in corpus.paths):
+        return  # it cannot be read twice
+    values = changed_values(corpus.options)
+    values |= {n: from_anywhere(values[n]) for n in ("metadata", "stop_words") if values.get(n)}
+    remember(corpus={"paths": list(map(from_anywhere, corpus.paths)), "options": values})
+
+
+def last_corpus() -> tuple[list[str], TextOptions] | None:
+    match recall().get("corpus"):
+        case {"paths": [*paths], "options": dict(values)} if paths:
+            with suppress(WvtuiError):
+                return list(map(str, paths)), TextOptions.from_values(values)
+    return None
 
 
 def short_name(paths: Sequence[str]) -> str:

@@ -1,6 +1,6 @@
 """The model or the set that all panes ask, and the model's index."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from textual.signal import Signal
 from wvtui.app.background import Task
 from wvtui.app.dialogs.catalogue import offer_download
 from wvtui.app.dialogs.dialog import choose
-from wvtui.app.preferences import remember
+from wvtui.app.preferences import recall, remember
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.io.catalogue import NotDownloaded
@@ -116,6 +116,10 @@ class OpenModel:
     def renamed(self, names: dict[str, str]) -> None:
         """From each old name to the new one."""
         self.name_changed.publish(names)
+        match recall().get("compared"):
+            case {"models": [*references], "open": str(opened)}:
+                opened, *models = (renamed_reference(str(r), names) for r in (opened, *references))
+                remember(compared={"models": models, "open": opened})
         if self.reference in names:
             self.open(names[self.reference])
         else:
@@ -161,3 +165,8 @@ class OpenModel:
             offer_download(self._app, error.item, lambda: self.open(reference))
         else:
             self._app.notify(str(error), severity="error")
+
+
+def renamed_reference(reference: str, names: Mapping[str, str]) -> str:
+    name, colon, group = reference.partition(":")
+    return names.get(name, name) + colon + group

@@ -79,11 +79,15 @@ async def test_an_open_set_of_groups_is_compared_with_stars_and_a_chart():
         await user.press("slash")
         await user.enters("w5")
         await user.sees("Path of w5", "within", "Cosine distance from 1900", r"w\d+ .* 100%")
-        await user.sees("'w5' has clearly shifted in 1910, 1920")
+        await user.sees("'w5' has shifted in 1910, 1920")
         assert "among replicates" in (await user.saves("path.svg")).read_text()
         await user.press("slash", "tab")
         await user.enters("w1")
         await user.sees("vs w1", "w5 and w1")
+        await user.press("slash", "tab")
+        await user.enters("w1, w2")
+        await user.sees("vs w1 +vs w2", "w5 and w2")
+        assert "--versus w1 --versus w2" in await user.repeats_as_command()
 
 
 async def test_chosen_words_between_two_groups():

@@ -194,3 +194,27 @@ async def test_the_label_of_the_field_with_the_focus_stands_out():
                 [one.parent.label for one in labels if one.styles.text_style.bold] == ["repeats"]
             )
         )
+
+
+async def test_a_table_that_only_its_column_name_makes_readable_is_trained_on():
+    Path("t.csv").write_text("text\n" + "Well, we went home\n" * 50 + '"Hello" he said, and left\n')
+    async with workbench(tab="train") as user:
+        await user.press("n")
+        await user.type("t.csv")
+        await user.press("down", "down")
+        await user.type("text")
+        await user.sees("205 tokens")
+
+
+async def test_picked_columns_go_with_their_corpus():
+    Path("t1.csv").write_text("id,speech\n" + "".join(f"{n},one two three\n" for n in range(9)))
+    Path("t2.csv").write_text("year,said\n" + "1900,four five\n" * 9)
+    async with workbench(tab="train") as user:
+        await user.press("n")
+        await user.type("t1.csv")
+        await user.sees("27 tokens")
+        await user.press("down", "down", "ctrl+o")
+        await user.sees("The columns of")
+        await user.press("enter", "up", "up", "end", "ctrl+u")
+        await user.type("t2.csv")
+        await user.sees("18 tokens")

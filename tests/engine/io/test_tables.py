@@ -157,6 +157,9 @@ def test_a_first_text_that_outlasts_the_sample_does_not_decide_the_separator(sep
         ("Lfd. Nr.;Was denken Sie über die neue Regel?", "{}", True),
         ("Timestamp;Tell us what you think of it.", "1/{}/2024 9:15:00 AM", True),
         ("NA;We think little of it.", "{}", False),
+        ("#N/A;We think little of it.", "{}", False),
+        ("n.d.;We think little of it.", "{}", False),
+        ("r0;No.", "r{}", False),
         ("7;We think little of it.", "{}", False),
     ],
 )

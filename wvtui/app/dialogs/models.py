@@ -196,7 +196,8 @@ class ModelPicker(ModelList[list[str]]):
     def action_all(self) -> None:
         listed = list(self._matching())
         unmarked = [name for name in listed if name not in self._marked]
-        self._marked = [*self._marked, *unmarked] if unmarked else []
+        others = [name for name in self._marked if name not in listed] if self.box.text else []
+        self._marked = [*self._marked, *unmarked] if unmarked else others
         self.draw()
 
     def action_file(self) -> None:

@@ -18,6 +18,7 @@ from textual.events import DescendantBlur, DescendantFocus
 from textual.widgets import Input
 
 from wvtui.app.background import Cancelled, Task
+from wvtui.app.dialogs.about import About
 from wvtui.app.dialogs.catalogue import offer_download
 from wvtui.app.dialogs.dialog import FilePicker, ask, confirm
 from wvtui.app.dialogs.forms import ValuesDialog
@@ -25,8 +26,8 @@ from wvtui.app.dialogs.models import ModelPicker
 from wvtui.app.keys import OF_A_WORD_LIST, key
 from wvtui.app.open_corpus import join_paths, split_paths
 from wvtui.app.panes.pane import ModelView, Pane
-from wvtui.app.preferences import recall, remember
-from wvtui.app.text import MUTED, advice, joined, lines, message
+from wvtui.app.preferences import from_anywhere, recall, remember
+from wvtui.app.text import MUTED, advice, joined, lines, literal, message
 from wvtui.app.widgets.boxes import Box, WordBox
 from wvtui.app.widgets.form import Choice, Field
 from wvtui.app.widgets.readout import Readout
@@ -153,6 +154,9 @@ class StudyView(ModelView):
             for field in self._fields:
                 if field.takes(value := last.get(field.option.name)):
                     field.put(value)
+        with suppress(WvtuiError):
+            given = (option for option in self.further_settings if option.name in last)
+            self.settings = {option.name: option.parse(last[option.name]) for option in given}
         self._invite()
 
     def _follow_renaming(self, names: Mapping[str, str]) -> None:
@@ -334,6 +338,7 @@ class StudyView(ModelView):
             return False
         self._is_asked = True
         values, typed = self.values(), {one.option.name: one.value for one in self._fields}
+        typed = {name: _lasting(value) for name, value in (typed | self.settings).items()}
         references = values.pop("models") if self._models else []
         try:
             options = self.study.options(**values, **self.settings)
@@ -414,11 +419,19 @@ class StudyView(ModelView):
             else "`enter` in the form runs it."
         )
         more = "`esc` and then `s` shows more settings." if self.further_settings else ""
-        return joined(map(advice, [enter, "`ctrl+o` picks a file.", more]), " ")
+        changed = ", ".join(f"{n.replace('_', '-')} = {v}" for n, v in self.settings.items())
+        keys = joined(map(advice, [enter, "`ctrl+o` picks a file.", more]), " ")
+        return lines(keys, f"These settings apply too: {changed}." if changed else None)
 
     def _explain(self, hint: Content) -> None:
         self.report.explain(hint)
         self._show_help()
+
+
+def _lasting(value: Any) -> Any:
+    """A file's name becomes a path. Without a dot or a slash, it is a word or a field."""
+    is_file = isinstance(value, str) and ("." in value or "/" in value)
+    return from_anywhere(value) if is_file else value
 
 
 def _value(field: Field) -> Any:
@@ -430,7 +443,7 @@ def _value(field: Field) -> Any:
 
 
 class StudiesPane(Pane):
-    ENTER = "Go to the form; run it; look a word of the report up in Search"
+    ENTER = "Go to the form, or run it. In a report, look a word up or show a row's text"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("slash", "edit", "edit", "Go to the form, where ctrl+o picks a file or the models"),
         key("r", "again", "again", "Run the study again"),
@@ -517,6 +530,9 @@ class StudiesPane(Pane):
             await self.action_ask(table.subject)
         elif table.subject and isinstance(word := table.subject.get("word"), str):
             await self.app.go("search", "follow", word)
+        elif row := table.subject:  # a narrow table has cut its texts short
+            texts = {key: value for key, value in row.items() if isinstance(value, str)}
+            self.app.push_screen(About("this row", {k: literal(v) for k, v in texts.items()}))
 
     async def action_ask(self, name: str, values: Mapping[str, str] | None = None) -> None:
         self._questions.move_cursor(row=list(self._studies).index(name))

@@ -86,7 +86,8 @@ class Browser(Vertical):
 
     def _take(self) -> None:
         entry = self._table.subject
-        if entry and entry.leads_on:
+        # A name that only contains what was typed is completed, and taken at a second Enter.
+        if entry and (entry.leads_on or not entry.path.lower().startswith(self.box.text.lower())):
             self.box.put(entry.path)
         elif path := entry.path if entry else self.box.text.strip():
             self.post_message(self.Picked(os.path.expanduser(path)))  # noqa: PTH111

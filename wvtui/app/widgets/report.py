@@ -39,7 +39,7 @@ _MOST_DOTS = 5000
 _DODGE = 0.07
 _PROSE = ("line", "document", "definition", "partner", "file")
 """A command prints these last, as it does the word. Here the word leads, and they stay behind."""
-_SIDE = re.compile(r"_[ab]$|^(first|last)_")
+_SIDE = re.compile(r"_[ab]$|^(first|last)_|\b(low|high)$")
 """What tells the two columns of a pair apart, as in `distance_a` and `distance_b`."""
 
 
@@ -256,7 +256,7 @@ def _cells(
         ]
         if column.key in figures:
             optional, is_drawn = column.key != main, column.key in ends
-            pair = _SIDE.sub("", column.key) if _SIDE.search(column.key) else ""
+            pair = _SIDE.sub("~", column.key) if _SIDE.search(column.key) else ""
             cells.append((Column(column.heading, str, optional, is_drawn, pair), texts))
         else:
             is_name = all(isinstance(value, str) and " " not in value for value in values)

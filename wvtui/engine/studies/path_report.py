@@ -139,7 +139,7 @@ def _verdict(path: WordPath) -> str:
     if all(shift.q_value is None for shift in shifts.values()):
         return ""
     if clear := [model for model, shift in shifts.items() if shift.stands_out]:
-        return f"'{path.word}' has clearly shifted in {named(clear, 4)}."
+        return f"Tested by itself, '{path.word}' has shifted in {named(clear, 4)}."
     return f"'{path.word}' has not clearly shifted."
 
 

@@ -45,8 +45,8 @@ from wvtui.engine.vectors.model import Model, unit_rows
 
 _COSINES = (-1.0, 1.0)
 _MOST_GROUPS_SHOWN, _MANY_GROUPS = 500, 50
-_FIELDS_SHOWN, _TOKENS_SHOWN = 3, 20
-_LONGEST_FIELD, _LONGEST_DESCRIPTION = 24, 60
+_FIELDS_SHOWN, _TOKENS_SHOWN = 3, 40
+_LONGEST_FIELD, _LONGEST_DESCRIPTION = 24, 200
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,9 @@ class _Scored:
     def scale(self) -> Scale:
         if self.concept.pairs:
             return Scale("Cosine with the axis", *self.concept.sides)
-        return Scale(f"Cosine with {named(self.concept.words, 3)}")
+        words = self.concept.words
+        listed = named(words) if len(words) <= 3 else f"a list of {len(words):,} words"
+        return Scale(f"Cosine with {listed}")
 
 
 def check(options: ScoreOptions) -> None:
@@ -140,6 +142,11 @@ def run_set(models: ModelSet, options: ScoreOptions, progress: Progress) -> Repo
     notes = [models.caveat, replicates.coverage_note(models)]
     if options.by and models.has_replicates:
         notes.append("A group's interval also covers the spread of its documents.")
+    if len({np.count_nonzero(np.isnan(one.scores)) for one in every}) > 1:
+        notes.append(
+            f"Of the {len(every[0].scores):,} documents, each replicate can score a different number, "
+            "so the counts here do not add up."
+        )
     if lacking:
         notes.append(f"{len(lacking)} of {len(models.models)} replicates lack the words.")
     details = {"set": models.name, "interval": models.varying, "replicates": len(every)}

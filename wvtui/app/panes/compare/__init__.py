@@ -11,10 +11,11 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
 
-from wvtui.app.background import Failed, Task
+from wvtui.app.background import Cancelled, Failed, Task
 from wvtui.app.dialogs.dialog import Prompt, ask, choose
 from wvtui.app.dialogs.models import ModelPicker
 from wvtui.app.keys import SAVE_IN_FOOTER, key
+from wvtui.app.open_model import renamed_reference
 from wvtui.app.panes.compare.contexts import Contexts
 from wvtui.app.panes.compare.shifts import ShiftsView
 from wvtui.app.panes.compare.word import WordView
@@ -126,9 +127,10 @@ class ComparePane(ViewsPane):
                 self._open_at_choice = opened
                 self._compare(list(map(str, references)), self._forget)
 
-    def _forget(self, _: WvtuiError) -> None:
-        """The models of last time are gone."""
-        remember(compared=None)
+    def _forget(self, error: WvtuiError) -> None:
+        """The models of last time are gone, or are not wanted now."""
+        if not isinstance(error, Cancelled):
+            remember(compared=None)
         self._references, self._open_at_choice = (), None
         self._explain(advice(_WELCOME))
         self.show_model(is_later_snapshot=False)
@@ -136,9 +138,11 @@ class ComparePane(ViewsPane):
     def _follow_renaming(self, names: Mapping[str, str]) -> None:
         is_settled = self._comparison and not self._comparing.is_busy
         references = self._compared_references if is_settled else self._references
-        self._groups = [_renamed(one, names) for one in self._groups]
-        self._open_at_choice = self._open_at_choice and _renamed(self._open_at_choice, names)
-        if (renamed := [_renamed(one, names) for one in references]) != list(references):
+        self._groups = [renamed_reference(one, names) for one in self._groups]
+        self._open_at_choice = self._open_at_choice and renamed_reference(
+            self._open_at_choice, names
+        )
+        if (renamed := [renamed_reference(one, names) for one in references]) != list(references):
             self._compare(renamed)
 
     def show_model(self, *, is_later_snapshot: bool) -> None:
@@ -285,8 +289,3 @@ class ComparePane(ViewsPane):
 
 def _compared(references: Sequence[str], progress: Progress) -> Comparison:
     return Comparison(open_models(references, partial(open_model, progress=progress)), progress)
-
-
-def _renamed(reference: str, names: Mapping[str, str]) -> str:
-    name, colon, group = reference.partition(":")
-    return names.get(name, name) + colon + group

@@ -11,7 +11,7 @@ from textual.widgets import Input, Label
 from wvtui.app.background import Task
 from wvtui.app.base import BaseApp
 from wvtui.app.results import Result
-from wvtui.app.text import advice, joined, literal, message, warnings
+from wvtui.app.text import advice, joined, message, warnings
 from wvtui.app.widgets.boxes import WordBox
 from wvtui.app.widgets.chart import Chart
 from wvtui.app.widgets.floor import entitle_with_floor
@@ -22,6 +22,7 @@ from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.studies import report as reports
 from wvtui.engine.studies.compare import comparison_report
+from wvtui.engine.studies.pca import listed_words
 from wvtui.engine.studies.report import In, Lines, Report
 from wvtui.engine.studies.semantic_shift import Comparison, Shifts, most_shifted
 from wvtui.engine.studies.word_path import Stop, WordPath, word_path
@@ -30,8 +31,9 @@ from wvtui.render.command import shell_command
 
 _PATH_NEIGHBOURS = 25
 _MOST_LISTS, _LIST_CELLS = 5, 38
+_MOST_PARTNERS = 8
 _SHARE = Column("share", ".0%")
-_HINT = "`/` types a word. A second one after `vs` gives the pair's similarity in each model."
+_HINT = "`/` types a word. Further words after `vs` give its similarity with each, in each model."
 
 
 class WordView(Vertical):
@@ -40,7 +42,7 @@ class WordView(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self.box = WordBox(self._first_model, "a word, or a sum")
-        self._versus = WordBox(self._first_model, "another word")
+        self._versus = WordBox(self._first_model, "other words, with commas")
         self._notes, self._stops = Readout(classes="notes"), Table("Path", id="path")
         self._lists = [Table() for _ in range(_MOST_LISTS)]
         self._chart, self._finding = Chart(), Task(self)
@@ -97,7 +99,11 @@ class WordView(Vertical):
         if not (text := self.box.text).strip():
             self.explain(advice(_HINT))
             return
-        partners = [self._versus.text] if self._versus.text.strip() else []
+        other = self._versus.text.strip().removesuffix(",")
+        partners = listed_words(comparison.models[0], other) or ([other] if other else [])
+        if len(partners := list(dict.fromkeys(partners))) > _MOST_PARTNERS:
+            self.explain(advice(f"`vs` takes up to {_MOST_PARTNERS} words."))
+            return
         options = {"word": text, "versus": partners, "k": _PATH_NEIGHBOURS}
         min_count, shifts = self.app.models.min_count(*comparison.models), self._shifts
         command = shell_command(
@@ -138,9 +144,9 @@ class WordView(Vertical):
             else f"overlap of {_PATH_NEIGHBOURS} neighbours"
         )
         entitle(self._stops, f"Path of {path.word}", remark)
-        self._notes.show(
-            joined([literal(table.caption) if table.caption else None, warnings(path.notes)], " ")
-        )
+        # Above the similarities, the word's own verdict would seem to be about those.
+        verdict = "" if self._versus.text.strip() else table.caption
+        self._notes.show(joined([verdict, warnings(path.notes)], " "))
         self._show_lists()
         if self._leaves_when_found and self.has_focus_within:
             self.box.action_leave()
@@ -195,8 +201,11 @@ def _with_all_columns(table: reports.Table, *, has_replicates: bool) -> reports.
     """A command has further tables for these. A narrow table drops columns from the right."""
     columns = list(table.columns)
     if has_replicates and (versus := [one for one in columns if one.key.startswith("vs ")]):
-        titles = (versus[0].title, "low", "high")
-        versus = [replace(c, title=t, shown=In.ALL) for c, t in zip(versus, titles, strict=True)]
+        # Each partner has three columns. Of several, the chart shows the intervals.
+        titles = (versus[0].title, "low", "high") if len(versus) == 3 else None
+        versus = versus if titles else versus[::3]
+        titled = zip(versus, titles or [one.title for one in versus], strict=True)
+        versus = [replace(column, title=title, shown=In.ALL) for column, title in titled]
         place = [column.key for column in columns].index("distance")
         columns[place:place] = versus
     if len(table.rows) > 2:  # not all lists fit below, so each row begins its own

@@ -1,11 +1,10 @@
 """The Corpus tab: picking a corpus, its totals, and the way on to training."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -17,19 +16,24 @@ from wvtui.app.dialogs.catalogue import offer_download, pick_download
 from wvtui.app.dialogs.dialog import FilePicker, ask
 from wvtui.app.dialogs.forms import ColumnPicker, OptionsDialog
 from wvtui.app.keys import key
-from wvtui.app.open_corpus import Corpus, changed_values, read_corpus, short_name
+from wvtui.app.open_corpus import (
+    Corpus,
+    changed_values,
+    last_corpus,
+    read_corpus,
+    remember_corpus,
+    short_name,
+)
 from wvtui.app.panes.corpus.fields import FieldsView
 from wvtui.app.panes.corpus.ngrams import NgramsView
 from wvtui.app.panes.corpus.preview import PreviewView
 from wvtui.app.panes.corpus.words import PhrasesView, View, WordsView
 from wvtui.app.panes.pane import Pane
-from wvtui.app.preferences import from_anywhere, recall, remember
 from wvtui.app.text import MUTED, WARNING, Parts, advice, joined, lines, literal, message, warnings
 from wvtui.app.widgets.browser import Browser
 from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.tab_strip import TabStrip
 from wvtui.engine.common.errors import WvtuiError
-from wvtui.engine.common.progress import Progress
 from wvtui.engine.corpus.files import samples
 from wvtui.engine.corpus.table_preview import TablePreview, preview_table
 from wvtui.engine.corpus.text_options import TextOptions
@@ -72,33 +76,39 @@ class CorpusPane(Pane):
         self._reading, self._options = Task(self), TextOptions()
         self._paths: Sequence[str] = ()
         self._view: View | None = None
+        self._restoring: tuple[list[str], TextOptions] | None = None
         self._place: tuple[int, int] | None = None
         yield from (self._totals, Browser(folders=True, offers=self._samples))
         yield Horizontal(self._strip, Readout(id="trivia"), classes="row")
         yield self._views
 
     def on_mount(self) -> None:
-        match recall().get("corpus"):
-            case {"paths": [*paths], "options": dict(values)} if paths:
-                self._restore(list(map(str, paths)), values)
+        if last := last_corpus():
+            self._restore(*last)
 
-    def _restore(self, paths: list[str], values: dict[str, Any]) -> None:
-        """The corpus of last time, unless it is gone or the user is already typing another path."""
-
-        def work(progress: Progress) -> Corpus | TablePreview:
-            return read_corpus(paths, TextOptions.from_values(values), progress)
+    def _restore(self, paths: list[str], options: TextOptions) -> None:
+        """The path's box is hidden meanwhile, or the corpus would arrive amid the typing."""
 
         def done(found: Corpus | TablePreview | WvtuiError) -> None:
-            if isinstance(found, Corpus) and not self.query_one(Browser).box.value:
+            if isinstance(found, Corpus):
                 self._paths, self._options = found.paths, found.options
                 self._take(found)
-            else:
-                is_failure = isinstance(found, WvtuiError) and not isinstance(found, Cancelled)
-                cause = f"The corpus of last time was not read again. {found}" if is_failure else ""
-                self._totals.show(lines(advice(_WELCOME), message(cause, MUTED) if cause else None))
+                return
+            is_failure = isinstance(found, WvtuiError) and not isinstance(found, Cancelled)
+            cause = f"The corpus of last time was not read again. {found}" if is_failure else ""
+            self._totals.show(lines(advice(_WELCOME), message(cause, MUTED) if cause else None))
+            self._end_restoring()
 
+        self._restoring, self.query_one(Browser).visible = (paths, options), False
         self._totals.show(literal(f"Reading {short_name(paths)}, as last time…", MUTED))
+        work = partial(read_corpus, paths, options)
         self._reading.start(work, done, done, label=f"Reading {short_name(paths)}")
+
+    def _end_restoring(self) -> None:
+        if self._restoring:
+            self._restoring, self.query_one(Browser).visible = None, True
+            if self.app.pane is self:
+                self.take_focus()
 
     def take_focus(self) -> None:
         super().take_focus()
@@ -127,15 +137,23 @@ class CorpusPane(Pane):
             options = self._options.tokenising  # columns and filters belong to the former corpus
         self._paths, self._options, self._place = paths, options or self._options, None
         if paths:
+            self._end_restoring()
             self._totals.show(literal(f"Reading {short_name(paths)}…", MUTED))
             work = partial(read_corpus, paths, self._options)
             self._reading.start(work, self._take, self._fail, label=f"Reading {short_name(paths)}")
 
     def action_open(self) -> None:
-        self._pick("Open a corpus", [])
+        self._pick("Open a corpus", lambda path: self.action_read([path]))
 
     def action_add(self) -> None:
-        self._pick("Add to the corpus", self.app.corpus.paths if self.app.corpus else [])
+        def add(path: str) -> None:
+            if corpus := self.app.corpus:
+                self.action_read([*corpus.paths, path])
+            else:
+                paths, options = self._restoring or ([], None)
+                self.action_read([*paths, path], options)
+
+        self._pick("Add to the corpus", add)
 
     def action_download(self) -> None:
         pick_download(self.app, "corpus", lambda name: self.action_read([name]))
@@ -189,9 +207,8 @@ class CorpusPane(Pane):
         if isinstance(view := await self._show_view("What training sees"), PreviewView):
             view.draw_again()
 
-    def _pick(self, heading: str, kept: Sequence[str]) -> None:
-        picker = FilePicker(heading, folders=True, offers=self._samples)
-        ask(self.app, picker, lambda path: self.action_read([*kept, path]))
+    def _pick(self, heading: str, then: Callable[[str], object]) -> None:
+        ask(self.app, FilePicker(heading, folders=True, offers=self._samples), then)
 
     def _fail(self, error: WvtuiError) -> None:
         if isinstance(error, NotDownloaded):
@@ -215,7 +232,7 @@ class CorpusPane(Pane):
             self._choose_columns(corpus)
             return
         self.app.corpus = corpus
-        _remember(corpus)
+        remember_corpus(corpus)
         self._totals.show(_totals(corpus))
         self.query_one("#trivia", Readout).show(f"{corpus.statistics.seen_once:,} seen once")
         self.call_later(self._show_view, self._strip.active or "Words")
@@ -240,14 +257,6 @@ class CorpusPane(Pane):
                 self._view.go_to(self._place)
             self._place = None
         return self._view
-
-
-def _remember(corpus: Corpus) -> None:
-    if any(Path(path).is_fifo() or Path(path).is_char_device() for path in corpus.paths):
-        return  # it cannot be read twice
-    values = changed_values(corpus.options)
-    values |= {n: from_anywhere(values[n]) for n in ("metadata", "stop_words") if values.get(n)}
-    remember(corpus={"paths": list(map(from_anywhere, corpus.paths)), "options": values})
 
 
 def _totals(corpus: Corpus) -> Content:

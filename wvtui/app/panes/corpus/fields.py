@@ -1,5 +1,6 @@
 """A corpus by its fields: the documents and tokens of each value, and a filter on them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -22,6 +23,7 @@ from wvtui.engine.io.tables.rows import number
 from wvtui.engine.storage.vocabulary import fold
 
 _LISTED = 500
+_DATE = re.compile(r"\d{4}-\d\d")
 _FIELD_COLUMNS = (Column("values", ","), Column("field", leads=True))
 _VALUE_COLUMNS = (
     Column("documents", ","),
@@ -96,10 +98,12 @@ class FieldsView(View):
         self.post_message(self.Filtered(where, (self._fields.cursor_row, self._values.cursor_row)))
 
     def _count(self, name: str) -> list[tuple[Group, int | None]]:
-        """Numbers in their order, and other values by size; each with the tokens that are kept."""
+        """Numbers and dates in their order, and other values by size; each with the tokens that are kept."""
         groups = sorted(self._whole.groups(name), key=lambda group: -group.tokens)[:_LISTED]
         if all(number(group.value) is not None for group in groups if group.value):
             groups.sort(key=lambda group: number(group.value) or 0)
+        elif all(_DATE.match(group.value) for group in groups if group.value):
+            groups.sort(key=lambda group: group.value)
         if not self.corpus.options.where:
             return [(group, None) for group in groups]
         kept = {group.value: group.tokens for group in Documents(self.corpus.stream).groups(name)}

@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
-from textual.events import DescendantBlur
+from textual.events import DescendantBlur, DescendantFocus
 from textual.widgets import Input, Label
 
 from wvtui.app.keys import key
@@ -20,6 +20,7 @@ from wvtui.app.widgets.boxes import WordBox
 from wvtui.app.widgets.readout import Readout
 from wvtui.app.widgets.recent import Recent
 from wvtui.app.widgets.table import Table
+from wvtui.engine.studies.pca import listed_words
 from wvtui.engine.studies.predict import can_predict
 from wvtui.engine.vectors.model import sides_of
 
@@ -32,8 +33,12 @@ _HINT = (
 _SET_HINT = (
     "Type a word, or a sum such as `king - man + woman`. Groups stand side by side, and replicates "
     "give means with intervals.\n\n"
-    "`tab` leads to a second word, which gives the cosine of the two in each group.\n\n"
+    "A second word in the box `vs` gives the cosine of the two in each group.\n\n"
     "`esc` and then `d` searches documents by meaning."
+)
+_ONE_PARTNER = (
+    "Here, `vs` takes one word. To follow several through periods or groups, type them after "
+    "`vs` in Compare (`F6`)."
 )
 _RECENT_KEYS = "`↑` brings the last one back  `↓` and `enter` choose one"
 
@@ -136,6 +141,10 @@ class SearchPane(Pane):
 
     def on_input_submitted(self) -> None:
         self._box.action_leave()
+
+    def on_descendant_focus(self, event: DescendantFocus) -> None:
+        if event.widget is self._box:  # however it was reached, typing replaces the query
+            self._note_down()
 
     def on_descendant_blur(self, event: DescendantBlur) -> None:
         if event.widget is self._box:
@@ -271,6 +280,8 @@ class SearchPane(Pane):
             view.explain(self.no_model_hint())
         elif self._wants_documents:
             self._documents.search(self.model, text)
+        elif text.strip() and listed_words(self.model, self._versus.text):
+            view.explain(advice(_ONE_PARTNER))
         elif text.strip():
             view.search(self.model, text, self._versus.text.strip())
         else:

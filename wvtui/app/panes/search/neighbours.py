@@ -233,13 +233,8 @@ class LikelyContext(Table):
 
     def _show(self, word: str, command: str, report: Report) -> None:
         found = screen_table(report, "words").rows
-        # Models overrate how often a word stands beside itself, which would flatten all other bars.
-        own = [number for number, row in enumerate(found) if row["word"] == word]
-        top = max((row["probability"] for row in found if row["word"] != word), default=0) or 1
-        rows = [
-            (row["word"], row["probability"], None if n in own else row["probability"] / top)
-            for n, row in enumerate(found)
-        ]
+        top = max((row["probability"] for row in found), default=0) or 1
+        rows = [(row["word"], row["probability"], row["probability"] / top) for row in found]
         result = Result.of(report, command, "words")
-        self.fill(_CONTEXT_COLUMNS, rows, found, dimmed=own, result=result)
+        self.fill(_CONTEXT_COLUMNS, rows, found, result=result)
         entitle(self, f"Likely context words of {word}", advice("`p` map"))

@@ -143,13 +143,16 @@ class TrainPane(Pane):
         super().action_command()
 
     def action_new(self) -> None:
-        """Only a corpus is offered: the Corpus tab's, or else that of the chosen run."""
+        """Only a corpus is offered: the Corpus tab's, the chosen run's, or that of last time."""
+        from wvtui.app.open_corpus import last_corpus
         from wvtui.app.panes.train.form import NewRun
 
         if read := self.app.corpus:
             form = NewRun(read.paths, read.options.values(), read)
         elif (like := self._again()) and not like.recipe.piped:
             form = NewRun(like.paths, {name: like.values.get(name) for name in _READING}, None)
+        elif last := last_corpus():
+            form = NewRun(last[0], last[1].values(), None)
         else:
             form = NewRun([], {}, None)
         ask(self.app, form, self._started)

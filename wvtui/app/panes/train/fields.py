@@ -63,7 +63,7 @@ _FIRST = {
     "by": "train a model for each group",
     "bins": "group years or numbers in ranges",
     "repeats": "10 or more for confidence intervals",
-    "bootstrap": "resample the documents for those",
+    "bootstrap": "resample documents for each repeat",
     "preset": "best: slower, with better vectors",
     "algorithm": "word2vec, GloVe, fastText and more",
     "min_count": "leave out rarer words",

@@ -53,7 +53,7 @@ _COLUMNS = ("text_field", "id_field")
 _GO_ON = "`enter` starts another with them, and `esc` goes to the runs."
 _SMALL_CORPUS = (
     f"Under {FEW_TOKENS:,} tokens give unreliable vectors. For a small corpus, fine-tune a "
-    "larger model (t in the list of models), or use one as it is in Studies."
+    "larger model (Fine-tune, under ctrl+p), or use one as it is in Studies."
 )
 
 
@@ -142,8 +142,12 @@ class NewRun(FormDialog[str]):
 
     def _show_rows(self, table: TablePreview | None) -> None:
         def take(options: TextOptions) -> None:
-            for name in _COLUMNS:
-                self._fields[name].put(getattr(options, name))
+            chosen = {name: getattr(options, name) for name in _COLUMNS}
+            is_same_corpus = self._own[0] == self._paths()
+            others = self._own[1] if is_same_corpus else dict.fromkeys(FILE_SETTINGS)
+            self._own = (self._paths(), others | chosen)
+            for name, value in chosen.items():
+                self._fields.suggest(name, value, insist=True)
             self._check()
 
         if table:
@@ -430,7 +434,13 @@ def _is_read(read: Corpus | None, paths: list[str], settings: Settings) -> bool:
 
 
 def _table_of(paths: list[str], options: TextOptions, _: Progress) -> TablePreview | None:
-    return preview_table(paths, replace(options, text_field=None, id_field=None)) if paths else None
+    try:
+        unnamed = replace(options, text_field=None, id_field=None)
+        return preview_table(paths, unnamed) if paths else None
+    except WvtuiError:
+        if options.text_field:  # its name may settle the separator, and reading will tell
+            return None
+        raise
 
 
 def _with_columns(points: list[Point], table: TablePreview | None) -> list[Point]:

@@ -36,7 +36,7 @@ _HEADER = re.compile(
 )
 _BETWEEN_ITEMS = re.compile(r"""^\[['"]|['"], ['"]|['"]\]$|[,;|]""")
 """Of a basket in one cell, which pandas writes as `['a', 'b']`."""
-_NO_VALUE = ("na", "n/a", "nan", "null", "none", "unknown")
+_NO_VALUE = re.compile(r"#.*|n\W?[ad]\W?|na[nt]|null|none|un(known|dated)|missing|[ko]\.? ?[aj]\.?")
 _LONGEST_NAME = 40
 _USUAL_NAMES = {"id", "text", "label", "sentence", "body", "title", "content", "review", "tweet"}
 _MISSING = "NA"
@@ -115,6 +115,8 @@ def _rows(
     id_column = column_of(id_field, "--id-field") if id_field else None
     names = header.cells if is_header else [str(n + 1) for n in range(len(header.cells))]
     text_of = _cell_reader(table, text_column, options)
+    if is_header and text_field.isdecimal() and not _is_header(header, table.sample):
+        table.notices.append(f"Took {header.shown()} in {table.source.name} for the header.")
     columns, width, row_number, is_narrow = [], 0, 0, len(names) == 1
     layout: Layout | None = None
     for row in table.body(header, is_header=is_header):
@@ -195,7 +197,7 @@ def _is_header(first: Row, rows: list[Row]) -> bool:
     return is_pandas or all(
         len(name) <= _LONGEST_NAME
         and name.count(" ") < 3
-        and (name[-1] not in ".!" or fold(name) in ("nr.", "no."))
+        and (name[-1] not in ".!" or (name is names[0] and fold(name) in ("nr.", "no.")))
         and number(name) is None
         and name not in below
         for name in names
@@ -211,7 +213,7 @@ def _heads_digits(first: Row, rows: list[Row]) -> bool:
         len(name) <= _LONGEST_NAME
         and re.search(r"[^\W\d]", name)
         and not re.search(r"\d", name)
-        and fold(name) not in _NO_VALUE
+        and not _NO_VALUE.fullmatch(fold(name))
         and all(re.fullmatch(r"\d[\d\WT]*([AP]M.*|Z)?", row.cell(column)) for row in below)
         for column, name in enumerate(first.cells)
     )
