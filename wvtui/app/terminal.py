@@ -1,6 +1,6 @@
 """A driver for a terminal at the far end of a slow link, which may garble a byte or vanish.
 
-This is the only module that leans on Textual's undocumented parts: its parser of keys, and
+This module leans on undocumented parts of Textual: its parser of keys, and
 `LinuxDriver`'s input thread. pyproject.toml pins the versions that it was tested with.
 """
 

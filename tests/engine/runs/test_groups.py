@@ -188,6 +188,7 @@ def test_in_a_batch_job_no_run_outlives_the_command(corpus, number, waiting):
     with subprocess.Popen(line, env=os.environ | {"SLURM_JOB_ID": "1"}) as job:
         try:
             wait_until(lambda: states() == ["training", "queued"])
+            wait_until(lambda: members_of("s")[0].status().progress > 0)
         finally:
             job.send_signal(number)
     assert job.returncode

@@ -20,6 +20,8 @@ class Readout(Static):
         if not text.is_same(self._shown):
             self._shown = text
             self.set_class(not text, "-blank")
+            # Textual keeps the old height if a layout falls between two updates in one turn.
+            self._box_model_cache.clear()
             self.update(text, layout=self.styles.auto_dimensions)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -46,7 +47,7 @@ from wvtui.engine.vectors.model import Model, unit_rows
 _COSINES = (-1.0, 1.0)
 _MOST_GROUPS_SHOWN, _MANY_GROUPS = 500, 50
 _FIELDS_SHOWN, _TOKENS_SHOWN = 3, 40
-_LONGEST_FIELD, _LONGEST_DESCRIPTION = 24, 200
+_LONGEST_FIELD, _LONGEST_DESCRIPTION, _SHOWN_CHARACTERS = 24, 240, 60
 
 
 @dataclass(frozen=True)
@@ -144,8 +145,8 @@ def run_set(models: ModelSet, options: ScoreOptions, progress: Progress) -> Repo
         notes.append("A group's interval also covers the spread of its documents.")
     if len({np.count_nonzero(np.isnan(one.scores)) for one in every}) > 1:
         notes.append(
-            f"Of the {len(every[0].scores):,} documents, each replicate can score a different number, "
-            "so the counts here do not add up."
+            f"Of the {len(every[0].scores):,} documents, each replicate scores a different "
+            "number, so the counts here do not add up."
         )
     if lacking:
         notes.append(f"{len(lacking)} of {len(models.models)} replicates lack the words.")
@@ -262,7 +263,10 @@ def _ends(
         "Documents"
         if is_all
         else f"The {k} highest and the {k} lowest of {len(order):,} documents",
-        [*columns, Column("document", last=True)],
+        [
+            *columns,
+            Column("document", last=True, spell=partial(_shortened, most=_SHOWN_CHARACTERS)),
+        ],
         [{**rows[place], "document": text} for place, text in described],
         In.SCREEN | In.FILE,
     )

@@ -97,7 +97,7 @@ class Study:
             )
             note = (
                 f"All documents need one space, so the vectors are those of {label}, the largest "
-                "group. A model trained without --by treats the groups alike, and suits this better."
+                "group. A model trained without --by would treat the groups alike."
             )
             details = report.details | {
                 "notes": [note, *report.details.get("notes", report.notes)],

@@ -98,7 +98,7 @@ class FieldsView(View):
         self.post_message(self.Filtered(where, (self._fields.cursor_row, self._values.cursor_row)))
 
     def _count(self, name: str) -> list[tuple[Group, int | None]]:
-        """Numbers and dates in their order, and other values by size; each with the tokens that are kept."""
+        """Numbers and dates in order, other values by size; each with the tokens that are kept."""
         groups = sorted(self._whole.groups(name), key=lambda group: -group.tokens)[:_LISTED]
         if all(number(group.value) is not None for group in groups if group.value):
             groups.sort(key=lambda group: number(group.value) or 0)
