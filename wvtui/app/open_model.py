@@ -16,13 +16,11 @@ from wvtui.app.preferences import recall, remember
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
 from wvtui.engine.io.catalogue import NotDownloaded
-from wvtui.engine.library.indexing import ensure_index
 from wvtui.engine.library.model_sets import ModelSet, grown, open_set
 from wvtui.engine.library.opening import open_model
 from wvtui.engine.search.floor import AUTO, MinCount
 from wvtui.engine.search.index import Index
 from wvtui.engine.storage.home import BUNDLED_MODEL, find_folder
-from wvtui.engine.vectors.format_detection import SeveralFiles
 from wvtui.engine.vectors.model import Model
 from wvtui.engine.vectors.store import refreshed
 from wvtui.render.command import shell_command
@@ -142,7 +140,12 @@ class OpenModel:
             if again and not index:
                 self._app.notify(f"An index would not help {model.name} now, so search is exact.")
 
-        self._indexing.start(partial(ensure_index, model), ready, label=f"Indexing {model.name}")
+        def work(progress: Progress) -> Index | None:
+            from wvtui.engine.library.indexing import ensure_index  # no part of the first screen
+
+            return ensure_index(model, progress)
+
+        self._indexing.start(work, ready, label=f"Indexing {model.name}")
 
     def _take(self, found: Model | ModelSet) -> None:
         models, now = found if isinstance(found, ModelSet) else None, self.current
@@ -157,6 +160,8 @@ class OpenModel:
         self.changed.publish(None)
 
     def _offer_remedy(self, reference: str, error: WvtuiError) -> None:
+        from wvtui.engine.vectors.format_detection import SeveralFiles  # with every file format
+
         if isinstance(error, SeveralFiles):
             archive = error.path
             title = f"Which file of {Path(archive).name}?"

@@ -68,7 +68,7 @@ async def test_the_index_answers_first_and_the_scan_confirms(monkeypatch):
         wait_until(lambda: not held)
         return scan(*arguments, **options)
 
-    monkeypatch.setattr("wvtui.app.open_model.ensure_index", lambda *_: index)
+    monkeypatch.setattr("wvtui.engine.library.indexing.ensure_index", lambda *_: index)
     monkeypatch.setattr(exact, "nearest", slow_scan)
     async with workbench("tiny") as user:
         await user.waits_for(lambda: user.app.models.index)
@@ -87,7 +87,7 @@ async def test_search_is_exact_while_an_index_builds_and_the_build_can_be_cancel
         finally:
             ended.append(True)
 
-    monkeypatch.setattr("wvtui.app.open_model.ensure_index", endless)
+    monkeypatch.setattr("wvtui.engine.library.indexing.ensure_index", endless)
     async with workbench() as user:
         await user.type("king")
         await user.sees("Indexing wiki-mini", "exact", "queen")

@@ -11,9 +11,7 @@ from wvtui.engine.common.options import Options, argument, option
 from wvtui.engine.common.progress import Progress, silent
 from wvtui.engine.corpus.concordance import Line, Occurrences, find_id, find_occurrences
 from wvtui.engine.corpus.files import as_files, content_digest, files_in
-from wvtui.engine.corpus.preparing import open_corpus
 from wvtui.engine.corpus.stream import Stream, checked_stream, model_options, model_stream
-from wvtui.engine.corpus.subsets import own_part
 from wvtui.engine.corpus.text_options import TextOptions
 from wvtui.engine.search.exact import best_rows, similarity
 from wvtui.engine.search.lookup import find_word
@@ -48,6 +46,9 @@ class NoCorpus(WvtuiError):
 
 def own_corpus(model: Model, progress: Progress = silent) -> Stream:
     """The cached stream that the model learnt from, whatever has become of the files."""
+    from wvtui.engine.corpus.preparing import open_corpus  # the workbench starts without these
+    from wvtui.engine.corpus.subsets import own_part
+
     corpus = model.about.corpus
     if corpus.stream is None:
         raise NoCorpus(f"{model.name} was not trained here, and came without its corpus.")
@@ -74,6 +75,8 @@ def named_corpus(
     model: Model, corpus: Sequence[str], values: Record, progress: Progress = silent
 ) -> Stream:
     """Another text, through the model's tokeniser unless `values` say otherwise."""
+    from wvtui.engine.corpus.preparing import open_corpus
+
     options = model_options(model.about).tokenising
     with as_files(corpus) as paths:
         return open_corpus(paths, TextOptions.from_values(options.values() | values), progress)

@@ -21,18 +21,17 @@ from wvtui.app.widgets.readout import Readout, entitle
 from wvtui.app.widgets.table import Column, Table
 from wvtui.engine.common.errors import WvtuiError
 from wvtui.engine.common.progress import Progress
-from wvtui.engine.library.indexing import ensure_passage_index
 from wvtui.engine.library.model_sets import ModelSet
 from wvtui.engine.search.lookup import MissingWords
-from wvtui.engine.search.passage_search import SearchableCorpus
 from wvtui.engine.storage.records import Record
 from wvtui.engine.studies.concordance import NoCorpus
-from wvtui.engine.studies.documents import STUDY, DocumentsOptions, searchable
 from wvtui.engine.studies.report import Report
 from wvtui.engine.vectors.model import Model
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # these bring the readers of corpora, which are no part of the start
     from wvtui.app.panes.search.corpus_choice import CorpusChoice, Source
+    from wvtui.engine.search.passage_search import SearchableCorpus
+    from wvtui.engine.studies.documents import DocumentsOptions
 
 _HINT = (
     "Type a phrase or a sentence to find the documents nearest in meaning. `enter` on one finds "
@@ -63,7 +62,6 @@ class Documents(Vertical):
 
     @cached_property
     def _choice(self) -> "CorpusChoice":
-        """It needs the readers of corpora, which are no part of the start."""
         from wvtui.app.panes.search.corpus_choice import CorpusChoice
 
         return CorpusChoice(self)
@@ -116,18 +114,21 @@ class Documents(Vertical):
 
     def _prepare(self, model: Model, source: "Source") -> None:
         """Apart from the searching, so that typing does not begin it anew."""
+        from wvtui.engine.library.indexing import ensure_passage_index
+        from wvtui.engine.studies.documents import DocumentsOptions, searchable
+
         self._opened, self._is_ready, self._has_index = (model, source), False, False
         self._indexing.cancel()
         models = self.app.models.set
 
-        def work(progress: Progress) -> SearchableCorpus | None:
+        def work(progress: Progress) -> "SearchableCorpus | None":
             options = DocumentsOptions(text="", **source.options)
             if models:
                 _prepare_all(models, options, progress)
                 return None
             return searchable(model, options, progress)
 
-        def ready(corpus: SearchableCorpus | None) -> None:
+        def ready(corpus: "SearchableCorpus | None") -> None:
             self._is_ready = True
             self._find()
             if corpus:
@@ -136,9 +137,7 @@ class Documents(Vertical):
 
         def failed(error: WvtuiError) -> None:
             cause = error.__cause__.cause if isinstance(error.__cause__, NoCorpus) else error
-            remedy = (
-                "`esc` and then `i` takes it up again." if isinstance(error, Cancelled) else _REMEDY
-            )
+            remedy = "`esc` and then `i` continues." if isinstance(error, Cancelled) else _REMEDY
             self._explain(lines(message(cause), advice(remedy)))
 
         self._explain(
@@ -150,6 +149,8 @@ class Documents(Vertical):
         self._has_index = has_index
 
     def _find(self, *, is_refining: bool = False) -> None:
+        from wvtui.engine.studies.documents import STUDY, DocumentsOptions
+
         self._stop_searching()
         if not self._asked or not self._opened:
             self._explain(advice(_HINT))
@@ -230,7 +231,9 @@ class Documents(Vertical):
         self._text.show(lines(labels, text))
 
 
-def _prepare_all(models: ModelSet, options: DocumentsOptions, progress: Progress) -> None:
+def _prepare_all(models: ModelSet, options: "DocumentsOptions", progress: Progress) -> None:
+    from wvtui.engine.studies.documents import searchable
+
     for done, model in enumerate(models.models):
         progress(f"model {done + 1} of {len(models.models)}", share := done / len(models.models))
         # A group may know no word of the corpus, which the answer will tell.
