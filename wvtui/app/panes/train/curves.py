@@ -152,7 +152,7 @@ class Curves(Container):
         if not self._overlay.whole_loss:
             axis = loss_axis(series, axis, is_training=is_training, shown=shown)
         self._loss_axis, highest = axis, highest_cut_off(series, axis)
-        told = "the start is cut off, up to " if self.screen.has_class("-wide") else ""
+        told = "cut off, up to " if self.screen.has_class("-wide") else ""
         cut = "" if highest is None else f"{CUT_OFF} {told}{highest:.3g}; z for all"
         remarks = [cut, self._overlay.smoothing]
         entitle(
