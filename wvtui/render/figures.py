@@ -573,12 +573,7 @@ def _finish(
 ) -> None:
     """Name the scales, make the axes `height` high, and fix the layout for every format."""
     page.set_layout_engine("constrained")
-    page.get_layout_engine().execute(page)
-    width = page.axes[0].bbox.width / page.dpi
     for axes in page.axes:
-        axes.set_xlabel(_wrapped(page, x_scale.title, width))
-        for side, text in zip(("left", "right"), _sides(page, x_scale, width), strict=True):
-            axes.set_title(text, loc=side)
         if y_scale:
             axes.set_ylabel(_wrapped(page, y_scale.title, height))
             for end, text in enumerate(_sides(page, y_scale, height)):
@@ -586,6 +581,12 @@ def _finish(
                 side = ("bottom", "top")[end]
                 if text:
                     axes.annotate(text, (1, end), (3, 0), rotation=90, va=side, **place)
+    page.get_layout_engine().execute(page)
+    width = page.axes[0].bbox.width / page.dpi  # what the vertical labels have left
+    for axes in page.axes:
+        axes.set_xlabel(_wrapped(page, x_scale.title, width))
+        for side, text in zip(("left", "right"), _sides(page, x_scale, width), strict=True):
+            axes.set_title(text, loc=side)
     # Each change of size can change the ticks, and so the room that their labels take.
     for _ in range(3):
         page.get_layout_engine().execute(page)

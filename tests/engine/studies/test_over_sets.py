@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.image import imread
 from scipy import stats
 
 import wvtui as package
@@ -231,3 +232,15 @@ def test_a_regression_takes_replicates_and_of_groups_the_largest(tmp_path):
     assert grouped["coefficients"][0]["estimate"] == named["coefficients"][0]["estimate"]
     assert "the largest group" in grouped["notes"][0]
     assert "Under 100,000 tokens" in wvtui("similarity", "g", "word1", "word2").stderr
+
+
+@pytest.mark.parametrize(
+    ("labels", "first"), [(("1900", "1950"), "words"), (("Left", "Right"), "words-dots")]
+)
+def test_only_groups_with_an_order_are_joined_by_a_line(labels, first, tmp_path):
+    replicates = [at_cosines(moon=0.5), at_cosines(moon=0.6)]
+    store_set("groups", dict.fromkeys(labels, replicates), bootstrap=True)
+    report = package.load("groups").axis("sun", "moon", ["moon"])
+    assert report.figures[0] == first
+    report.save(figure := tmp_path / "figure.png")
+    assert (imread(figure)[:, -1] == 1).all()  # no label runs off the edge

@@ -229,6 +229,7 @@ def import_file(app: BaseApp) -> None:
 
     def named(file: str, name: str) -> None:
         def done(_: Model | None) -> None:
+            app.notify(f"Imported {Path(file).name} as {name}.")
             app.run_list.poll(everything=True)
             app.models.open(name)
 
@@ -243,7 +244,9 @@ def import_file(app: BaseApp) -> None:
 
         Task(app).start(work, done, failed, label=f"Importing {Path(file).name}")
 
-    ask(app, FilePicker("Import a model or a vector file"), picked)
+    exported = sorted(map(str, Path().glob(f"*{usual_ending(FORMAT_NAME)}")))
+    offers = dict.fromkeys(exported, "exported model")
+    ask(app, FilePicker("Import a model or a vector file", offers=offers), picked)
 
 
 def rename(app: BaseApp, name: str) -> None:

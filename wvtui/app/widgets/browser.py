@@ -114,7 +114,8 @@ class Browser(Vertical):
         whole = [_Entry(folder or ".", "(this whole folder)")] if self._takes_folders else []
         above = os.path.normpath(f"{folder}..") if folder != "~/" else "~/.."
         back = _Entry("" if above == "." else above.rstrip("/") + "/", "../", leads_on=True)
-        found = _files(folder, begun)
+        offered = {entry.path for entry in offers}
+        found = [entry for entry in _files(folder, begun) if entry.path not in offered]
         if begun:
             return sorted(offers + found, key=lambda entry: entry.name.rstrip("/") != begun)
         return [*offers, *whole, back, *found] if folder else [*offers, back, *found, *whole]

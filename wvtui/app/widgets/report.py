@@ -32,7 +32,7 @@ from wvtui.render.text_map import Link, Look
 Part = Values | reports.Table | Scatter | Lines
 
 _SHORTEST_BAR = 11
-_LONGEST_SIDE = 20
+_LONGEST_SIDE, _LONGEST_TICK = 20, 14
 _LOWEST_TABLE, _LOWEST_LISTS = 6, 8
 _FEWEST_NOTE_LINES = 4
 _MOST_DOTS = 5000
@@ -392,4 +392,5 @@ def _or_nan(value: float | None) -> float:
 
 
 def _category(names: Sequence[str], at: float) -> str:
-    return visible(str(names[round(at)]))[-9:] if 0 <= round(at) < len(names) else ""
+    name = visible(str(names[round(at)])) if 0 <= round(at) < len(names) else ""
+    return name if len(name) <= _LONGEST_TICK else f"…{name[1 - _LONGEST_TICK :]}"

@@ -79,6 +79,8 @@ class UnknownWord(MissingWords):
         self.suggestions = near_spellings(model, word)
         among = f"the first {model.limit:,} words of " if model.limit else ""
         hint = f"Did you mean: {', '.join(self.suggestions)}?" if self.suggestions else None
+        if ", " in word:
+            hint = "This takes a single word or sum, and no list."
         parts = (f"'{word}' is not in {among}{model.name}.", hint, model.subword_hint, model.caveat)
         super().__init__(" ".join(filter(None, parts)))
 

@@ -213,7 +213,9 @@ def _side_by_side(
     table = replace(table, name=table.name if estimate.keys else "groups", columns=columns)
     series = label if estimate.keys else None
     dots = Dots(f"{table.name}-dots", table, label, value, scale, group=series and "group", **ends)
-    if len(rows) > _MOST_LINES * len(groups):
+    # A line between parties would look like a trend. Years and other ranges have digits.
+    is_ordered = not models.by or all(any(map(str.isdigit, label)) for label in labels)
+    if not is_ordered or len(rows) > _MOST_LINES * len(groups):
         return [table], [dots]
     bars = f" (bars: 95% intervals, {replicates.coverage(models)})" if models.varying else ""
     across = Scale((models.by or "Settings") + bars)

@@ -36,7 +36,7 @@ def neighbour_line(stop: Stop) -> str:
 
 _LISTED, _DRAWN, _NEIGHBOURS = 200, 20, 20
 _HOW_TO_TEST = "These are untested. A test needs models trained with repeats = 5 or more."
-_NO_STARS = "Among so many tests, no shift is clear. `/` tests one word, and `f` other words."
+_NO_STARS = "Among so many tests, no shift is clear. Press `/` to test a single word."
 _HIDDEN = "Not all starred words are listed. `s` sorts by p, which puts them first."
 
 

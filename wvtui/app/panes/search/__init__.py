@@ -70,7 +70,7 @@ class SearchPane(Pane):
         key("d", "documents", "documents", "Search documents by meaning, or words again"),
         key("backspace", "back", "back", "Go back to the search before"),
         key("r", "dimensions", "dimensions", "Show the raw vector by dimension, or the map again"),
-        key("c", "context", "context", "Show the likely context words, or the map again"),
+        key("c", "context", "predict", "Show the likely context words, or the map again"),
         key("p", "map", "map", "Show or hide the PCA map of the neighbours", show=False),
         key("x", "why", "why", "Show shared contexts and a concordance of lines", show=False),
         key("s", "senses", "senses", "Cluster the neighbours into senses, or not", show=False),

@@ -18,7 +18,7 @@ _VIEWS = {
     "why": ("x", "why"),
     "senses": ("s", "senses"),
     "map": ("p", "map"),
-    "predict": ("c", "context"),
+    "predict": ("c", "predict"),
 }
 
 
