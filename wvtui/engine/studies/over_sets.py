@@ -302,7 +302,7 @@ def _notes(
     ]
     if has_examples and models.has_replicates:
         source = "each group's first" if models.has_groups else groups[0].example
-        found.insert(0, f"What has no interval is from one replicate: {source}.")
+        found.insert(0, f"Results without an interval come from one replicate: {source}.")
     covered = (
         replicates.coverage_note(models, has_own_intervals=_has_intervals(main)) if main else ""
     )

@@ -72,7 +72,7 @@ def coverage_note(models: ModelSet, *, has_own_intervals: bool = False) -> str:
         )
     covered = "documents and seeds" if models.is_bootstrap else "seeds only, and not documents"
     is_few = max(map(len, models.groups.values())) < _FEW_REPLICATES
-    wide = " So few replicates make them wide." if is_few else ""
+    wide = " With so few replicates, they are wide." if is_few else ""
     return f"Means of {coverage(models)}. 95% intervals cover {covered}.{wide}"
 
 
