@@ -18,8 +18,7 @@ _COLUMNS = (Column("name"), Column("size", size), Column("here", lambda _: "✓"
 class Catalogue(Picker[Item]):
     def __init__(self, kind: str) -> None:
         super().__init__("Download", "`↑↓` move   `enter` choose   `esc` back", Table())
-        self._kind, self._is_here = kind, dict[str, bool]()
-        self._items: list[Item] = []
+        self._kind, self._items = kind, list[tuple[Item, bool]]()
 
     def on_mount(self) -> None:
         Task(self).start(lambda _: self._listed(), self._show, hold_keys=True)
@@ -28,13 +27,13 @@ class Catalogue(Picker[Item]):
         return [(item, bool(item.local)) for item in items().values() if item.kind == self._kind]
 
     def _show(self, listed: list[tuple[Item, bool]]) -> None:
-        self._items = [item for item, _ in listed]
-        self._is_here = {item.name: here for item, here in listed}
+        self._items = listed
         self.list_matches()
 
     def list_matches(self) -> None:
-        found = [item for item in self._items if self.matches(item.name, item.about)]
-        rows = [(one.name, one.bytes, self._is_here[one.name] or None, one.about) for one in found]
+        listed = [(one, here) for one, here in self._items if self.matches(one.name, one.about)]
+        rows = [(one.name, one.bytes, here or None, one.about) for one, here in listed]
+        found = [one for one, _ in listed]
         self.table.fill(_COLUMNS, rows, found, cursor=self.row_named([one.name for one in found]))
 
 

@@ -12,7 +12,7 @@ from wvtui.app.base import BaseApp
 from wvtui.app.dialogs.dialog import Dialog
 from wvtui.app.text import KEY, MUTED, lines
 from wvtui.app.widgets.readout import Readout
-from wvtui.engine.storage.home import BUNDLED_MODEL, find_folder
+from wvtui.engine.storage.home import BUNDLED_MODEL
 
 _SAMPLE, _WORD = "sample-en", "bank"
 _OFFERS = {
@@ -63,11 +63,10 @@ class Welcome(Dialog[None]):
 def _watch_a_run(app: BaseApp) -> None:
     def start(_: object) -> str:
         from wvtui.engine.runs import control, creating  # no part of the workbench's start
-        from wvtui.engine.runs.run import members_of
+        from wvtui.engine.runs.run import first_free_name
         from wvtui.engine.training.settings import Settings
 
-        names = (f"sample-{number}" for number in count(1))
-        name = next(one for one in names if not find_folder(one) and not members_of(one))
+        name = first_free_name(f"sample-{number}" for number in count(1))
         control.launch(creating.create_run(name, [_SAMPLE], Settings()))
         return name
 

@@ -78,11 +78,8 @@ class Field(Horizontal):
     @property
     def label(self) -> str:
         """As messages call it, after a word that says what a single letter stands for."""
-        return f"{self.role} {self._bare_label}".strip()
-
-    @property
-    def _bare_label(self) -> str:
-        return self.option.name if self.option.argument else self.option.flag.lstrip("-")
+        name = self.option.name if self.option.argument else self.option.flag.lstrip("-")
+        return f"{self.role} {name}".strip()
 
     @property
     def help(self) -> str:

@@ -1,5 +1,6 @@
 """A run's folder, which is the only interface between its trainer and everyone else."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
@@ -213,6 +214,11 @@ def require_free_name(name: str) -> None:
         raise NameInUse(name)
     if members_of(name):  # a model would hide the set from `status`, `stop`, `resume` and `rank`
         raise WvtuiError(f"The name '{name}' is in use by a set of runs. Choose another.")
+
+
+def first_free_name(names: Iterable[str]) -> str:
+    """Free in every workspace, and of sets too."""
+    return next(name for name in names if not find_folder(name) and not members_of(name))
 
 
 def require_set_name(name: str) -> None:

@@ -35,9 +35,8 @@ from wvtui.engine.evaluation.benchmarks import benchmark_names
 from wvtui.engine.runs import control, creating
 from wvtui.engine.runs.own_benchmarks import OwnBenchmarks, load_own, run_of
 from wvtui.engine.runs.queue import enqueue
-from wvtui.engine.runs.run import Run, members_of
+from wvtui.engine.runs.run import Run, first_free_name
 from wvtui.engine.runs.set_creating import create_set, create_sweep, planned
-from wvtui.engine.storage.home import find_folder
 from wvtui.engine.training.design import Design
 from wvtui.engine.training.fine_tuning import BINDING, WarmStart, base_settings, settings_after
 from wvtui.engine.training.grid import Axes, Point, grid, parse_axes
@@ -460,4 +459,4 @@ def _free_name(source: str, kind: str) -> str:
     text = Path(source).name.split(".")[0]
     stem = re.sub(r"[^\w-]+", "-", f"{text[:40]}-{kind[:16]}").strip("-")
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    return next(name for name in names if not find_folder(name) and not members_of(name))
+    return first_free_name(names)
